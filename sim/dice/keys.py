@@ -1,0 +1,68 @@
+"""Keyed randomness: a roll is a hash of which roll it is, and not the next number in a stream.
+
+A key stands for a seed, a trial and a figure. A salt stands for when the roll is made and what it is for.
+Nothing about the cell, the block or the worker enters either, so two variants of a study share their luck
+and any trial can be replayed alone.
+"""
+
+from functools import lru_cache
+from hashlib import blake2b
+
+import numpy as np
+
+from sim.arrays import Bits, Floats, Ints
+
+# The constants of SplitMix64 (Steele, Lea and Flood, 2014).
+_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_27, _30, _31 = np.uint64(27), np.uint64(30), np.uint64(31)
+_32 = np.uint64(32)
+
+
+@lru_cache(maxsize=1 << 16)
+def salt(*labels: object) -> np.uint64:
+    """64 bits that stand for these words and numbers, the same in every process."""
+    digest = blake2b("\0".join(map(str, labels)).encode(), digest_size=8).digest()
+    return np.uint64(int.from_bytes(digest))
+
+
+def draw(keys: Bits, salt: np.uint64) -> Bits:
+    """Random bits for one roll. This omits SplitMix64's last step, which stirs only the low bits."""
+    bits = keys + salt
+    spare = bits >> _30
+    bits ^= spare
+    bits *= _FIRST
+    bits ^= np.right_shift(bits, _27, out=spare)
+    bits *= _SECOND
+    return bits
+
+
+def branch(keys: Bits, salt: np.uint64, numbers: Ints | None = None) -> Bits:
+    """New keys, unrelated to the old: one for each salt, and for each row's own number if there is one."""
+    bits = draw(keys if numbers is None else keys + numbers.astype(np.uint64) * _GAMMA, salt)
+    bits ^= bits >> _31
+    return bits
+
+
+def trial_keys(seed: int, trials: Ints) -> Bits:
+    """The key of each numbered trial."""
+    return branch(np.zeros(1, np.uint64), salt("seed", seed), trials)
+
+
+def below(bits: Bits, count: Ints | int) -> Ints:
+    """Whole numbers from 0 to `count` - 1, evenly. Uses up `bits`."""
+    bits >>= _32
+    numbers = bits.view(np.int64)
+    numbers *= count
+    bits >>= _32
+    return numbers
+
+
+def fraction(bits: Bits) -> Floats:
+    """Numbers strictly between 0 and 1, evenly."""
+    return ((bits >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52
+
+
+def bits_of(fractions: Floats) -> Bits:
+    """The bits that stand at these fractions of the way from the worst luck to the best."""
+    return np.minimum(fractions * 2.0**53, 2.0**53 - 1).astype(np.uint64) << np.uint64(11)

@@ -1,0 +1,105 @@
+"""Read dice as rulebooks print them."""
+
+import re
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from sim.errors import InputError, quoted
+
+from .expression import LARGEST, Chain, Dice, Expression, Number
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+MOST_DICE = 1000
+MOST_CHARACTERS = 1000
+MOST_NESTING = 20
+MOST_SIDES = 10_000
+
+DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d", "-"))
+
+_DICE = r"([0-9]*)d([0-9]+|%)(!?)(?:(kh|kl|dh|dl)([0-9]*))?"
+_GRAMMAR = rf"""
+    ?sum: product (SIGN product)*       -> chain
+    ?product: signed (TIMES signed)*    -> chain
+    ?signed: atom | SIGN atom           -> sign
+    ?atom: DICE -> dice | NUMBER -> number | "(" sum ")"
+    DICE.2: /{_DICE}/
+    NUMBER: /[0-9]+/
+    SIGN: "+" | "-"
+    TIMES: "x"
+    %ignore " "
+"""
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Expression:
+    """The expression that `text` writes.
+
+    >>> str(parse("1D4 × 10")), parse("4d6dl1").bounds
+    ('1d4x10', (3, 18))
+    """
+    from lark import LarkError
+
+    try:
+        expression: Expression = _parser().parse(_plain(text))  # type: ignore[assignment]
+        _ = expression.bounds  # refuses a total that could overflow
+    except LarkError:
+        raise InputError(f"cannot read {quoted(text)} as dice; write them like 2d6+1, 1d4x10 or 4d6kh3") from None
+    except InputError as error:
+        raise InputError(f"cannot roll {quoted(text)}: {error}") from None
+    return expression
+
+
+def _plain(text: str) -> str:
+    """One spelling for each symbol. Refuses what is too big, or could be read in two ways."""
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"the limit is {MOST_CHARACTERS:,} characters")
+    text = re.sub(r"[*×]", "x", " ".join(text.translate(DASHES).lower().split()))
+    if " or " in text:
+        raise InputError("it offers a choice; pick one, or sweep both")
+    if re.fullmatch(r"[0-9]+ ?- ?[0-9]+", text):
+        raise InputError("a range does not say which dice make it; write the dice, such as 2d6 for 2-12")
+    if max(accumulate((c == "(") - (c == ")") for c in text), default=0) > MOST_NESTING:
+        raise InputError(f"the limit is a nesting of {MOST_NESTING} brackets")
+    if sum(int(match[1] or 1) for match in re.finditer(_DICE, text)) > MOST_DICE:
+        raise InputError(f"the limit is {MOST_DICE:,} dice")
+    return text
+
+
+class _Builder:
+    """Builds an expression from the grammar's rules, by their names."""
+
+    def chain(self, parts: list[Any]) -> Expression:
+        return Chain(parts[0], tuple(zip(map(str, parts[1::2]), parts[2::2], strict=True))) if parts[1:] else parts[0]
+
+    def sign(self, parts: list[Any]) -> Expression:
+        sign, term = parts
+        if sign == "+":
+            return term
+        return Number(-term.value) if isinstance(term, Number) else Chain(term, (("x", Number(-1)),))
+
+    def number(self, parts: list[str]) -> Expression:
+        if int(parts[0]) > LARGEST:
+            raise InputError("a number passes the limit of 2^53")
+        return Number(int(parts[0]))
+
+    def dice(self, parts: list[str]) -> Expression:
+        [(how_many, faces, explodes, rule, picked)] = re.findall(_DICE, parts[0])
+        count, sides = int(how_many or 1), 100 if faces == "%" else int(faces)
+        keep = count if not rule else int(picked or 1) if rule[0] == "k" else count - int(picked or 1)
+        if not 1 <= sides <= MOST_SIDES:
+            raise InputError(f"a die has from 1 to {MOST_SIDES:,} sides")
+        if explodes and sides == 1:
+            raise InputError("that die always explodes")
+        if not 1 <= keep <= count:
+            raise InputError("it must roll and keep at least one die, and keep no more than it rolls")
+        return Dice(count, sides, bool(explodes), keep, highest=rule not in ("kl", "dh"))
+
+
+@cache
+def _parser() -> "Lark":
+    from lark import Lark  # workers get their dice already parsed, and start sooner without this
+
+    return Lark(_GRAMMAR, start="sum", parser="lalr", transformer=_Builder())
