@@ -1,0 +1,186 @@
+"""Typed data as designers write it: forgiving of letter case and shorthand, strict about meaning."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    model_validator,
+)
+
+from sim.dice import Expression, parse
+from sim.errors import InputError, nearest, quoted, suggestion
+
+MOST_ATTRIBUTE = 1000
+MOST_DAYS = 36_500
+
+
+class BadKey(InputError):
+    """A fault in one key of a table."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class UnknownKey(BadKey):
+    """A key that the table does not have."""
+
+
+class Model(BaseModel):
+    """A table of a study. Its fields are the table's keys."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True)
+
+    @classmethod
+    def expand(cls, written: Any) -> dict[str, Any]:
+        """The table that `written` stands for. Override this to accept a shorthand."""
+        if not isinstance(written, Mapping):
+            raise InputError(
+                f"expected a table with keys such as {next(iter(cls.model_fields))}, not {quoted(written)}"
+            )
+        return dict(written)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written(cls, written: Any) -> Any:
+        if isinstance(written, cls):
+            return written
+        return {key: cls._tidy(key, value) for key, value in cls.expand(written).items()}
+
+    @classmethod
+    def _tidy(cls, key: str, value: Any) -> Any:
+        if (field := cls.model_fields.get(key)) is None:
+            raise UnknownKey(key, f"unknown key; {suggestion(key, cls.model_fields)}")
+        kinds = tuple(_kinds(field.annotation))
+        if isinstance(value, bool) and bool not in kinds:
+            raise BadKey(key, f"{quoted(value)} is not a value that it can take")
+        if isinstance(value, Mapping) and isinstance(field.default, Mapping):
+            return {**field.default, **value}
+        if isinstance(value, str) and tuple in kinds:
+            value = [word.strip("\"' ") for word in re.split(r"[,;]", value.strip("[] ")) if word.strip()]
+        if words := [kind for kind in kinds if isinstance(kind, str)]:
+            many = tuple in kinds and isinstance(value, list | tuple)
+            return [_word(key, each, words) for each in value] if many else _word(key, value, words)
+        return value
+
+    def __str__(self) -> str:
+        """The keys that were given, as they were read."""
+        parts = []
+        for key, value in self:
+            if key in self.model_fields_set:
+                shown = f"[{', '.join(value)}]" if isinstance(value, tuple) else value
+                shown = f"({value})" if isinstance(value, Model) else shown
+                parts.append(key if value is True else f"not {key}" if value is False else f"{key} {shown}")
+        return ", ".join(parts) or "the defaults"
+
+
+class Entry(Model):
+    """A table that may be written as a shorthand, or start from one: `{ preset = "long sword", scale = 1 }`."""
+
+    catalogue: ClassVar[Mapping[str, Any]] = {}
+    keeps: ClassVar[tuple[str, ...]] = ()
+    """Keys that stay as the study wrote them when a sweep swaps the rest of the table."""
+
+    @classmethod
+    def shorthand(cls, written: Any) -> dict[str, Any]:
+        """The table for a shorthand that is no name in the catalogue."""
+        raise cls._not_listed(written)
+
+    @classmethod
+    def _not_listed(cls, written: Any) -> InputError:
+        return InputError(f"{quoted(written)} is not in the catalogue; {suggestion(str(written), cls.catalogue)}")
+
+    @classmethod
+    def expand(cls, written: Any) -> dict[str, Any]:
+        if isinstance(written, Mapping):
+            own = dict(written)
+            return (cls.expand(own.pop("preset")) if "preset" in own else {}) | own
+        if isinstance(written, str):
+            for name, entry in cls.catalogue.items():
+                if letters(name) == letters(written):
+                    return cls.expand(entry)
+            is_a_name = re.search(r"^\W*(?!str)[a-z]{2}", written, re.I) or nearest(written, cls.catalogue)
+            if cls.catalogue and is_a_name:
+                raise cls._not_listed(written)
+        return cls.shorthand(written)
+
+
+def letters(name: str) -> str:
+    """A name without its case, spaces and punctuation, so that `9mm Pistol` finds `9 mm pistol`."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def table_of(annotation: Any) -> type[Model] | None:
+    """The model of a field that holds a table."""
+    return next((kind for kind in _kinds(annotation) if isinstance(kind, type) and issubclass(kind, Model)), None)
+
+
+@cache
+def paths_of(model: type[Model]) -> tuple[str, ...]:
+    """Every dotted path into a table."""
+    paths = []
+    for key, field in model.model_fields.items():
+        inner = table_of(field.annotation)
+        paths += [key, *(f"{key}.{path}" for path in (paths_of(inner) if inner else ()))]
+    return tuple(paths)
+
+
+def _kinds(annotation: Any) -> Iterator[Any]:
+    """The types, and the words of any `Literal`, that an annotation is made of."""
+    origin = get_origin(annotation)
+    yield origin or annotation
+    for argument in get_args(annotation)[: 1 if origin is Annotated else None]:
+        yield from [argument] if origin is Literal else _kinds(argument)
+
+
+def _word(key: str, value: Any, words: list[str]) -> str:
+    for word in words:
+        if isinstance(value, str) and word.casefold() == value.strip().casefold():
+            return word
+    raise BadKey(key, f"{quoted(value)} is not a choice; {suggestion(str(value), words)}")
+
+
+def read_dice(written: Any) -> Expression:
+    """Dice, or a plain number."""
+    if isinstance(written, Expression):
+        return written
+    if isinstance(written, float) and written.is_integer():
+        written = int(written)
+    if isinstance(written, bool) or not isinstance(written, int | str):
+        raise InputError(f"expected a whole number or dice, not {quoted(written)}")
+    return parse(str(written))
+
+
+def _within_attribute_limit(dice: Expression) -> Expression:
+    if not 1 <= dice.bounds[1] <= MOST_ATTRIBUTE:
+        raise InputError(f"an attribute is from 1 to {MOST_ATTRIBUTE:,}, and the most of {dice} is {dice.bounds[1]:,}")
+    return dice
+
+
+Dice = Annotated[Expression, PlainValidator(read_dice), PlainSerializer(str)]
+Attribute = Annotated[Dice, AfterValidator(_within_attribute_limit)]
+Bonus = Annotated[int, Field(ge=-1000, le=1000)]
+Amount = Annotated[int, Field(ge=0, le=1000)]
+Days = Annotated[float, Field(ge=0, le=MOST_DAYS)]
+
+
+def _or_attributes(dice: Expression | None, info: ValidationInfo) -> Expression | None:
+    return dice or info.data.get("attributes")
+
+
+OR_ATTRIBUTES = AfterValidator(_or_attributes)
+"""Marks an attribute that, left out, is rolled as the figure's `attributes` says."""
+
+
+def key(default: Any, about: str, **limits: Any) -> Any:
+    """A key of a table, with its default as a designer would write it (`...` for none) and its meaning."""
+    return Field(default, description=about, **limits)

@@ -1,0 +1,70 @@
+"""A ruleset's settings: each with its meaning, its basis and its other readings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field
+
+from .model import Model, table_of
+
+Basis = Literal["text", "canon", "assumed"]
+
+
+def setting(
+    default: Any,
+    about: str,
+    *,
+    basis: Basis | Mapping[Any, Basis] = "assumed",
+    readings: Sequence[Any] = (),
+    when: Mapping[str, Any] | None = None,
+    fights_only: bool = False,
+    **limits: Any,
+) -> Any:
+    """Declare a setting of a ruleset.
+
+    `basis` says where the value comes from, by value if that differs between rulesets. `readings` are the other
+    defensible values. `when` names the settings that must hold for this one to be read.
+    """
+    facts: dict[str, Any] = {"basis": basis, "readings": readings, "when": when or {}, "fights_only": fights_only}
+    return Field(default, description=about, json_schema_extra=facts, **limits)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One setting of one ruleset, as it stands."""
+
+    path: str
+    value: Any
+    about: str
+    basis: Basis
+    readings: tuple[Any, ...]
+    when: Mapping[str, Any]
+    fights_only: bool
+
+    def why_unread(self, rules: Model, fights: bool) -> str | None:
+        """What keeps these rules from reading this setting, if anything does."""
+        for name, needed in self.when.items():
+            if getattr(rules, name) != needed:
+                return f"it is read only when {name} is {str(needed).lower()}"
+        return "it is read only in a fight" if self.fights_only and not fights else None
+
+
+def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
+    """Every setting, in the order declared. A table whose keys have their own basis counts key by key."""
+    values = rules.model_dump(mode="json")
+    for name, field in type(rules).model_fields.items():
+        facts: Any = field.json_schema_extra or {}
+        if not facts and table_of(field.annotation):
+            yield from settings_of(getattr(rules, name), f"{prefix}{name}.")
+            continue
+        basis = facts.get("basis", "assumed")
+        yield Setting(
+            path=prefix + name,
+            value=values[name],
+            about=field.description or "",
+            basis=basis if isinstance(basis, str) else basis.get(values[name], "assumed"),
+            readings=tuple(facts.get("readings", ())),
+            when=facts.get("when", {}),
+            fights_only=facts.get("fights_only", False),
+        )

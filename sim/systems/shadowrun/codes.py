@@ -1,0 +1,57 @@
+"""Damage codes, such as `9M` and `(STR+2)M Stun`, and the wound levels that they name."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sim.arrays import Ints
+from sim.dice.notation import DASHES
+from sim.errors import InputError, quoted
+
+LEVELS = ("nothing", "light", "moderate", "serious", "deadly")
+NOTHING, LIGHT, MODERATE, SERIOUS, DEADLY = range(5)
+BOXES = np.array([0, 1, 3, 6, 10], np.int32)
+"""What a wound of each level adds to a track, and the lowest box of that level."""
+FULL = 10
+MOST_POWER = 1000
+
+_LEVEL_BY_BOXES = (BOXES.searchsorted(np.arange(FULL + 1), "right") - 1).astype(np.int32)
+_CODE = re.compile(r"(?:([0-9]{1,9})|\(str([+-][0-9]{1,9})?\)|str([+-][0-9]{1,9})?)([lmsd])(stun|\(stun\))?")
+
+
+def level_of(boxes: Ints) -> Ints:
+    """Light at 1 box, moderate at 3, serious at 6 and deadly from 10."""
+    return _LEVEL_BY_BOXES.take(boxes, mode="clip")
+
+
+@dataclass(frozen=True)
+class Code:
+    power: int
+    adds_strength: bool
+    level: int
+    stun: bool
+
+    def __str__(self) -> str:
+        power = f"(STR{f'{self.power:+}' if self.power else ''})" if self.adds_strength else self.power
+        return f"{power}{' LMSD'[self.level]}{' Stun' * self.stun}"
+
+
+def read_code(written: Any) -> Code:
+    """
+    >>> str(read_code("(Str - 1) m stun"))
+    '(STR-1)M Stun'
+    """
+    if isinstance(written, Code):
+        return written
+    text = re.sub(r"(?<![0-9\s])\s+|\s+(?![0-9\s])", "", " ".join(str(written).translate(DASHES).lower().split()))
+    if text.endswith("(f)"):
+        raise InputError(f"{quoted(written)} is flechette ammunition, which is not modelled")
+    if not (match := _CODE.fullmatch(text)):
+        raise InputError(f"cannot read {quoted(written)} as a damage code; write it like 9M, 6S Stun or (STR+2)M")
+    fixed, bracketed, bare, level, stun = match.groups()
+    power = int(fixed or bracketed or bare or 0)
+    if abs(power) > MOST_POWER or (fixed and not power):
+        raise InputError(f"the Power of {quoted(written)} must be from 1 to {MOST_POWER:,}")
+    return Code(power, adds_strength=not fixed, level=" lmsd".index(level), stun=bool(stun))
