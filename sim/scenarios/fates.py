@@ -1,0 +1,106 @@
+"""What becomes of a figure once the blows stop, and the measures of that."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sim.arrays import Bools, Floats, Ints, Numbers
+from sim.systems.figures import Figures
+
+from .cell import Setup
+from .measures import Measure, Sample, distribution, over_figures
+
+READY_BY = (1, 7, 30, 90, 365)
+
+
+@dataclass(frozen=True)
+class Fates:
+    """Each array has a row for each figure and a column for each trial."""
+
+    state: Ints
+    down: Bools
+    dead: Bools
+    maimed: Bools
+    downtime: Floats
+    """Infinite for the dead and the unhealed."""
+    extras: dict[str, Numbers]
+
+    def of(self, slots: slice) -> "Fates":
+        extras = {name: values[slots] for name, values in self.extras.items()}
+        return Fates(
+            self.state[slots], self.down[slots], self.dead[slots], self.maimed[slots], self.downtime[slots], extras
+        )
+
+
+def recover(setup: Setup, figures: Figures, slots: int) -> Fates:
+    """Read each figure's state, and see the hurt through to the horizon."""
+    state, down, alive = figures.state, figures.down, figures.alive
+    figures.cast.heading("Recovery")
+    figures.dead = ~alive
+    hurt = alive & (state > 0)
+    if hurt.any():
+        setup.rules.recover(figures[hurt], setup.care, setup.horizon_days)
+    dead, downtime = figures.dead, figures.downtime
+    maimed, lost = figures.maimed & ~dead, dead | (downtime > setup.horizon_days)
+    downtime[lost.nonzero()] = np.inf
+
+    figures.cast.heading("In the end")
+    figures.note("is unhurt", state == 0)
+    figures.note("is dead", dead)
+    figures.note("is maimed", maimed)
+    figures.note("is still not well at the horizon", lost & ~dead)
+    figures.note("is well after {days} days", hurt & ~lost, days=downtime)
+    extras = {name: getattr(figures, name).reshape(slots, -1) for name in setup.rules.extras}
+    return Fates(*(column.reshape(slots, -1) for column in (state, down, dead, maimed, downtime)), extras)  # type: ignore[call-arg]
+
+
+def fate_measures(setup: Setup) -> Iterator[Measure]:
+    """A figure's measures, for each group. They read `outcome.fates`."""
+    start = 0
+    for group in setup.groups:
+        who = f"each of {group.name}" if group.size > 1 else group.name or "the target"
+        yield from _measures(setup, f"{group.name}." if group.name else "", who, slice(start, start + group.size))
+        start += group.size
+
+
+def _measures(setup: Setup, prefix: str, who: str, slots: slice) -> Iterator[Measure]:
+    horizon = setup.horizon_days
+
+    def reading(read: Callable[[Fates], Sample]) -> Callable[[Any], Sample]:
+        return lambda outcome: read(outcome.fates.of(slots))
+
+    def share(name: str, words: str, read: Callable[[Fates], Bools]) -> Measure:
+        sample = reading(lambda fates: over_figures(read(fates)))
+        return Measure(prefix + name, sample, f"{who} {words} in", f"of {setup.scenario.noun}")
+
+    def in_state(index: int) -> Callable[[Fates], Bools]:
+        return lambda fates: fates.state == index
+
+    def ready_by(days: int) -> Callable[[Fates], Bools]:
+        return lambda fates: fates.downtime <= days
+
+    def extra(name: str, words: str, is_share: bool) -> Measure:
+        if is_share:
+            return share(name, words, lambda fates: fates.extras[name])
+        sample = reading(lambda fates: over_figures(fates.extras[name], ~fates.dead))
+        return Measure(prefix + name, sample, f"{who} has", f"{words}, on average", "mean", np.inf)
+
+    for index, state in enumerate(setup.rules.states):
+        yield share(f"state.{state}", f"is in state {state} when the blows stop", in_state(index))
+    yield share("hurt", "is hurt", lambda fates: fates.state > 0)
+    yield share("down", "goes down", lambda fates: fates.down)
+    yield share("dead", "dies", lambda fates: fates.dead)
+    yield share("maimed", "is maimed", lambda fates: fates.maimed)
+    for days in READY_BY:
+        if days <= horizon:
+            yield share(f"ready_by.{days}", f"is alive and well by day {days}", ready_by(days))
+    yield share(
+        "unhealed", "lives but is not well by the horizon", lambda fates: np.isinf(fates.downtime) & ~fates.dead
+    )
+    downtime = reading(lambda fates: distribution(fates.downtime, (fates.state > 0) & ~fates.dead, horizon))
+    yield Measure(f"{prefix}downtime", downtime, f"downtime for {who}", "days", "distribution", horizon, (50, 90, 99))
+    for name, (words, is_share, injury_only) in setup.rules.extras.items():
+        if not (injury_only and setup.scenario.fights):
+            yield extra(name, words, is_share)
