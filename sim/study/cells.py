@@ -1,0 +1,212 @@
+"""Turn a study into its cells, checking every one before any runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Any, TypeVar
+
+from sim.errors import InputError, nearest
+from sim.scenarios import SCENARIOS, Cell, Group, Setup
+from sim.scenarios.fights import MOST_A_SIDE
+from sim.systems import Model, System, key
+from sim.systems.contract import merged
+from sim.systems.registry import RULESETS
+
+from .axes import Axis, Change, changes_of
+from .checking import Fault, checked
+from .layout import MOST_TRIALS, Header, Layout
+from .paths import Path, Table, folded, opened, overlay, tidied
+from .remarks import Remarks
+from .study import Frame, Study
+
+M = TypeVar("M", bound=Model)
+
+
+class Count(Model):
+    count: int = key(1, "How many figures the group has", ge=1, le=MOST_A_SIDE)
+
+
+class Cells:
+    """Builds a study's cells, as written or with further changes, and gathers what their reader should know."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.remarks = Remarks()
+        self._tables = tidied(study.written)
+        self._spelled = {
+            folded(group): str(group)
+            for side, groups in study.written.items()
+            if folded(side) in ("a", "b") and isinstance(groups, dict)
+            for group in groups
+        }
+        self._checked: dict[tuple[type[Model], str], Any] = {}
+        self._sheets: dict[tuple[type[Model], str], Model] = {}
+        self._setups: dict[tuple[Any, ...], Setup] = {}
+        self._layouts: dict[tuple[str, str], Layout] = {}
+        self._columns: dict[tuple[str, Layout], dict[int, Path]] = {}
+
+    def build(self, *changes: Mapping[str, Any]) -> list[Cell]:
+        """Every cell, with each table of `changes` laid over everything else in turn."""
+        axes = self.study.axes
+        with self.study.blamed():
+            last = [change for table in (self.study.pins, *changes) for change in changes_of(table)]
+            count = prod(len(axis.labels) for axis in axes)
+            vary = any(
+                path in (("trials",), ("precision",)) for axis in axes for each in axis.changes for path, _ in each
+            )
+            cells, total = [], 0
+            for places in product(*(range(len(axis.labels)) for axis in axes)):
+                cells.append(self._cell(list(zip(axes, places, strict=True)), last))
+                total += cells[-1].trials
+                refuse_too_many(total if vary else cells[0].trials * count)
+        return cells
+
+    def notes(self) -> list[str]:
+        """Call this once every cell is built. Refuses a setting that none of them reads."""
+        with self.study.blamed():
+            return self.remarks.notes()
+
+    def _cell(self, point: Sequence[tuple[Axis, int]], last: Sequence[Change]) -> Cell:
+        # Variants come first; then within the sweep, a longer path reaches into what a shorter one gave.
+        ordered = sorted(point, key=lambda each: 0 if each[0].name == "variant" else len(each[0].path))
+        layout = self._layout(
+            [*(change for axis, at in ordered if not axis.roster for change in axis.changes[at]), *last]
+        )
+        changes = [change for axis, at in ordered for change in self._changes(axis, at, layout)]
+        tables = self._tables
+        for change in (*changes, *last):
+            tables = layout.changed(tables, change)
+        self.remarks.see_changes(changes, layout)
+        try:
+            cell = self._resolved(tables, layout, {axis.name: axis.labels[at] for axis, at in point})
+        except Fault as fault:
+            raise self._located(fault, point, layout) from None
+        for axis, at in point:
+            if axis.roster:
+                self.remarks.see_roster_row(axis, at, cell, layout, self._columns[axis.name, layout])
+        return cell
+
+    def _layout(self, changes: Sequence[Change]) -> Layout:
+        named = {name: self._tables[name] for name in ("scenario", "ruleset") if name in self._tables}
+        named |= {path[0]: value for path, value in changes if path in (("scenario",), ("ruleset",))}
+        if len(named) < 2:  # most likely misspelt
+            for name in self._tables:
+                if meant := nearest(name, {"scenario", "ruleset"} - named.keys(), cutoff=0.85):
+                    raise Fault((name,), f"unknown key; did you mean {meant!r}?")
+        header = self._check(Header, named, ())
+        names = header.scenario, header.ruleset
+        if names not in self._layouts:
+            self._layouts[names] = Layout(SCENARIOS[header.scenario], self.study.ruleset(header.ruleset).system)
+        return self._layouts[names]
+
+    def _changes(self, axis: Axis, at: int, layout: Layout) -> Sequence[Change]:
+        if not axis.roster:
+            return axis.changes[at]
+        if (axis.name, layout) not in self._columns:
+            self._columns[axis.name, layout] = axis.roster.columns(layout.keys_at(axis.path), axis.path[-1])
+        return [(axis.path, axis.roster.table(axis.roster.lines[at + 1], self._columns[axis.name, layout]))]
+
+    def _located(self, fault: Fault, point: Sequence[tuple[Axis, int]], layout: Layout) -> InputError:
+        """A fault in what a roster gave is reported at its row and column."""
+        for axis, at in point:
+            if axis.roster and fault.path[: len(axis.path)] == axis.path:
+                inner, row = fault.path[len(axis.path) :], axis.roster.lines[at + 1]
+                for column, path in reversed(self._columns[axis.name, layout].items()):
+                    if inner[: len(path)] == path or (path == ("preset",) and not inner):
+                        return axis.roster.error(row, column, fault.problem)
+                if not fault.unknown:
+                    return axis.roster.error(row, None, str(fault))
+        return layout.unknown(fault.path, fault.problem) if fault.unknown else fault
+
+    def _resolved(self, tables: Table, layout: Layout, labels: Table) -> Cell:
+        layout.refuse_unknown_tables(tables, list(Frame.model_fields))
+        if "trials" in tables and "precision" in tables:
+            raise Fault(("precision",), "give trials or precision, not both")
+        header = self._check(Header, {name: tables[name] for name in Header.model_fields if name in tables}, ())
+        rules = self._rules(header.ruleset, tables.get("rules", {}), layout)
+        care = self._check(layout.system.care, tables.get("care", {}), ("care",))
+        scenario = self._check(layout.scenario, tables.get(header.scenario, {}), (header.scenario,))
+        groups, sheets = zip(*self._groups(tables, layout), strict=True)
+        harm = None if scenario.fights else self._harm(tables, layout)
+
+        parts = (scenario, rules, care, groups, header.seed, header.max_rounds, header.horizon_days)
+        identity = (id(scenario), id(rules), id(care), *parts[3:], type(harm))
+        if identity not in self._setups:
+            self._setups[identity] = Setup(*parts)
+        cell = Cell(self._setups[identity], sheets, harm, header.trials_wanted, header.ruleset, labels)
+        self.remarks.see_cell(cell, tables, layout)
+        return cell
+
+    def _check(self, model: type[M], written: Any, path: Path) -> M:
+        """Most cells repeat most tables, so each distinct one is checked once."""
+        if (identity := (model, repr(written))) not in self._checked:
+            self._checked[identity] = checked(model, written, path)
+        return self._checked[identity]
+
+    def _rules(self, name: str, written: Table, layout: Layout) -> System:
+        """A setting of another ruleset in the family is set aside, so that `ruleset` can be swept."""
+        own = {
+            setting: value
+            for setting, value in written.items()
+            if setting in layout.system.model_fields
+            or not any(setting in system.model_fields and layout.is_kin(system) for system in RULESETS.values())
+        }
+        return self._check(layout.system, merged(self.study.ruleset(name).settings, own), ("rules",))
+
+    def _groups(self, tables: Table, layout: Layout) -> Iterator[tuple[Group, Model]]:
+        for side in layout.scenario.sides:
+            written = tables.get(side, {})
+            if not layout.scenario.grouped:
+                yield Group(side, side if layout.scenario.fights else ""), self._sheet(tables, written, (side,), layout)
+                continue
+            if not isinstance(written, dict) or not written:
+                raise Fault((side,), f"a battle needs named groups on each side, such as [{side}.goons]")
+            size = 0
+            for name, figure in written.items():
+                if name in (*layout.system.sheet.model_fields, "count", "preset"):
+                    raise Fault((side, name), f"in a battle this key belongs in a named group, such as [{side}.goons]")
+                own = dict(opened(figure))
+                count = self._check(Count, {"count": own.pop("count", 1)}, (side, name)).count
+                if (size := size + count) > MOST_A_SIDE:
+                    raise Fault((side,), f"a side has at most {MOST_A_SIDE} figures")
+                group = Group(side, f"{side}.{self._spelled.get(name, name)}", count)
+                yield group, self._sheet(tables, own, (side, name), layout)
+
+    def _sheet(self, tables: Table, written: Any, path: Path, layout: Layout) -> Model:
+        """Later wins: the defaults, the preset, `[both]`, the figure's own keys."""
+        model, both, own = layout.system.sheet, opened(tables.get("both")), opened(written)
+        if (identity := (model, repr((both, own)))) not in self._sheets:
+            figure = {name: field.default for name, field in model.model_fields.items() if name in (*both, *own)}
+            figure = {name: value for name, value in figure.items() if isinstance(value, str | int | dict)}
+            try:
+                if (preset := own.get("preset", both.get("preset"))) is not None:
+                    figure |= self._preset(model, preset, path)
+                figure = overlay(overlay(figure, both), own)
+                figure.pop("preset", None)
+                self._sheets[identity] = checked(model, figure, path)
+            except Fault as fault:
+                inherited = len(fault.path) > len(path) and fault.path[len(path)] in both.keys() - own.keys()
+                where = ("both", *fault.path[len(path) :]) if inherited else fault.path
+                raise Fault(where, fault.problem, fault.unknown) from None
+        return self._sheets[identity]
+
+    def _preset(self, model: type[Model], preset: Any, path: Path) -> Table:
+        try:
+            return model.expand(preset)
+        except InputError as error:
+            raise Fault((*path, "preset"), str(error)) from None
+
+    def _harm(self, tables: Table, layout: Layout) -> Model:
+        names = [name for name in layout.system.harms if name in tables]
+        if len(names) != 1:
+            wanted = " or ".join(f"[{name}]" for name in layout.system.harms)
+            raise InputError(f"an injury case needs {wanted}{', not both' if names else ''}")
+        model, written = layout.system.harms[names[0]], tables[names[0]]
+        if isinstance(written, dict) and "weapon" in written and "weapon" not in model.model_fields:
+            written = {"preset" if name == "weapon" else name: value for name, value in written.items()}
+        return self._check(model, written, (names[0],))
+
+
+def refuse_too_many(trials: int) -> None:
+    if trials > MOST_TRIALS:
+        raise InputError(f"that is {trials:,} trials, and the limit for a run is {MOST_TRIALS:,}")

@@ -1,0 +1,56 @@
+"""Check a table against its model, and say what is wrong in a line."""
+
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from sim.errors import InputError, quoted
+from sim.systems import Model
+from sim.systems.model import BadKey, UnknownKey
+
+from .paths import Path
+
+M = TypeVar("M", bound=Model)
+
+
+class Fault(InputError):
+    """Something wrong at one path of a study."""
+
+    def __init__(self, path: Path, problem: str, unknown: bool = False) -> None:
+        super().__init__(f"{'.'.join(path)}: {problem}" if path else problem)
+        self.path, self.problem, self.unknown = path, problem, unknown
+
+
+def checked(model: type[M], written: Any, path: Path) -> M:
+    """`written` as a `model`, or a `Fault` for the first thing wrong with it."""
+    try:
+        return model.model_validate(written)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    path = (*path, *(step for step in error["loc"] if isinstance(step, str)))
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, BadKey):
+        raise Fault((*path, cause.key), str(cause), unknown=isinstance(cause, UnknownKey))
+    if cause is not None:
+        raise Fault(path, str(cause))
+    if error["type"] == "missing":
+        raise Fault(path, "this key is needed")
+    raise Fault(path, f"{_expected(error['type'], error.get('ctx', {})) or error['msg']}, not {quoted(error['input'])}")
+
+
+def _expected(kind: str, limits: dict[str, Any]) -> str | None:
+    for name, words in (("ge", "must be at least"), ("gt", "must be above"), ("le", "the limit is")):
+        if name in limits:
+            return f"{words} {limits[name]:,.16g}" if limits[name] % 1 == 0 else f"{words} {limits[name]:.3g}"
+    if kind in ("too_short", "too_long"):
+        return f"needs {limits.get('min_length') or limits['max_length']} values"
+    return {
+        "int": "expected a whole number",
+        "float": "expected a number",
+        "finite": "expected a finite number",
+        "bool": "expected true or false",
+        "string": "expected text in quotes",
+        "tuple": "expected a list",
+        "list": "expected a list",
+        "dict": "expected a table",
+    }.get(kind.split("_")[0])

@@ -1,0 +1,85 @@
+"""Turn users' files into text, and TOML into plain tables."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from charset_normalizer import from_bytes
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
+
+from sim.errors import InputError, quoted
+
+MEGABYTE = 1_000_000
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """A file's contents, refused unread if it is longer than `limit`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    if len(data) > limit:
+        raise InputError(f"{path} is over the limit of {limit // MEGABYTE} MB")
+    return data
+
+
+def read_text(path: Path, limit: int = MEGABYTE) -> str:
+    data = read_bytes(path, limit)
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False).best()
+    if best is None:
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252")
+    return str(best)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """A study or a ruleset as plain dicts and lists."""
+    try:
+        document = tomlkit.parse(text)
+        plain = document.unwrap()
+    except (TOMLKitError, RecursionError, ValueError) as error:
+        hint = "; TOML needs straight quotes" if re.search("[\u201c\u201d]", text) else ""
+        raise InputError(f"broken TOML: {error}{hint}") from None
+
+    # In a table of changes, `a.weapon.scale = 1` reaches into the weapon and `a.weapon = {...}` replaces it.
+    # Plain dicts would look alike, so the paths are read off the document.
+    for name, table in (("variants", "set"), ("tune", "match")):
+        for written, read in zip(_tables(document, name), _tables(plain, name), strict=True):
+            for key in read:
+                if key.casefold() == table and isinstance(read[key], dict):
+                    read[key] = dict(_changes(written[key], read[key]))
+    return plain
+
+
+def _tables(document: Mapping[str, Any], name: str) -> Iterator[Any]:
+    for key, value in document.items():
+        if key.casefold() == name:
+            yield from (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, Mapping))
+
+
+def _changes(written: Mapping[str, Any], read: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in read.items():
+        if isinstance(value, dict) and not isinstance(written[key], InlineTable):
+            yield from ((f"{key}.{path}", inner) for path, inner in _changes(written[key], value))
+        else:
+            yield key, value
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """`PATH=VALUE` from a command line. The value is TOML, and what is not TOML is text.
+
+    >>> parse_assignment("a.weapon=long sword"), parse_assignment("a.armor = 4")
+    (('a.weapon', 'long sword'), ('a.armor', 4))
+    """
+    path, equals, value = (part.strip() for part in text.partition("="))
+    if not (path and equals and value):
+        raise InputError(f"expected PATH=VALUE, such as a.armor=4, not {quoted(text)}")
+    try:
+        return path, parse_toml(f"value = {value}")["value"]
+    except InputError as error:
+        if value[0] in "[{\"'":
+            raise InputError(f"{path}: {error}") from None
+        return path, value

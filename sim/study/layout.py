@@ -1,0 +1,129 @@
+"""Which table of a study means what, once its scenario and ruleset are known."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+from typing import Any, Literal
+
+from sim.errors import nearest, quoted, suggestion
+from sim.scenarios import SCENARIOS, Scenario
+from sim.systems import Entry, Model, System, key
+from sim.systems.contract import merged
+from sim.systems.model import MOST_DAYS, paths_of, table_of
+from sim.systems.registry import RULESETS
+
+from .axes import Change
+from .checking import Fault
+from .paths import Path, Table, find, opened, put
+
+MOST_TRIALS = 10**10
+
+
+class Header(Model):
+    """The plain keys at the top of a study."""
+
+    scenario: Literal["injury", "duel", "battle", "campaign"] = key(..., "`injury`, `duel`, `battle` or `campaign`")
+    ruleset: str = key(..., "A ruleset's name, or a ruleset file from the study's folder")
+    trials: int = key(100_000, "Trials in each cell", ge=1, le=MOST_TRIALS)
+    precision: float | None = key(
+        None, "In place of `trials`: the widest half-interval wanted on a share", ge=0.98 / MOST_TRIALS**0.5, le=0.98
+    )
+    seed: int = key(0, "The same seed gives the same answer", ge=0, le=2**63 - 1)
+    max_rounds: int = key(240, "A fight that lasts longer is a draw", ge=1, le=10_000)
+    horizon_days: float = key(3650, "How long recovery is followed", ge=1, le=MOST_DAYS)
+
+    @property
+    def trials_wanted(self) -> int:
+        return self.trials if self.precision is None else ceil(round((0.98 / self.precision) ** 2, 6))
+
+
+@dataclass(frozen=True)
+class Layout:
+    scenario: type[Scenario]
+    system: type[System]
+
+    @cached_property
+    def tables(self) -> dict[str, type[Model]]:
+        """Every table that a study of this family can have."""
+        figures = dict.fromkeys(("a", "b", "target", "both"), self.system.sheet)
+        scenarios = {name: scenario for name, scenario in SCENARIOS.items() if scenario.model_fields}
+        return {"rules": self.system, "care": self.system.care, **figures, **self.system.harms, **scenarios}
+
+    @cached_property
+    def read(self) -> set[str]:
+        """The tables that this scenario reads."""
+        own = [name for name, scenario in SCENARIOS.items() if scenario is self.scenario]
+        return {
+            "rules",
+            "care",
+            "both",
+            *own,
+            *self.scenario.sides,
+            *(() if self.scenario.fights else self.system.harms),
+        }
+
+    def depth(self, path: Path) -> int:
+        """How many steps of a path lead to a table with a model: two for a group in a battle, else one."""
+        return 2 if self.scenario.grouped and path[0] in self.scenario.sides else 1
+
+    def model_at(self, path: Path) -> type[Model] | None:
+        """The model of the table at a path, if there is one."""
+        model = self.tables.get(path[0]) if len(path) >= self.depth(path) else None
+        for step in path[self.depth(path) :]:
+            model = table_of(model.model_fields[step].annotation) if model and step in model.model_fields else None
+        return model
+
+    def keys_at(self, path: Path) -> tuple[str, ...]:
+        """The keys that a roster can set at a path."""
+        if (model := self.model_at(path)) is None:
+            raise Fault(path, "a roster gives weapons, armor or figures, and this path is none of them")
+        return (*paths_of(model), *(["count"] if len(path) == self.depth(path) == 2 else []))
+
+    def changed(self, tables: Table, change: Change) -> Table:
+        """Later wins. A weapon or an armor is replaced whole; a figure, or a table such as `[rules]`, key by key."""
+        path, value = change
+        if path in (("trials",), ("precision",)):
+            tables = {name: each for name, each in tables.items() if name not in ("trials", "precision")}
+        if self.depth(path) == 2 and len(path) > 2:
+            self._refuse_misspelt_group(tables, path)
+        model = self.model_at(path) if len(path) == self.depth(path) else None
+        if model and (old := find(tables, path)) is not None and (isinstance(value, dict) or issubclass(model, Entry)):
+            old, value = opened(old), opened(value)
+            if model is not self.system.sheet and issubclass(model, Entry):
+                old = {name: each for name, each in old.items() if name in model.keeps}
+            value = merged(old, value) if model is self.system else {**old, **value}
+        return put(tables, path, value)
+
+    def _refuse_misspelt_group(self, tables: Table, path: Path) -> None:
+        groups = opened(tables.get(path[0]))
+        if path[1] not in groups and (meant := nearest(path[1], groups, cutoff=0.75)):
+            raise Fault(path[:2], f"unknown group; did you mean {meant!r}? To add a group, give it as a whole table")
+
+    def unknown(self, path: Path, problem: str) -> Fault:
+        """The fault for an unknown key, which says so if the key is another family's."""
+        rest = ".".join(path[self.depth(path) :])
+        for name, system in RULESETS.items():
+            model = Layout(self.scenario, system).tables.get(path[0])
+            if model and (not rest or rest in paths_of(model)) and not self.is_kin(system):
+                family = f"the {system.family} family" if system.family else name
+                return Fault(path, f"this key belongs to {family}, not to these rules")
+        return Fault(path, problem)
+
+    def is_kin(self, system: type[System]) -> bool:
+        return system is self.system or (bool(system.family) and system.family == self.system.family)
+
+    def refuse_unknown_tables(self, tables: Table, frame_keys: list[str]) -> None:
+        for name, value in tables.items():
+            if name in frame_keys:
+                raise Fault((name,), "this key is about the whole study, so it cannot be swept or set")
+            if name not in self.tables and name not in Header.model_fields:
+                raise self.unknown((name,), f"unknown key; {self._hint(name, frame_keys)}")
+            if name == "rules" and not isinstance(value, dict):
+                raise Fault((name,), f"expected a table of settings, not {quoted(value)}; did you mean 'ruleset'?")
+
+    def _hint(self, name: str, frame_keys: list[str]) -> str:
+        homes: dict[str, Any] = {table: model for table, model in self.tables.items() if table in self.read}
+        for table, model in homes.items():
+            if name in model.model_fields:
+                return f"did you mean '{table}.{name}'?"
+        return suggestion(name, [*Header.model_fields, *self.tables, *frame_keys])

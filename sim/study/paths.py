@@ -1,0 +1,80 @@
+"""Dotted paths into a study's tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sim.errors import InputError, quoted
+
+Path = tuple[str, ...]
+Table = dict[str, Any]
+MOST_DEPTH = 20
+
+
+class Patch(dict[str, Any]):
+    """A table that a path made on its way in. It changes the value beneath it, where any other table replaces it."""
+
+    def __repr__(self) -> str:
+        return f"Patch({super().__repr__()})"
+
+
+def folded(key: object) -> str:
+    """A key as we spell ours, so that `Delay Hours` is `delay_hours`."""
+    return "_".join(str(key).casefold().split())
+
+
+def split(path: str) -> Path:
+    steps = tuple(folded(step) for step in path.split("."))
+    if not all(steps) or len(steps) > MOST_DEPTH:
+        raise InputError(f"{quoted(path)} is not a path; write one like a.weapon.scale")
+    return steps
+
+
+def tidied(value: Any, depth: int = 0) -> Any:
+    """A value with its keys folded, and with a dotted key opened out into tables."""
+    if depth > MOST_DEPTH:
+        raise InputError(f"tables are nested past the limit of {MOST_DEPTH}")
+    if isinstance(value, list | tuple):
+        return [tidied(each, depth + 1) for each in value]
+    if not isinstance(value, Mapping):
+        return value
+    table: Table = {}
+    for path, each in sorted(((split(str(key)), each) for key, each in value.items()), key=lambda item: len(item[0])):
+        if find(table, path) is not None:
+            raise InputError(f"{'.'.join(path)} is given twice")
+        table = put(table, path, tidied(each, depth + 1))
+    return table
+
+
+def find(table: Any, path: Path) -> Any:
+    """The value at a path, or None."""
+    for step in path:
+        table = table.get(step) if isinstance(table, dict) else None
+    return table
+
+
+def opened(value: Any) -> Table:
+    """A value as a table that a path can reach into: a shorthand becomes its `preset`."""
+    return value if isinstance(value, dict) else Patch() if value is None else {"preset": value}
+
+
+def put(table: Table, path: Path, value: Any) -> Table:
+    """A copy of `table` with `value` at `path`."""
+    step, rest = path[0], path[1:]
+    return type(table)({**table, step: put(opened(table.get(step)), rest, value) if rest else value})
+
+
+def overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> Table:
+    """Each key of `over` replaces that of `under`, whole; a `Patch` changes it."""
+    table = dict(under)
+    for key, value in over.items():
+        table[key] = overlay(opened(table.get(key)), value) if isinstance(value, Patch) else value
+    return table
+
+
+def leaves(table: Mapping[str, Any], prefix: Path = ()) -> list[tuple[Path, Any]]:
+    """The path to each value that is not a table, with the value."""
+    return [
+        leaf
+        for key, value in table.items()
+        for leaf in (leaves(value, (*prefix, key)) if isinstance(value, dict) and value else [((*prefix, key), value)])
+    ]

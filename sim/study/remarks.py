@@ -1,0 +1,90 @@
+"""What the reader of a study's results should be told, once: keys that were ignored, and how rosters were read."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sim.scenarios import Cell
+from sim.systems.model import letters
+from sim.systems.settings import settings_of
+
+from .axes import Axis, Change
+from .checking import Fault
+from .layout import Layout
+from .paths import Path, Table, folded, leaves
+
+
+class Remarks:
+    def __init__(self) -> None:
+        self.rosters: dict[str, dict[str, str]] = {}
+        """For each roster's axis, how each of its rows was read."""
+        self._said: dict[str, None] = {}
+        self._ignored: dict[str, dict[str, None]] = {}
+        self._unread: dict[str, str] = {}
+        self._read: set[str] = set()
+        self._rules_seen: dict[tuple[int, bool], dict[str, str | None]] = {}
+
+    def notes(self) -> list[str]:
+        for path, reason in self._unread.items():
+            if path not in self._read:
+                raise Fault(("rules", path), f"no cell reads this setting: {reason}")
+        ignored = [f"Ignored {where}: {', '.join(paths)}." for where, paths in self._ignored.items()]
+        return [*self._said, *ignored]
+
+    def see_cell(self, cell: Cell, tables: Table, layout: Layout) -> None:
+        self._said |= dict.fromkeys(cell.setup.rules.review(cell.sheets, cell.harm))
+        for where, path in (*self._unread_settings(cell, tables.get("rules", {})), *_unread_keys(cell, tables, layout)):
+            self._ignored.setdefault(where, {})[path] = None
+
+    def see_changes(self, changes: Sequence[Change], layout: Layout) -> None:
+        """A variant may reach into a weapon that the sweep then replaces."""
+        for place, (path, _) in enumerate(changes):
+            for later, _ in changes[place + 1 :]:
+                if path[: len(later)] == later and (path == later or len(later) > layout.depth(later)):
+                    self._ignored.setdefault(f"where the sweep sets {'.'.join(later)}", {})[".".join(path)] = None
+
+    def see_roster_row(self, axis: Axis, at: int, cell: Cell, layout: Layout, columns: dict[int, Path]) -> None:
+        assert axis.roster
+        read = self.rosters.setdefault(axis.name, {})
+        if axis.labels[at] not in read:
+            read[axis.labels[at]] = str(_table_at(cell, axis.path, layout))
+        headings = [heading for column, heading in enumerate(axis.roster.header) if column not in columns]
+        if unused := [heading for heading in headings if heading and letters(heading) != "name"]:
+            self._said[f"Unused columns in {axis.roster.file}: {', '.join(unused)}."] = None
+
+    def _unread_settings(self, cell: Cell, written: Table) -> Iterator[tuple[str, str]]:
+        rules, fights = cell.setup.rules, cell.setup.scenario.fights
+        if (id(rules), fights) not in self._rules_seen:
+            reasons = {each.path.split(".")[0]: each.why_unread(rules, fights) for each in settings_of(rules)}
+            self._rules_seen[id(rules), fights] = reasons
+            self._read |= {name for name, reason in reasons.items() if reason is None}
+        for name in written:
+            if reason := self._rules_seen[id(rules), fights].get(name, f"{cell.ruleset} has no such rule"):
+                self._unread.setdefault(name, reason)
+                yield "by the cells whose rules do not read it", f"rules.{name}"
+
+
+def _unread_keys(cell: Cell, tables: Table, layout: Layout) -> Iterator[tuple[str, str]]:
+    system, scenario = layout.system, layout.scenario
+    for name, table in tables.items():
+        if (name in layout.tables and name not in layout.read) or (name == "max_rounds" and not scenario.fights):
+            yield f"in {'injury ' * (not scenario.fights)}{scenario.noun}", name
+        elif isinstance(table, dict) and name != "rules":
+            for path, _ in leaves(table, (name,)):
+                keys = path[layout.depth(path) :]
+                if not scenario.fights and name in ("target", "both") and keys and keys[0] in system.fight_keys:
+                    yield "in injury cases", f"{name}.{keys[0]}"
+                elif keys and ("care." * (name == "care")) + keys[-1] in system.ignores:
+                    yield f"under {cell.ruleset}", ".".join(path)
+
+
+def _table_at(cell: Cell, path: Path, layout: Layout) -> Any:
+    """The checked table that a roster's row became."""
+    depth = layout.depth(path)
+    sheets = {
+        folded(group.name or group.side): sheet for group, sheet in zip(cell.setup.groups, cell.sheets, strict=True)
+    }
+    tables = {**sheets, "both": cell.sheets[0], "care": cell.setup.care, "rules": cell.setup.rules}
+    table = tables.get(".".join(path[:depth]), cell.harm if path[0] in layout.system.harms else None)
+    for step in path[depth:]:
+        table = getattr(table, step, None)
+    return table or "not used"

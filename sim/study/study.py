@@ -1,0 +1,199 @@
+"""A study as loaded: its tables, its axes, and the values pinned on top."""
+
+import json
+import os
+import pathlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import Any
+
+from sim.errors import InputError, nearest, quoted, suggestion
+from sim.systems import Model, key
+
+from .axes import MOST_CELLS, Axis, Variant, by_path, listed, read_axis, variant_axis
+from .checking import Fault, checked
+from .examples import example_names, example_text
+from .files import MEGABYTE, parse_toml, read_text
+from .goals import Target, Tune
+from .paths import Table, folded, split, tidied
+from .rulesets import Ruleset, find_ruleset, is_file
+
+FORMAT = 1
+"""The version of a saved result's `meta`."""
+
+
+class StoredRuleset(Model):
+    extends: str
+    settings: dict[str, Any]
+
+
+class Frame(Model):
+    """The keys of a study that are about all of its cells."""
+
+    title: str = key("", "A heading for results and plots")
+    sweep: dict[str, Any] = key({}, "Paths and the values to try; every combination is a cell")
+    variants: list[Variant] = key([], "One more axis, for changes that belong together")
+    targets: list[Target] = key([], "What `sim check` holds every cell to")
+    tune: Tune | None = key(None, "What `sim tune` searches for")
+    set: dict[str, Any] = key({}, "Paths pinned over everything else, as `--set` does")
+    rulesets: dict[str, StoredRuleset] = key({}, "Ruleset files by name, which a saved result carries")
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    """The file or example that it came from, for messages."""
+    folder: pathlib.Path
+    frame: Frame
+    written: Table
+    """Its other keys, as they were written."""
+    axes: tuple[Axis, ...]
+    pins: Table
+    saved: Mapping[str, Any] = field(default_factory=dict)
+    """The `meta` of the result that it was read back from, if it was."""
+    rulesets: dict[str, Ruleset] = field(default_factory=dict)
+    """Each ruleset file is read once."""
+
+    @property
+    def title(self) -> str:
+        return self.frame.title or self.name
+
+    def pinned(self, values: Mapping[str, Any]) -> "Study":
+        """This study with these paths set last. A swept path keeps its column, with the one value."""
+        axes, pins = list(self.axes), dict(self.pins)
+        with self.blamed():
+            for name, value in self.with_files_found(values).items():
+                path = split(name)
+                if path == ("variant",):
+                    axes[:1] = [_one_variant(self.axes, value)]
+                    continue
+                axes = [listed(axis.name, [value]) if axis.path == path else axis for axis in axes]
+                axes = [axis for axis in axes if axis.path == path or axis.path[: len(path)] != path]
+                pins = {old: each for old, each in pins.items() if split(old)[: len(path)] != path} | {name: value}
+        return replace(self, axes=tuple(axes), pins=pins)
+
+    def with_files_found(self, values: Mapping[str, Any]) -> Table:
+        """Changes as plain values. A ruleset file that they name is looked for from the working folder first."""
+        changes: Table = _plain(values)
+        for name, value in changes.items():
+            if folded(name) == "ruleset" and isinstance(value, str) and is_file(value) and os.path.isfile(value):
+                self.rulesets[value] = find_ruleset(value, pathlib.Path())
+        return changes
+
+    def ruleset(self, name: str) -> Ruleset:
+        if name not in self.rulesets:
+            self.rulesets[name] = find_ruleset(name, self.folder)
+        return self.rulesets[name]
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Put the study's name on any error about its contents."""
+        with _blamed(self.name):
+            yield
+
+    def resolved(self) -> Table:
+        """The study as one table that needs no other file, to store with a result."""
+        variants = [axis.labels for axis in self.axes if axis.name == "variant"]
+        frame = {
+            "title": self.title,
+            "sweep": {axis.name: axis.written() for axis in self.axes if axis.name != "variant"},
+            "variants": [each.model_dump() for each in self.frame.variants if each.name in variants[0]],
+            "targets": [target.model_dump(exclude_none=True) for target in self.frame.targets],
+            "tune": self.frame.tune and self.frame.tune.model_dump(exclude_none=True),
+            "set": self.pins,
+            "rulesets": {name: vars(ruleset) for name, ruleset in self.rulesets.items() if is_file(name)},
+        }
+        return self.written | {name: value for name, value in frame.items() if value}
+
+
+Source = str | os.PathLike[str] | Mapping[str, Any] | Study
+
+
+def load(source: Source) -> Study:
+    """A study from a TOML file, a saved JSON result, the name of a built-in example, or a dict shaped like the TOML."""
+    if isinstance(source, Study):
+        return source
+    if isinstance(source, Mapping):
+        with _blamed("study"):
+            return _study("study", pathlib.Path(), _plain(source), {})
+    path, name = pathlib.Path(source), os.fspath(source)
+    is_result = path.suffix.casefold() == ".json"
+    if name.casefold() in example_names() and not os.path.isfile(path):
+        text = example_text(name)
+    elif not os.path.exists(path):
+        hint = f"; did you mean the example {like!r}?" if (like := nearest(name, example_names())) else ""
+        raise InputError(f"{name}: no such file{'' if path.suffix else ' or example'}{'' if path.suffix else hint}")
+    else:
+        text = read_text(path, 1000 * MEGABYTE if is_result else MEGABYTE)
+    with _blamed(name):
+        saved = _saved_meta(text) if is_result else {}
+        return _study(name, path.parent, saved["study"] if is_result else parse_toml(text), saved)
+
+
+def _study(name: str, folder: pathlib.Path, document: Table, saved: Mapping[str, Any]) -> Study:
+    written = {key: value for key, value in document.items() if folded(key) not in Frame.model_fields}
+    tidied(written)  # refuses keys that clash, before anything builds on them
+    frame = checked(
+        Frame, {folded(key): _keys_folded(key, value) for key, value in document.items() if key not in written}, ()
+    )
+    axes = [variant_axis(frame.variants)] if frame.variants else []
+    for path, values in by_path(frame.sweep):
+        if split(path) in (("variant",), *(axis.path for axis in axes)):
+            raise Fault(("sweep", path), "this axis is given twice, or belongs in [[variants]]")
+        axes.append(read_axis(path, values, folder))
+        if (cells := prod(len(axis.labels) for axis in axes)) > MOST_CELLS:
+            raise InputError(f"the sweep has {cells:,} cells or more, and the limit is {MOST_CELLS:,}")
+    rulesets = {file: Ruleset(stored.extends, stored.settings) for file, stored in frame.rulesets.items()}
+    return Study(name, folder, frame, written, tuple(axes), frame.set, saved, rulesets)
+
+
+def _keys_folded(name: str, value: Any) -> Any:
+    """Fold the keys of a variant, a target or `[tune]`, but not the paths inside them."""
+    if folded(name) not in ("variants", "targets", "tune"):
+        return value
+    if isinstance(value, list):
+        return [_keys_folded(name, each) for each in value]
+    return {folded(key): each for key, each in value.items()} if isinstance(value, dict) else value
+
+
+def _saved_meta(text: str) -> Table:
+    try:
+        meta: Table = json.loads(text)["meta"]
+        version, _ = meta["format"] + 0, meta["study"].keys()
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise InputError("this is not a result saved with --format json") from None
+    if version > FORMAT:
+        raise InputError(f"this result is in format {version}, from a newer Woundlab; upgrade to open it")
+    return meta
+
+
+def _plain(values: Mapping[str, Any]) -> Any:
+    """What a notebook passes (tuples, ranges, paths, numpy's numbers and arrays) as the values that TOML has."""
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, range):
+            return list(value[: MOST_CELLS + 1])
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        raise InputError(f"{quoted(value)} is not a value that a study can hold")
+
+    return json.loads(json.dumps(dict(values), default=convert))
+
+
+def _one_variant(axes: tuple[Axis, ...], name: Any) -> Axis:
+    names = list(axes[0].labels) if axes and axes[0].name == "variant" else []
+    if str(name) not in names:
+        raise InputError(f"no variant is called {quoted(name)}; {suggestion(str(name), names)}")
+    return Axis("variant", [str(name)], [axes[0].changes[names.index(str(name))]])
+
+
+@contextmanager
+def _blamed(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
