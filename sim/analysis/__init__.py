@@ -1,0 +1,26 @@
+"""The designer's questions, each a function from a study to its findings."""
+
+from .check import Check, check
+from .compare import Comparison, compare
+from .findings import Findings, Row
+from .run import Run, run
+from .sensitivity import Sensitivity, sensitivity
+from .trace import Trace, trace
+from .tune import Tuning, tune
+
+__all__ = [
+    "Check",
+    "Comparison",
+    "Findings",
+    "Row",
+    "Run",
+    "Sensitivity",
+    "Trace",
+    "Tuning",
+    "check",
+    "compare",
+    "run",
+    "sensitivity",
+    "trace",
+    "tune",
+]

@@ -1,0 +1,127 @@
+"""What a change did: the study and the changed study on the same dice, trial by trial."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import asin, log1p, sqrt
+from typing import Any
+
+from sim.engine import Engine, Estimate, Tallies, difference, estimate
+from sim.errors import InputError
+from sim.scenarios import Cell, Metric
+from sim.study import Cells, Study
+
+from .findings import Findings, Row, chosen, metrics_of, place
+from .run import cautions
+
+UP, DOWN, TOO_CLOSE, SAME, UNKNOWN = "up", "down", "too close to call", "no change", "nothing to compare"
+
+
+@dataclass(frozen=True)
+class Comparison(Findings):
+    change: Mapping[str, Any]
+    picked: Sequence[str]
+
+    def question(self) -> Row:
+        return {"change": self.change} | ({"metrics": self.picked} if self.picked else {})
+
+    def answer(self) -> Row:
+        return {"headlines": self.headlines()}
+
+    def largest(self) -> list[Row]:
+        """The rows that show a real change, largest first. Of those that tell one story, only the largest."""
+        metrics, stories = metrics_of(self.cells), {}
+        real = [row for row in self.rows if row["verdict"] in (UP, DOWN)]
+        for row in sorted(real, key=lambda row: -_size(metrics[row["metric"]], row)):
+            name = row["metric"]
+            if self.picked or ("state." not in name and metrics[name].quantile is None):
+                stories.setdefault(name.rpartition(".")[0] if "ready_by" in name else name, row)
+        if "a.win" in stories:
+            stories.pop("b.win", None)
+        return [row for name, row in stories.items() if not (name in ("a.down", "b.down") and "a.win" in stories)]
+
+    def headlines(self, most: int = 5) -> list[str]:
+        """The largest real changes, in a designer's words."""
+        if all(
+            row["verdict"] in (SAME, UNKNOWN) and (row["base"] is None) == (row["changed"] is None) for row in self.rows
+        ):
+            return ["No change: every trial came out the same."]
+        return [self.sentence(row) for row in self.largest()[:most]] or [
+            "Too close to call: no main result moved by more than chance allows. More trials may tell."
+        ]
+
+    def sentence(self, row: Row) -> str:
+        metric = metrics_of(self.cells)[row["metric"]]
+        where = f" where {place({axis: row[axis] for axis in self.axes})}" if len(self.cells) > 1 else ""
+        caution = " (deaths changed too, so the survivors are different people)" if row["deaths_moved"] else ""
+        return f"{metric.says(row['changed'])}, {row['verdict']} from {metric.shown(row['base'])}{where}{caution}"
+
+
+def compare(study: Study, engine: Engine, change: Mapping[str, Any], metrics: Sequence[str] = ()) -> Comparison:
+    with study.blamed():
+        change = study.with_files_found(change or study.saved.get("change", {}))
+    builder = Cells(study)
+    cells, changed = builder.build(), builder.build(change)
+    notes = builder.notes()
+    with study.blamed():
+        if any(one.trials != other.trials for one, other in zip(cells, changed, strict=True)):
+            raise InputError("both sides of a comparison play the same trials, so that cannot be the change")
+        shared = [name for name in metrics_of(cells) if name in metrics_of(changed)]
+        if not shared:
+            raise InputError("the study and the changed study have no metric in common")
+        picked = chosen(metrics or study.saved.get("metrics", ()), shared)
+    results = engine.simulate(list(zip(cells, changed, strict=True)))
+    rows = [
+        row
+        for cell, other, (before, after) in zip(cells, changed, results, strict=True)
+        for row in _rows(cell, other, before, after)
+        if not picked or row["metric"] in picked
+    ]
+    as_written = list(cautions(cells, [before for before, _ in results]))
+    notes += as_written
+    notes += [
+        f"With the change: {note}" for note in cautions(changed, [r[1] for r in results]) if note not in as_written
+    ]
+    return Comparison(study, cells, rows, notes, builder.remarks.rosters, change, picked)
+
+
+def shift(metric: Metric, before: Tallies, after: Tallies, alpha: float = 0.05) -> tuple[Estimate, str]:
+    """The paired change in a metric, and the verdict on it."""
+    name = metric.measure.name
+    found = difference(metric, before.own[name], after.own[name], after.paired[name], alpha)
+    if found.value is None:
+        return found, UNKNOWN
+    if not after.paired[name].differing or found.low == found.high == 0:
+        return found, SAME
+    if found.low is not None and found.high is not None and (found.low > 0 or found.high < 0):
+        return found, UP if found.value > 0 else DOWN
+    return found, TOO_CLOSE
+
+
+def _rows(cell: Cell, changed: Cell, before: Tallies, after: Tallies) -> list[Row]:
+    rows = {}
+    for name, metric in cell.setup.metrics.items():
+        if other := changed.setup.metrics.get(name):
+            old = estimate(metric, before.own[metric.measure.name]).value
+            new = estimate(other, after.own[metric.measure.name]).value
+            found, verdict = shift(metric, before, after)
+            who, is_downtime, _ = name.rpartition("downtime_")
+            rows[name] = {
+                **cell.labels,
+                **{
+                    "metric": name,
+                    "base": old,
+                    "changed": new,
+                    "ratio": new / old if old and new is not None else None,
+                },
+                **found._asdict(),
+                "verdict": verdict,
+                "deaths_moved": bool(is_downtime) and rows.get(f"{who}dead", {}).get("verdict") in (UP, DOWN),
+            }
+    return list(rows.values())
+
+
+def _size(metric: Metric, row: Row) -> float:
+    """Puts shares and means on one scale: Cohen's h, or a log ratio."""
+    if metric.share:
+        return 2 * abs(asin(sqrt(row["changed"])) - asin(sqrt(row["base"])))
+    return abs(log1p(row["changed"]) - log1p(row["base"]))

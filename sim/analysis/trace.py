@@ -1,0 +1,78 @@
+"""Why one trial went as it did: the run's own code and dice, with a record kept."""
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isnan
+
+from sim.dice import Event, Record
+from sim.engine import samples_of
+from sim.errors import InputError, quoted
+from sim.scenarios import Cell, Piece
+from sim.study import Cells, Study
+
+from .findings import Findings, Row, chosen, metrics_of
+from .run import raw_trials
+
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
+
+
+@dataclass(frozen=True)
+class Trace(Findings):
+    cell: int
+    trial: int
+    events: Sequence[Event]
+    outcome: Row
+    """The trial's own value of each metric, and of `downtime` and `rounds`; None where it has none."""
+
+    def question(self) -> Row:
+        return {"cell": self.cell, "trial": self.trial}
+
+    def document(self) -> Row:
+        found = {"trial": self.trial, "cell": self.cells[self.cell].labels, "events": self.events}
+        return {"meta": self.meta, **found, "outcome": self.outcome}
+
+
+def trace(study: Study, trial: int | None = None, where: str | None = None, cell: int | None = None) -> Trace:
+    """Trial number `trial`, or the first in which `where` holds. Cells and trials count from 0."""
+    builder = Cells(study)
+    cells = builder.build()
+    notes = builder.notes()
+    with study.blamed():
+        if cell is not None and not 0 <= cell < len(cells):
+            raise InputError(f"there is no cell {cell}: they run from 0 to {len(cells) - 1}")
+        if where is not None:
+            if trial is not None:
+                raise InputError("give a trial or a condition to look for, not both")
+            cell, trial = _first(cells, range(len(cells)) if cell is None else [cell], where)
+        cell = int(study.saved.get("cell", 0)) if cell is None else cell
+        trial = int(study.saved.get("trial", 0)) if trial is None else trial
+        if not 0 <= trial < cells[cell].trials:
+            raise InputError(f"there is no trial {trial}: they run from 0 to {cells[cell].trials - 1}")
+
+    record = Record()
+    samples = samples_of([Piece(cells[cell], trial, trial + 1)], watcher=record)
+    outcome = {}
+    for measure in cells[cell].setup.measures:
+        value = samples[measure.name].by_trial().item()
+        outcome |= dict.fromkeys([measure.name, *(m.name for m in measure.metrics)], None if isnan(value) else value)
+    rows: list[Row] = [{"roll": None, "result": None} | event for event in record.events]
+    rows = [{name: row[name] for name in ("when", "who", "text", "roll", "result")} for row in rows]
+    return Trace(study, cells, rows, notes, builder.remarks.rosters, cell, trial, record.events, outcome)
+
+
+def _first(cells: Sequence[Cell], among: Sequence[int], where: str) -> tuple[int, int]:
+    """`where` is a metric that must be above 0, or a comparison such as `rounds>10`."""
+    condition = re.fullmatch(r"(.+?)\s*(>=|<=|>|<|=)=?\s*([0-9]*\.?[0-9]+)\s*", where)
+    name, sign, number = condition.groups() if condition else (where, ">", "0")
+    metrics = metrics_of(cells[place] for place in among).values()
+    measures = {name: metric.measure.name for metric in metrics for name in (metric.name, metric.measure.name)}
+    measure = measures[chosen([name], measures)[0]]
+    for place in among:
+        for block in raw_trials(cells[place]):
+            if measure not in block:
+                break
+            if (holds := _COMPARISONS[sign](block[measure], float(number))).any():
+                return place, int(block["trial"][holds.argmax()])
+    raise InputError(f"none of the {sum(cells[place].trials for place in among):,} trials has {quoted(where)}")
