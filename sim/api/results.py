@@ -1,0 +1,217 @@
+"""What the verbs give back: a pandas `.table`, a `.plot()`, and a good display in a notebook."""
+
+import io
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from sim.analysis import Check, Comparison, Findings, Row, Run, Trace, Tuning
+from sim.analysis.findings import chosen, label
+from sim.analysis.run import raw_trials
+from sim.dice import Event
+from sim.errors import InputError, suggestion
+from sim.reporting import formats, rulebook
+from sim.reporting.saving import write_whole
+from sim.reporting.views import View, view
+from sim.study.rulesets import Ruleset
+from sim.systems.registry import RULESETS
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+F = TypeVar("F", bound=Findings)
+
+_BY_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".png": "png", ".svg": "svg", ".toml": "toml"}
+
+
+def format_of(path: Path) -> str:
+    """The format that a file's name asks for."""
+    return _BY_SUFFIX.get(path.suffix.casefold(), "table")
+
+
+class Shown(ABC):
+    """Something with rows, which can be printed and saved."""
+
+    @property
+    @abstractmethod
+    def rows(self) -> list[Row]:
+        """The table as plain dicts."""
+
+    @abstractmethod
+    def view(self) -> View:
+        """What a reader sees first."""
+
+    @abstractmethod
+    def document(self) -> Row:
+        """What JSON holds."""
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """One tidy table."""
+        return _frame(self.rows)
+
+    def text(self, format: str = "table") -> str:
+        """As `table`, `csv`, `json` or `markdown`."""
+        writers = {
+            "table": lambda: formats.as_text(self.view()),
+            "csv": lambda: formats.as_csv(self.rows),
+            "json": lambda: formats.as_json(self.document()),
+            "markdown": lambda: formats.as_markdown(self.view()),
+        }
+        if format not in writers:
+            raise InputError(f"this cannot be written as {format}; {suggestion(format, writers)}")
+        return writers[format]()
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write a file, in the format that its name asks for: .csv, .json, .md, or a plot as .png or .svg."""
+        write_whole(Path(path), self._contents(format or format_of(Path(path))))
+
+    def _contents(self, format: str) -> bytes:
+        # The mark is what makes Excel read a CSV as UTF-8. ASCII needs none.
+        text = self.text(format)
+        return text.encode("utf-8-sig" if format == "csv" and not text.isascii() else "utf-8", "backslashreplace")
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return formats.as_html(self.view())
+
+
+class Result(Shown, Generic[F]):
+    def __init__(self, findings: F) -> None:
+        self.findings = findings
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.findings.rows
+
+    @property
+    def meta(self) -> Row:
+        """The resolved study, the seed and the versions: enough to run it again."""
+        return self.findings.meta
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know, such as keys that were ignored or fights that stalled."""
+        return self.findings.notes
+
+    def view(self) -> View:
+        return view(self.findings)
+
+    def document(self) -> Row:
+        return self.findings.document()
+
+    def plot(self, metric: str | None = None, **options: Any) -> "Figure":
+        """A matplotlib figure that fits these findings."""
+        from sim.reporting.plots import plot
+
+        return plot(self.findings, metric, **options)
+
+    def _contents(self, format: str) -> bytes:
+        if format not in ("png", "svg"):
+            return super()._contents(format)
+        file = io.BytesIO()
+        self.plot().savefig(file, format=format)
+        return file.getvalue()
+
+
+class RunResult(Result[Run]):
+    def value(self, metric: str, where: Mapping[str, Any] | None = None) -> float | None:
+        """One number: `result.value("a.dead", {"a.armor": 4})`."""
+        run, wanted = self.findings, (where or {}).items()
+        found = [
+            each
+            for cell, each in zip(run.cells, run.estimates, strict=True)
+            if all(cell.labels.get(axis) == value for axis, value in wanted)
+        ]
+        if len(found) != 1:
+            raise InputError(f"{len(found)} cells match; give a value for each of {', '.join(run.axes) or 'no axes'}")
+        return found[0][chosen([metric], found[0])[0]].value
+
+    def distribution(self, name: str) -> "pd.DataFrame":
+        """Every value of `downtime` or `rounds` that occurred, in each cell, with its count and share."""
+        return _frame(self.findings.distribution(name))
+
+    def trials(self, count: int | None = None) -> "pd.DataFrame":
+        """The run's own trials, a row each, played again from their dice: all, or the first `count` of each cell."""
+        import pandas as pd
+
+        return pd.concat(
+            [
+                pd.DataFrame({**{axis: _scalar(value) for axis, value in cell.labels.items()}, **block})
+                for cell in self.findings.cells
+                for block in raw_trials(cell, count)
+            ],
+            ignore_index=True,
+        )
+
+
+class CompareResult(Result[Comparison]):
+    @property
+    def headlines(self) -> list[str]:
+        """The largest real changes, in a designer's words."""
+        return self.findings.headlines()
+
+
+class TuneResult(Result[Tuning]):
+    """Saved under a name that ends in .toml, it is a ruleset file."""
+
+    def __init__(self, findings: Tuning) -> None:
+        super().__init__(findings)
+        self.best, self.before, self.after = findings.best, findings.before, findings.after
+        self.reached, self.near_ties = findings.reached, findings.near_ties
+
+    def _contents(self, format: str) -> bytes:
+        return self.findings.ruleset().toml().encode() if format == "toml" else super()._contents(format)
+
+
+class CheckResult(Result[Check]):
+    @property
+    def verdict(self) -> str:
+        """`holds`, `fails` or `undecided`: the worst of any target in any cell."""
+        return self.findings.verdict
+
+    def __bool__(self) -> bool:
+        """So that `assert sim.check(study)` is a test."""
+        return self.findings.exit_code == 0
+
+
+class TraceResult(Result[Trace]):
+    def __init__(self, findings: Trace) -> None:
+        super().__init__(findings)
+        self.trial, self.outcome = findings.trial, findings.outcome
+        self.events: Sequence[Event] = findings.events
+
+
+class RulesResult(Shown):
+    def __init__(self, name: str, ruleset: Ruleset | None) -> None:
+        self._name, self._ruleset = name, ruleset
+
+    @property
+    def rows(self) -> list[Row]:
+        if self._ruleset:
+            return rulebook.setting_rows(self._ruleset.rules())
+        return [{"ruleset": name, **row} for name, each in RULESETS.items() for row in rulebook.setting_rows(each())]
+
+    def view(self) -> View:
+        return rulebook.rules_view(self._name, self._ruleset) if self._ruleset else rulebook.rulesets_view()
+
+    def document(self) -> Row:
+        systems = {self._name: self._ruleset.system} if self._ruleset else RULESETS
+        return {"rows": self.rows, "catalogue": {name: rulebook.catalogue(each) for name, each in systems.items()}}
+
+
+def _scalar(value: Any) -> Any:
+    """A list or a table as text, so that pandas can group by it."""
+    return label(value) if isinstance(value, list | dict) else value
+
+
+def _frame(rows: Sequence[Row]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame([{name: _scalar(value) for name, value in row.items()} for row in rows])

@@ -1,0 +1,183 @@
+"""The commands. Each imports the simulator only when it runs, so that help is instant."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Context, Exit, Option, Typer
+
+import sim
+from sim.errors import InputError
+
+from .options import Formats, Metrics, Out, Plugins, Scheduler, Seed, Set, StudyName, Trials, Workers
+
+if TYPE_CHECKING:
+    from .job import Job
+
+app = Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+def _job(context: Context) -> "Job":
+    from .job import Job
+
+    return Job(context.params)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"woundlab {version('woundlab')}")
+        raise Exit
+
+
+@app.callback()
+def woundlab(
+    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    """If I change this rule, who dies, and how long are the rest out of play?
+
+    To begin: sim run duel, then sim new duel --out my.toml
+    """
+
+
+# fmt: off
+@app.command()
+def report(
+    context: Context,
+    studies: Annotated[list[str] | None, Argument(metavar="[STUDY]...", help="Your own studies.")] = None,
+    ruleset: Annotated[str | None, Option(metavar="FILE", help="House rules to set beside what they extend.")] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")] = Path("reports"),
+    quick: Annotated[bool, Option("--quick", help="Fewer trials, for a first look.")] = False,
+    set: Set = None, trials: Trials = None, seed: Seed = None,
+    workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
+) -> None:
+    """Write a report: one offline page, and its tables as CSV."""
+    with _job(context).options() as options:
+        page = sim.report(*studies or (), ruleset=ruleset, out=out, quick=quick, **options)
+    print(f"Wrote {page}")
+
+
+@app.command()
+def run(
+    context: Context, study: StudyName, metric: Metrics = None,
+    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
+    workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
+) -> None:
+    """Run a study and give its results."""
+    job = _job(context)
+    with job.options() as options:
+        job.deliver(sim.run(job.study(), metric or (), **options))
+
+
+@app.command()
+def compare(
+    context: Context, study: StudyName,
+    change: Annotated[list[str] | None, Option(metavar="PATH=VALUE", help="The change. Repeat it for more.")] = None,
+    more: Annotated[list[str] | None, Argument(hidden=True, metavar="[PATH=VALUE]...")] = None,
+    metric: Metrics = None,
+    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
+    workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
+) -> None:
+    """Say what a change does, trial by trial on the same dice."""
+    from .job import assignments
+
+    job = _job(context)
+    with job.options() as options:
+        job.deliver(sim.compare(job.study(), assignments((change or []) + (more or [])), metric or (), **options))
+
+
+@app.command()
+def sensitivity(
+    context: Context, study: StudyName,
+    metric: Annotated[str | None, Option(metavar="NAME", help="The metric to watch.")] = None,
+    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
+    workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
+) -> None:
+    """Rank the open rulings by how far they move a metric."""
+    job = _job(context)
+    with job.options() as options:
+        job.deliver(sim.sensitivity(job.study(), metric, **options))
+
+
+@app.command()
+def tune(
+    context: Context, study: StudyName,
+    save: Annotated[Path | None, Option(metavar="FILE.toml", help="Keep the best settings as a ruleset file.")] = None,
+    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
+    workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
+) -> None:
+    """Search [tune.vary] for the values that best meet a goal."""
+    job = _job(context)
+    with job.options() as options:
+        loaded = job.study()
+        if save:
+            job.refuse_unsaveable(save, loaded.pinned(options["set"] or {}))
+        result = sim.tune(loaded, **options)
+    if save:
+        result.save(save, "toml")
+    job.deliver(result)
+
+
+@app.command()
+def check(
+    context: Context, study: StudyName,
+    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
+    workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
+) -> int:
+    """Hold every cell to the study's [[targets]].
+
+    Exits 0 if all hold, 1 if one fails, and 3 if one is undecided.
+    """
+    job = _job(context)
+    with job.options() as options:
+        job.deliver(result := sim.check(job.study(), **options))
+    return result.findings.exit_code
+
+
+@app.command()
+def trace(
+    context: Context, study: StudyName,
+    trial: Annotated[int | None, Option(metavar="N", help="Which trial, from 0.")] = None,
+    where: Annotated[str | None, Option(metavar="METRIC", help="Find a trial: b.dead, or 'rounds>10'.")] = None,
+    cell: Annotated[int | None, Option(metavar="N", help="Which cell of a sweep, from 0.")] = None,
+    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
+    workers: Workers = None, plugin: Plugins = None,
+) -> None:
+    """Replay one trial of the run, roll by roll."""
+    job = _job(context)
+    with job.options() as options:
+        job.deliver(sim.trace(job.study(), trial, where, cell, **options))
+# fmt: on
+
+
+@app.command()
+def rules(
+    context: Context,
+    ruleset: Annotated[str | None, Argument(help="A ruleset's name or file.")] = None,
+    format: Formats = None,
+    out: Out = None,
+    plugin: Plugins = None,
+) -> None:
+    """Show a ruleset's settings, keys and catalogue."""
+    _job(context).deliver(sim.rules(ruleset))
+
+
+@app.command()
+def new(
+    example: Annotated[str, Argument(help="A built-in study. --list names them.")] = "duel",
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write it to this new file.")] = None,
+    listing: Annotated[bool, Option("--list", help="Name the built-in studies.")] = False,
+) -> None:
+    """Give a commented study to start from."""
+    from sim.reporting.saving import write_whole
+
+    if listing:
+        for name in sim.examples():
+            print(f"{name:22}{sim.load(name).title}")
+    elif out is None:
+        print(sim.example(example), end="")
+    elif out.exists():
+        raise InputError(f"{out} is already there; choose another name")
+    else:
+        write_whole(out, sim.example(example).encode())
+        print(f"Wrote {out}. Next: sim run {out}")

@@ -1,0 +1,82 @@
+"""From a command's flags to a verb's arguments, and from its result to the output."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sim.analysis.tune import refuse_unsaveable
+from sim.api import Result, load, load_plugin
+from sim.api.results import Shown, format_of
+from sim.api.verbs import Options
+from sim.engine.workers import dask_client
+from sim.errors import InputError
+from sim.reporting import formats
+from sim.reporting.saving import refuse_unwritable
+from sim.reporting.text import printable
+from sim.study import Study
+from sim.study.files import parse_assignment
+from sim.study.rulesets import is_file
+
+
+class Job:
+    """One command line's shared flags, by the names of the command's parameters."""
+
+    def __init__(self, flags: Mapping[str, Any]) -> None:
+        self.flags = flags
+        self.out = Path(flags["out"]) if flags.get("out") else None
+        for plugin in flags.get("plugin") or ():
+            load_plugin(plugin)
+
+    def study(self) -> Study:
+        """The study. Before anything runs, make sure that the result has somewhere to go."""
+        study = load(self.flags["study"])
+        if self.out:
+            refuse_unwritable(self.out)
+            rosters = [study.folder / axis.roster.file for axis in study.axes if axis.roster]
+            refuse_overwriting(self.out, [Path(study.name), *rosters, *(self.flags.get("plugin") or ())])
+            if self.out.suffix.casefold() in (".xlsx", ".py", ".toml"):
+                raise InputError(f"cannot write a result as {self.out.suffix}; use .csv, .json, .md, .png or .svg")
+        return study
+
+    def refuse_unsaveable(self, path: Path, study: Study) -> None:
+        """Tuned rules go in a new file, since a designer's own may hold comments that we would lose."""
+        refuse_unwritable(path)
+        if os.path.exists(path) or not is_file(path.name):
+            raise InputError(f"--save needs the name of a new .toml file, and {path} is not one")
+        refuse_unsaveable(study)
+
+    @contextmanager
+    def options(self) -> Iterator[Options]:
+        flags = self.flags
+        pins = assignments(flags["set"])
+        if flags.get("scheduler") and flags["workers"] is not None:
+            raise InputError("give --workers or --scheduler, not both")
+        with dask_client(flags["scheduler"]) if flags.get("scheduler") else nullcontext(flags["workers"]) as workers:
+            yield Options(set=pins, trials=flags["trials"], seed=flags["seed"], workers=workers)
+
+    def deliver(self, result: Shown) -> None:
+        """Results go to `--out` or standard output. Where those are data, the notes go to standard error."""
+        format = self.flags.get("format") or (format_of(self.out) if self.out else "table")
+        if self.out:
+            result.save(self.out, format)
+        elif format == "table" and sys.stdout.isatty():
+            from rich.console import Console
+
+            formats.show(result.view(), Console())
+        else:
+            print(result.text(format), end="", flush=True)
+        if isinstance(result, Result) and format in ("csv", "png", "svg"):
+            for note in result.notes:
+                print(printable(note), file=sys.stderr)
+
+
+def assignments(written: Sequence[str] | None) -> dict[str, Any]:
+    return dict(map(parse_assignment, written or ()))
+
+
+def refuse_overwriting(out: Path, inputs: Sequence[Path]) -> None:
+    if any(os.path.exists(out) and os.path.exists(each) and out.samefile(each) for each in inputs):
+        raise InputError(f"{out} is one of this run's inputs; write the result somewhere else")

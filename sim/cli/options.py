@@ -1,0 +1,38 @@
+"""The flags that the commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    markdown = "markdown"
+
+
+StudyName = Annotated[
+    str, Argument(metavar="STUDY", help="A TOML study, a saved JSON result, or the name of a built-in example.")
+]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="PATH=VALUE", help="Pin a value over the study. Repeat it for more.")
+]
+Metrics = Annotated[
+    list[str] | None, Option("--metric", metavar="NAME", help="Give only these metrics. * stands for anything.")
+]
+Trials = Annotated[int | None, Option("--trials", metavar="N", help="Trials in each cell.")]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="Another seed gives other dice.")]
+Workers = Annotated[
+    int | None, Option("--workers", metavar="N", help="Local processes. By default all cores, for a big enough run.")
+]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
+Formats = Annotated[Format | None, Option("--format", case_sensitive=False, help="By default a table.")]
+Out = Annotated[
+    Path | None, Option("--out", metavar="FILE", help="Write a .csv, .json or .md file, or a plot as .png or .svg.")
+]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE.py", help="Run this file first, to register a ruleset.")
+]

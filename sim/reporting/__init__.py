@@ -1,0 +1,1 @@
+"""Findings for people to read: tables, plots and the report page."""

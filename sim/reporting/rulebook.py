@@ -1,0 +1,100 @@
+"""A ruleset as tables: its settings, its figures' keys and its catalogue."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+from sim.analysis import Row
+from sim.analysis.findings import label
+from sim.study.rulesets import Ruleset
+from sim.systems import Entry, Model, System
+from sim.systems.model import table_of
+from sim.systems.registry import RULESETS
+from sim.systems.settings import settings_of
+
+from .views import Grid, View
+
+
+def summary(system: type[System]) -> str:
+    return inspect.cleandoc(system.__doc__ or "").partition("\n")[0]
+
+
+def rulesets_view() -> View:
+    grid = Grid(["ruleset", "what it is"], [[name, summary(system)] for name, system in RULESETS.items()])
+    return View("Rulesets", [], [grid], ["For one's settings, keys and catalogue: sim rules walker"])
+
+
+def setting_rows(rules: System) -> list[Row]:
+    return [
+        {
+            "setting": each.path,
+            "default": _whole(each.value),
+            "readings": list(each.readings),
+            "basis": each.basis,
+            "meaning": each.about,
+            "read_when": dict(each.when),
+        }
+        for each in settings_of(rules)
+    ]
+
+
+def settings_grid(rules: System) -> Grid:
+    rows = [
+        [
+            row["setting"],
+            label(row["default"]),
+            ", ".join(map(label, row["readings"])),
+            row["basis"],
+            row["meaning"] + "".join(f" (if {name} is {label(value)})" for name, value in row["read_when"].items()),
+        ]
+        for row in setting_rows(rules)
+    ]
+    return Grid(["setting", "default", "other readings", "basis", "meaning"], rows, caption="Settings, under [rules]")
+
+
+def keys_grid(model: type[Model], caption: str) -> Grid:
+    def default(field: Any) -> str:
+        return "needed" if field.is_required() else "" if field.default is None else label(field.default)
+
+    rows = [[name, default(field), field.description or ""] for name, field in model.model_fields.items()]
+    return Grid(["key", "default", "meaning"], rows, caption=caption)
+
+
+def tables_of(system: type[System]) -> dict[str, type[Model]]:
+    """The tables that a study writes under these rules, by what they describe."""
+    gear = {name: table for name, field in system.sheet.model_fields.items() if (table := table_of(field.annotation))}
+    return {"figure": system.sheet, **gear, **system.harms, "care": system.care}
+
+
+def catalogue(system: type[System]) -> dict[str, dict[str, str]]:
+    """Each entry as it is read, by the table that it fills."""
+    return {
+        kind: {name: str(model.model_validate(name)) for name in model.catalogue}
+        for kind, model in tables_of(system).items()
+        if issubclass(model, Entry) and model.catalogue and kind not in system.harms
+    }
+
+
+def catalogue_grids(system: type[System]) -> Iterator[Grid]:
+    for kind, entries in catalogue(system).items():
+        yield Grid(["preset" if kind == "figure" else kind, "is"], list(entries.items()), caption=f"Catalogue: {kind}")
+
+
+def rules_view(name: str, ruleset: Ruleset) -> View:
+    system = ruleset.system
+    keys = [keys_grid(model, f"Keys: {kind}") for kind, model in tables_of(system).items()]
+    lists = [
+        Grid([heading], [[line] for line in lines])
+        for heading, lines in (("Also assumed", system.assumed), ("Not modelled", system.not_modelled))
+        if lines
+    ]
+    basis = "Basis: text is what the post says, canon is the published game, and assumed is our reading."
+    lead = summary(system) if name.casefold() == ruleset.extends else f"Extends {ruleset.extends}."
+    return View(name, [lead], [settings_grid(ruleset.rules()), *lists, *keys, *catalogue_grids(system)], [basis])
+
+
+def _whole(value: Any) -> Any:
+    """7 days, not 7.0."""
+    if isinstance(value, dict):
+        return {name: _whole(each) for name, each in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
