@@ -3,7 +3,7 @@
 from typing import Any, TypeVarTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Bools = NDArray[np.bool_]
 Ints = NDArray[np.signedinteger[Any]]
@@ -20,10 +20,15 @@ def only(mask: Bools, *things: *Things) -> tuple[*Things]:
     >>> only(np.array([True, False, True]), np.array([4, 5, 6]))
     (array([4, 6]),)
     """
-    (index,) = mask.nonzero()
-    if len(index) == len(mask):
+    if np.count_nonzero(mask) == len(mask):
         return things
+    (index,) = mask.nonzero()
     return cast("tuple[*Things]", tuple([thing.take(index) for thing in cast("tuple[Any, ...]", things)]))
+
+
+def filled(shape: int | tuple[int, int], value: float, dtype: DTypeLike) -> Numbers:
+    """`np.full`, except that zeros take no memory until they are written to."""
+    return np.full(shape, value, dtype) if value else np.zeros(shape, dtype)
 
 
 def ceil_div(amount: Ints, step: Ints | int) -> Ints:

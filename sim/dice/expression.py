@@ -4,7 +4,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,11 @@ class Expression(ABC):
     def bounds(self) -> tuple[int, int]:
         """The least and the most that it can come to."""
 
+    @property
+    def chances(self) -> Floats | None:
+        """Its chances of 0, 1, 2, ..., if `roll` is one look-up in them."""
+        return None
+
     @abstractmethod
     def roll(self, keys: Bits, purpose: np.uint64) -> Ints:
         """One total for each key."""
@@ -43,6 +48,10 @@ class Number(Expression):
     def bounds(self) -> tuple[int, int]:
         return self.value, self.value
 
+    @property
+    def chances(self) -> Floats | None:
+        return np.eye(1, self.value + 1, self.value)[0] if 0 <= self.value < _WIDEST_TABLE else None
+
     def roll(self, keys: Bits, purpose: np.uint64) -> Ints:
         return np.full(len(keys), self.value, np.int64)
 
@@ -55,15 +64,19 @@ class Weighted(Expression):
     """A named roll that the notation cannot write, given by its chances of 0, 1, 2, ..."""
 
     name: str
-    chances: tuple[float, ...] = field(compare=False)
+    weights: tuple[float, ...] = field(hash=False)
 
     @property
     def bounds(self) -> tuple[int, int]:
-        return int(np.flatnonzero(self.chances)[0]), len(self.chances) - 1
+        return int(np.flatnonzero(self.weights)[0]), len(self.weights) - 1
+
+    @property
+    def chances(self) -> Floats:
+        return np.array(self.weights)
 
     @cached_property
     def _odds(self) -> Odds:
-        return Odds([np.array(self.chances)])
+        return Odds([self.chances])
 
     def roll(self, keys: Bits, purpose: np.uint64) -> Ints:
         return self._odds.look_up(draw(keys, purpose)).astype(np.int64)
@@ -86,16 +99,25 @@ class Dice(Expression):
     def bounds(self) -> tuple[int, int]:
         return self.keep, self.keep * self.sides * (1 + MOST_REROLLS * self.explodes)
 
+    @property
+    def chances(self) -> Floats | None:
+        return _sum_of(self.count, self.sides, self.explodes) if self.keep == self.count <= self._handful else None
+
+    @property
+    def _handful(self) -> int:
+        """As many dice as one table holds. Any roll seen at a real table is one handful."""
+        return max(1, _WIDEST_TABLE // len(_die(self.sides, self.explodes)))
+
     def roll(self, keys: Bits, purpose: np.uint64) -> Ints:
         return self._add_all(keys, purpose) if self.keep == self.count else self._add_kept(keys, purpose)
 
     def _add_all(self, keys: Bits, purpose: np.uint64) -> Ints:
-        """One look-up for each handful of dice. Any roll seen at a real table is one handful."""
-        handful = max(1, _WIDEST_TABLE // len(_die(self.sides, self.explodes)))
+        """One look-up for each handful of dice."""
+        handful = self._handful
         total = np.zeros(len(keys), np.int64)
         for rolled in range(0, self.count, handful):
             odds = _total(min(handful, self.count - rolled), self.sides, self.explodes)
-            total += odds.look_up(draw(keys, salt(purpose, rolled)))
+            total += odds.look_up(draw(keys, salt(purpose, rolled) if rolled else purpose))
         return total
 
     def _add_kept(self, keys: Bits, purpose: np.uint64) -> Ints:
@@ -158,9 +180,10 @@ def _die(sides: int, explodes: bool) -> Floats:
     return np.concatenate([[0], chances])
 
 
+def _sum_of(count: int, sides: int, explodes: bool) -> Floats:
+    return reduce(np.convolve, [_die(sides, explodes)] * count)
+
+
 @lru_cache(maxsize=1024)
 def _total(count: int, sides: int, explodes: bool) -> Odds:
-    chances = die = _die(sides, explodes)
-    for _ in range(count - 1):
-        chances = np.convolve(chances, die)
-    return Odds([chances])
+    return Odds([_sum_of(count, sides, explodes)])

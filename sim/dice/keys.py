@@ -17,6 +17,7 @@ _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _27, _30, _31 = np.uint64(27), np.uint64(30), np.uint64(31)
 _32 = np.uint64(32)
+_HIGH_HALF = int(np.little_endian)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -27,19 +28,23 @@ def salt(*labels: object) -> np.uint64:
 
 
 def draw(keys: Bits, salt: np.uint64) -> Bits:
-    """Random bits for one roll. This omits SplitMix64's last step, which stirs only the low bits."""
+    """Random bits for one roll, of which the high ones are the best.
+
+    Keys and salts are both well mixed already, so one of SplitMix64's rounds keeps a key's rolls independent.
+    """
     bits = keys + salt
-    spare = bits >> _30
-    bits ^= spare
-    bits *= _FIRST
-    bits ^= np.right_shift(bits, _27, out=spare)
+    bits ^= bits >> _32
     bits *= _SECOND
     return bits
 
 
 def branch(keys: Bits, salt: np.uint64, numbers: Ints | None = None) -> Bits:
-    """New keys, unrelated to the old: one for each salt, and for each row's own number if there is one."""
-    bits = draw(keys if numbers is None else keys + numbers.astype(np.uint64) * _GAMMA, salt)
+    """New keys by the whole SplitMix64 mix: one for each salt, and for each row's own number if there is one."""
+    bits = keys + salt if numbers is None else keys + (numbers.astype(np.uint64) * _GAMMA + salt)
+    bits ^= bits >> _30
+    bits *= _FIRST
+    bits ^= bits >> _27
+    bits *= _SECOND
     bits ^= bits >> _31
     return bits
 
@@ -54,8 +59,7 @@ def below(bits: Bits, count: Ints | int) -> Ints:
     bits >>= _32
     numbers = bits.view(np.int64)
     numbers *= count
-    bits >>= _32
-    return numbers
+    return bits.view(np.int32)[_HIGH_HALF::2]
 
 
 def fraction(bits: Bits) -> Floats:

@@ -6,13 +6,14 @@ import numpy as np
 
 from sim.arrays import Bits, Floats, Ints
 
+MOST_DISTRIBUTIONS = 1024
 _PRECISION = 53
 _GUIDE = 10
 _UNSETTLED = -1
 
 
 class Odds:
-    """Up to 1,024 distributions over 0, 1, 2, ..., each given as its chances.
+    """Some distributions over 0, 1, 2, ..., each given as its chances.
 
     Higher bits never give a lower result, so a lucky roll stays lucky when a variant changes the dice.
     The top ten bits settle nearly every roll through a guide table; the rest are searched at full precision.
@@ -38,7 +39,7 @@ class Odds:
         """A result for each row, from distribution `which` (by default the first)."""
         bucket = (bits >> np.uint64(64 - _GUIDE)).view(np.int64)
         if which is not None:
-            bucket += which << _GUIDE
+            bucket += np.left_shift(which, _GUIDE, dtype=np.int64)
         results = self._guide.take(bucket)
         (unsettled,) = (results == _UNSETTLED).nonzero()
         if unsettled.size:

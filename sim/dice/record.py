@@ -12,7 +12,7 @@ class Named(NamedTuple):
     """Numbers that a note should show as names: `Named(states, state)`."""
 
     names: Sequence[str]
-    index: Ints
+    which: Ints
 
 
 class Event(TypedDict):
@@ -56,7 +56,8 @@ class Record(Watcher):
 
     def rolled(self, rows: Ints, keys: Bits, what: str, dice: Sequence[str], results: Numbers) -> Numbers:
         for row, thrown, result in zip(rows, dice, results, strict=True):
-            event = self._event(row, f"{what}: {thrown} -> {_shown(result)}")
+            shown = _shown(result)
+            event = self._event(row, f"{what}: {shown}" if thrown == shown else f"{what}: {thrown} -> {shown}")
             event["roll"], event["result"] = what, result.item() if np.isfinite(result) else None
         return results
 
@@ -73,7 +74,7 @@ class Record(Watcher):
         if callable(value):
             return self._word(value(), place)
         if isinstance(value, Named):
-            return value.names[value.index[place]]
+            return value.names[value.which[place]]
         if hasattr(value, "rows"):
             return self._names[value.rows[place]]
         return _shown(value[place] if isinstance(value, np.ndarray) else value)

@@ -45,8 +45,7 @@ class Roller:
 
     def d(self, sides: int, what: str, where: Bools | None = None) -> Ints:
         """One die each. A rule that will read only some of them says `where`, to keep the rest out of the trace."""
-        faces = below(self.bits(what), sides).astype(np.int32)
-        faces += 1
+        faces = below(self.bits(what), sides) + 1
         if self.watcher is not None and where is not None:
             faces[where] = self[where].d(sides, what)
             return faces
@@ -63,7 +62,9 @@ class Roller:
         """
         with np.errstate(divide="ignore", over="ignore"):
             misses = np.log(fraction(self.bits(what))) / -np.abs(np.log1p(-chance))
-        return self.seen(what, np.floor(misses) + 1, lambda: [f"tries at {each:.1%} each" for each in chance])
+        return self.seen(
+            what, np.floor(misses) + 1, lambda: [f"first try to do so, at {each:.1%} a try" for each in chance]
+        )
 
     def bits(self, what: str) -> Bits:
         """Raw luck, for a kind of roll of your own. Pass its results through `seen`."""

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+
 from sim.dice import Watcher
 from sim.scenarios import Cell, Piece, Sample, Setup
 
@@ -12,7 +14,12 @@ from .tally import Pairing, Tally
 Case = Sequence[Cell]
 """A cell, then any others to be played on the same dice and paired with it."""
 
-_MOST_PIECES = 512
+WORTH_WORKERS = 1e6
+"""Microseconds of work that repay starting them."""
+_MOST_PARTS = 1000
+
+# Freeing one big array teaches glibc to keep memory for the next, where it would map and clear it afresh each time.
+np.empty(32_000_000, np.uint8)
 
 
 class Part(NamedTuple):
@@ -47,20 +54,31 @@ def blocks_of(cases: Sequence[Case]) -> Iterator[list[Part]]:
     for number, case in enumerate(cases):
         alike.setdefault(tuple(cell.setup for cell in case), []).append(number)
     for setups, numbers in alike.items():
-        size = min(setup.scenario.block_size(setup) for setup in setups)
+        most = min(setup.scenario.block_size(setup) for setup in setups)
+        effort = sum(setup.scenario.effort(setup) for setup in setups)
+        total = sum(cases[number][0].trials for number in numbers)
+        fair = total // _cuts(total, most, effort)
         block: list[Part] = []
-        room = size
+        filled = 0
         for number in numbers:
             trials = cases[number][0].trials
-            cuts = -(-trials // size)
+            cuts = _cuts(trials, most, effort)
             for cut in range(cuts):
                 start, stop = trials * cut // cuts, trials * (cut + 1) // cuts
-                if stop - start > room or len(block) == _MOST_PIECES:
+                is_full = filled + (stop - start) // 2 > fair or filled + stop - start > most
+                if block and (is_full or len(block) == _MOST_PARTS):
                     yield block
-                    block, room = [], size
+                    block, filled = [], 0
                 block.append(Part(number, cases[number], start, stop))
-                room -= stop - start
+                filled += stop - start
         yield block
+
+
+def _cuts(trials: int, most: int, effort: float) -> int:
+    """Into how many equal blocks to cut these trials: one if it is quick, else an even number, to share out."""
+    if trials == 1 or (trials <= most and trials * effort <= WORTH_WORKERS):
+        return 1
+    return min(trials, 2 * -(-trials // (2 * most)))
 
 
 def samples_of(

@@ -85,12 +85,12 @@ def _quantile(tally: Tally, quantile: float, most: float, alpha: float) -> Estim
     size = max(1, int(tally.weight**2 / tally.weight_squared + 1e-9))
 
     def at(share: float) -> float:
-        return histogram.at_rank(ceil(share * tally.weight - 1e-9)) if 0 < share <= 1 else most * (share > 1)
+        return histogram.at_rank(ceil(share * tally.weight - 1e-9)) if 0 < share <= 1 else float(most * (share > 1))
 
     value = at(quantile)
     low = at(_binomial_quantile(alpha / 2, size, quantile) / size)
     high = at((_binomial_quantile(1 - alpha / 2, size, quantile) + 1) / size)
-    return Estimate(*(float(min(each, most)) for each in (value, low, high)), tally.trials, value == inf)  # type: ignore[call-arg]
+    return Estimate(min(value, most), min(low, most), min(high, most), tally.trials, value == inf)
 
 
 def _binomial_quantile(level: float, size: int, chance: float) -> int:

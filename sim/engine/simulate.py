@@ -10,13 +10,8 @@ from typing import Any
 from sim.errors import InputError
 from sim.study.cells import refuse_too_many
 
-from .blocks import Case, Tallies, blocks_of, play_block
+from .blocks import WORTH_WORKERS, Case, Tallies, blocks_of, play_block
 from .workers import MOST_WORKERS, cores, dask_workers, in_order, local_workers
-
-__all__ = ["Engine", "Tallies"]
-
-_WORTH_WORKERS = 1.2e6
-"""Microseconds of work that repay starting them."""
 
 
 @dataclass
@@ -59,7 +54,7 @@ class Engine:
                 yield pool
         elif hasattr(self.workers, "submit"):
             yield self.workers, cores()
-        elif (count := self.workers or (cores() if self._effort > _WORTH_WORKERS else 1)) > 1:
+        elif (count := self.workers or (cores() if self._effort > WORTH_WORKERS else 1)) > 1:
             with local_workers(count) as executor:
                 yield executor, count
         else:

@@ -63,7 +63,7 @@ class Tally(NamedTuple):
 
     def merged(self, other: "Tally") -> "Tally":
         histogram = self.histogram and other.histogram and self.histogram.merged(other.histogram)
-        return Tally._make([*(mine + theirs for mine, theirs in zip(self[:-1], other[:-1], strict=True)), histogram])  # type: ignore[operator]
+        return Tally._make([*(mine + theirs for mine, theirs in zip(self[:-1], other[:-1], strict=True)), histogram])
 
     @property
     def value(self) -> float:

@@ -23,7 +23,10 @@ MOST_GAMES = 10_000
 
 
 class Player:
-    """One player in each trial: his stable of characters, and his record so far."""
+    """One player in each trial: his stable of characters, and his record so far.
+
+    His character is in row `2 * trial`, and the foe in the row after.
+    """
 
     def __init__(self, stage: Stage, stable: int) -> None:
         self.stage = stage
@@ -37,26 +40,26 @@ class Player:
         """He plays the first of his stable who is well, or misses the game."""
         stage = self.stage
         well = self.well_on <= day + 1e-9
-        can_play = well.any(axis=0)
+        can_play = well.max(axis=0)
         stage.cast.heading(f"Game {game}, day {day:g}")
-        stage.everyone("game").take(stage.rows[0]).note("misses the game", ~can_play)
-        trials, place = only(can_play, stage.rows[0], well.argmax(axis=0))
+        stage.figures(2 * np.flatnonzero(~can_play), "game").note("misses the game")
+        trials, place = only(can_play, np.arange(stage.trials), well.argmax(axis=0))
         if not len(trials):
             return
         self.played += can_play
 
         # A character's dice follow from who he is, so rolling him up again gives him back as he first was.
-        stage.cast.clear(slice(stage.trials))
-        character = stage.figures(trials, "make").at("character", self.replaced[place, trials] * len(well) + place)
+        stage.cast.clear(slice(0, None, 2))
+        character = stage.figures(2 * trials, "make").at("character", self.replaced[place, trials] * len(well) + place)
         character.note("is character {place} of the stable", place=place + 1)
         stage.setup.rules.make(character)
         standing = trials
         for fight in range(1, fights + 1):
             if len(standing):
                 self.duel(standing, f"Game {game}, fight {fight}")
-                standing = standing.compress(~stage.cast.columns["down"].take(standing))
+                standing = standing.compress(~stage.cast.columns["down"].take(2 * standing))
 
-        fates = recover(stage.setup, stage.figures(trials, (game, "recovery")), slots=1)
+        fates = recover(stage.setup, stage.figures(2 * trials, (game, "recovery")), slots=1)
         self.well_on[place, trials] = np.where(fates.dead[0], day, day + fates.downtime[0])
         self.replaced[place, trials] += fates.dead[0]
         self.maimings[trials] += fates.maimed[0]
@@ -64,9 +67,9 @@ class Player:
     def duel(self, trials: Ints, name: str) -> None:
         """Against a fresh foe."""
         stage = self.stage
-        stage.cast.clear(slice(stage.trials, None))
+        stage.cast.clear(slice(1, None, 2))
         stage.cast.heading(name)
-        stage.setup.rules.make(stage.figures(trials + stage.trials, (name, "make")))
+        stage.setup.rules.make(stage.figures(2 * trials + 1, (name, "make")))
         verdict = Fight(stage, name).play(trials)
         fought = verdict.rounds > 0
         self.fights += fought
@@ -126,7 +129,7 @@ class Campaign(Scenario):
         return ["games_missed", "deaths", "maimings", "fights_won", "first_survives"]
 
     def block_size(self, setup: Setup) -> int:
-        return 50_000
+        return min(2**18, 2**22 // self.stable)
 
     def effort(self, setup: Setup) -> float:
         return 2 * self.games * self.fights_per_game

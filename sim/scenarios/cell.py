@@ -44,12 +44,12 @@ class Scenario(Model):
         """The few metrics that a terminal shows."""
 
     def block_size(self, setup: "Setup") -> int:
-        """Trials played at once: enough to hide numpy's overhead, and few enough to stay near the cache."""
-        return max(2**13, 2**17 // setup.figures)
+        """Trials played at once: enough that the last few long fights cost little, in about 300 MB."""
+        return max(2**13, 2**20 // setup.figures)
 
     def effort(self, setup: "Setup") -> float:
         """Very roughly the microseconds that a trial takes, to judge whether workers are worth starting."""
-        return setup.figures
+        return 2 * setup.figures
 
 
 @dataclass(frozen=True, eq=False)

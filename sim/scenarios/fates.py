@@ -52,8 +52,12 @@ def recover(setup: Setup, figures: Figures, slots: int) -> Fates:
     figures.note("is maimed", maimed)
     figures.note("is still not well at the horizon", lost & ~dead)
     figures.note("is well after {days} days", hurt & ~lost, days=downtime)
-    extras = {name: getattr(figures, name).reshape(slots, -1) for name in setup.rules.extras}
-    return Fates(*(column.reshape(slots, -1) for column in (state, down, dead, maimed, downtime)), extras)  # type: ignore[call-arg]
+
+    def by_slot(column: Numbers) -> Numbers:
+        return np.ascontiguousarray(column.reshape(-1, slots).T)
+
+    extras = {name: by_slot(getattr(figures, name)) for name in setup.rules.extras}
+    return Fates(by_slot(state), by_slot(down), by_slot(dead), by_slot(maimed), by_slot(downtime), extras)
 
 
 def fate_measures(setup: Setup) -> Iterator[Measure]:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Bools, Ints
-from sim.dice.keys import branch, draw, salt
+from sim.arrays import Bits, Bools, Ints, only
+from sim.dice.keys import branch, salt
 
-from .front import FrontLines, Targets
+from .front import Front, Lines, OneOnOne
 from .stage import Stage
 
 _DONE = np.iinfo(np.int16).min
@@ -32,90 +32,87 @@ class Fight:
         self.sides = range(a_size), range(a_size, everyone)
         self.front = front or everyone
 
-        trial = np.arange(stage.trials)
-        self.line = np.concatenate([trial + stage.trials * (slot >= a_size) for slot in range(everyone)])
-        self.foe_line = np.concatenate([trial + stage.trials * (slot < a_size) for slot in range(everyone)])
-        self.standing = np.repeat([len(side) for side in self.sides], stage.trials)
-        """How many of each line are not down, and then how many of this round's front."""
-        self.in_front = self.standing.copy()
-        self.first_pass, self.last_pass = np.full((2, (everyone + 1) * stage.trials), _DONE, np.int16)
-        """The passes of this round in which each row acts. The slot after the last is the gap in a short line."""
+        self.line = np.arange(2 * stage.trials).repeat(np.tile([a_size, everyone - a_size], stage.trials))
+        """Each row's side in its trial, as `2 * trial + side`."""
+        self.standing = np.tile(np.array([a_size, everyone - a_size], np.int8), stage.trials)
+        """How many of each line are not down."""
+        self.first_pass, self.last_pass = np.full((2, everyone * stage.trials + 1), _DONE, np.int16)
+        """The passes of this round in which each row acts. The extra row is `NOBODY`, who never does."""
 
     def play(self, trials: Ints) -> Verdict:
         """Fight until a side is down or the rounds run out, then settle what is pending."""
         stage = self.stage
         stage.cast.fallen.clear()
-        standing = self.standing.reshape(2, -1)
         rounds = np.zeros(stage.trials, np.int32)
         fighting = trials
         for number in range(1, stage.setup.max_rounds + 1):
             stage.cast.heading(f"{self.name}, round {number}" if self.name else f"Round {number}")
             rounds[fighting] = number
-            self.round(fighting, (self.name, number))
-            if not len(fighting := self.undecided(fighting)):
+            if not len(fighting := self.round(fighting, (self.name, number))):
                 break
-        a_down, b_down = standing == 0
+        a_down, b_down = self.standing[::2] == 0, self.standing[1::2] == 0
         stage.cast.heading(f"{self.name}, afterwards" if self.name else "After the fight")
         stage.cast.clock += 1
-        self.rules.settle(stage.figures(stage.rows.take(trials, 1).ravel(), (self.name, "settle")))
+        self.rules.settle(stage.figures(stage.rows(trials), (self.name, "settle")))
         return Verdict(b_down & ~a_down, a_down & ~b_down, a_down | b_down, rounds)
 
-    def undecided(self, trials: Ints) -> Ints:
-        """The trials in which both sides still have someone standing."""
-        a, b = self.standing.reshape(2, -1)
-        return trials.compress((a.take(trials) > 0) & (b.take(trials) > 0))
-
-    def round(self, trials: Ints, moment: object) -> None:
+    def round(self, trials: Ints, moment: object) -> Ints:
+        """Play a round of these trials, and give those that go on to another."""
         stage = self.stage
-        front = FrontLines(stage, self.sides, trials, self.front)
-        self.in_front[front.lines] = front.sizes
+        front: Front = (
+            OneOnOne(trials)
+            if stage.slots == 2
+            else Lines(stage, trials, self.line, self.sides, self.front, self.focus)
+        )
         figures = stage.figures(front.rows, moment)
         self.rules.begin_round(figures.at("begin"))
         rank, actions, first_pass = self.rules.order(figures)
-        self.last_pass[front.rows] = last_pass = first_pass + actions - 1
-        staggered = isinstance(first_pass, np.ndarray)
-        if staggered:
-            self.first_pass[front.rows] = first_pass
-        self.reckon()
+        last_pass = first_pass + actions - 1
+        self.last_pass[front.rows] = np.asarray(last_pass, np.int16)
+        if staggered := isinstance(first_pass, np.ndarray):
+            self.first_pass[front.rows] = np.asarray(first_pass, np.int16)
+        self.reckon(front)
 
-        turn_order = front.in_order(rank, draw(figures.keys, salt(moment, "ties")))
-        targets = Targets(stage, front, self.focus) if stage.setup.figures > 2 else None
+        turn_order = front.in_order(rank, figures.keys, salt(moment, "ties"))
+        turns = [(rows, stage.keys.take(rows)) for rows in turn_order]
         for this_pass in range(np.min(first_pass), np.max(last_pass) + 1):
-            for rows in turn_order:
+            for rows, keys in turns:
                 ready = self.last_pass.take(rows) >= this_pass
                 if staggered:
                     ready &= self.first_pass.take(rows) <= this_pass
-                if len(rows := rows.compress(ready)):
+                rows, keys = only(ready, rows, keys)
+                if len(rows):
                     action = this_pass - (self.first_pass.take(rows) if staggered else first_pass)
-                    self.act(rows, targets, moment, action)
+                    self.act(front, rows, keys, moment, action)
 
         if len(trials := self.undecided(trials)):
             stage.cast.clock += 1
-            self.rules.end_round(stage.figures(stage.rows.take(trials, 1).ravel(), (moment, "end")))
-            self.reckon()
+            self.rules.end_round(stage.figures(stage.rows(trials), (moment, "end")))
+        return self.undecided(trials) if self.reckon(front) else trials
 
-    def act(self, rows: Ints, targets: Targets | None, moment: object, action: Ints | int) -> None:
+    def act(self, front: Front, rows: Ints, keys: Bits, moment: object, action: Ints | int) -> None:
         """Each of these figures takes his `action`-th action of the round. Both he and his target roll his dice."""
-        cast, keys = self.stage.cast, self.stage.keys.take(rows)
+        cast = self.stage.cast
         if isinstance(action, np.ndarray):
             keys, action = branch(keys, salt("action"), action), 0
-        foes = self.foe_line.take(rows)  # with one figure a side, a line's number is his row
-        if targets:
-            foes = targets.pick(foes, branch(keys, salt(moment, action)))
+        foes = front.targets(rows, keys, salt(moment, action, "target"))
         cast.clock += 1
         self.rules.act(cast.view(rows, keys, salt(moment, action)), cast.view(foes, keys, salt(moment, action, "foe")))
-        self.reckon()
+        self.reckon(front)
 
-    def reckon(self) -> None:
-        """Take the newly fallen out of the fight. When a front line is all down, the round's other actions are lost."""
+    def reckon(self, front: Front) -> bool:
+        """Take out the newly fallen, if any. When a front line is all down, the round's other actions are lost."""
         fallen = self.stage.cast.fallen
         if not fallen:
-            return
+            return False
         rows = np.concatenate(fallen)
         fallen.clear()
-        lines = self.line.take(rows)
-        np.subtract.at(self.standing, lines, 1)
-        np.subtract.at(self.in_front, lines, 1)
+        np.subtract.at(self.standing, self.line.take(rows), np.int8(1))
         self.last_pass[rows] = _DONE
-        broken = lines.compress(self.in_front.take(lines) <= 0) % self.stage.trials
-        self.last_pass.reshape(-1, self.stage.trials)[:, broken] = _DONE
+        self.last_pass[self.stage.rows(front.broken_by(rows))] = _DONE
+        return True
+
+    def undecided(self, trials: Ints) -> Ints:
+        """The trials in which both sides still have someone standing."""
+        a, b = self.standing.reshape(-1, 2).take(trials, 0).T
+        return trials.compress((a > 0) & (b > 0))

@@ -28,7 +28,7 @@ def _play(fight: Fight) -> Outcome:
     stage = fight.stage
     stage.make_everyone()
     verdict = fight.play(np.arange(stage.trials))
-    hurt_at = stage.cast.columns["hurt_at"].reshape(stage.rows.shape)
+    hurt_at = stage.cast.columns["hurt_at"].reshape(-1, stage.slots).T
     return Outcome(verdict, hurt_at, recover(stage.setup, stage.everyone("recovery"), stage.setup.figures))
 
 
@@ -67,7 +67,7 @@ class Duel(Scenario):
 
 
 def _first_blood(outcome: Outcome) -> Sample:
-    (a, b), verdict = outcome.hurt_at, outcome.verdict
+    (a, b), verdict = (outcome.hurt_at - 1).astype(np.uint32), outcome.verdict  # never hurt is last of all
     return Sample((verdict.a_wins & (b < a)) | (verdict.b_wins & (a < b)), (verdict.a_wins | verdict.b_wins) & (a != b))
 
 

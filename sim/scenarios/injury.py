@@ -37,7 +37,7 @@ class Injury(Scenario):
         return ["hurt", "down", "dead", "ready_by.30", "downtime_mean"]
 
     def block_size(self, setup: Setup) -> int:
-        return 2**16
+        return 2**17
 
     def effort(self, setup: Setup) -> float:
         return 0.5

@@ -14,7 +14,7 @@ from .cell import Group, Piece
 
 
 class Stage:
-    """Each figure of the setup has a slot, and its row in a trial is `slot * trials + trial`."""
+    """Each figure of the setup has a slot, and its row in a trial is `trial * slots + slot`."""
 
     def __init__(self, pieces: Sequence[Piece], watcher: Watcher | None) -> None:
         self.setup = setup = pieces[0].cell.setup
@@ -24,21 +24,28 @@ class Stage:
 
         keys = trial_keys(setup.seed, np.concatenate([np.arange(piece.start, piece.stop) for piece in pieces]))
         slots = list(_slots(setup.groups))
-        self.keys = np.concatenate([branch(keys, salt(*identity)) for _, identity, _ in slots])
-        self.rows = np.arange(len(self.keys)).reshape(len(slots), self.trials)
+        self.keys = np.stack([branch(keys, salt(*identity)) for _, identity, _ in slots], axis=1).ravel()
+        self.slots = len(slots)
 
         sheets = [sheet for piece in pieces for sheet in piece.cell.sheets]
-        kinds = np.add.outer([group for group, _, _ in slots], self.piece * len(setup.groups)).ravel()
+        kinds = np.stack([self.piece * len(setup.groups) + group for group, _, _ in slots], axis=1).ravel()
         self.cast = Cast(setup.rules.figures, setup.rules.states, Options(sheets, kinds), watcher)
         if watcher:
-            watcher.cast([name for _, _, name in slots for _ in range(self.trials)])
+            watcher.cast([name for _, _, name in slots] * self.trials)
+
+    def rows(self, trials: Ints, slots: range | None = None) -> Ints:
+        """The rows of these slots (by default all) in these trials, a trial at a time."""
+        slots, first = slots or range(self.slots), trials * self.slots
+        if len(slots) > 4:  # numpy is slow along a short last axis, and so is a Python loop along a long one
+            return np.add.outer(first, slots).ravel()
+        return np.stack([first + slot for slot in slots], axis=1).ravel()
 
     def figures(self, rows: Ints, moment: object) -> Figures:
         """These rows, each with his own dice for this moment."""
         return self.cast.view(rows, self.keys.take(rows), salt(moment))
 
     def everyone(self, moment: object) -> Figures:
-        return self.cast.view(self.rows.ravel(), self.keys, salt(moment))
+        return self.cast.view(np.arange(len(self.keys)), self.keys, salt(moment))
 
     def make_everyone(self) -> None:
         self.cast.heading("Rolling up")

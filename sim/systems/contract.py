@@ -52,7 +52,7 @@ class System(Model):
     """The keys of a figure in a study."""
     figures: ClassVar[type[Figures]] = Figures
     """The columns of a figure in play."""
-    harms: ClassVar[Mapping[str, type[Model]]]
+    harms: ClassVar[Mapping[str, type[Model]]] = {}
     """The tables that can begin an injury case, by name."""
     care: ClassVar[type[Care]] = Care
     extras: ClassVar[Mapping[str, Extra]] = {}

@@ -6,12 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from sim.arrays import Bits, Bools, Ints, Numbers, only
+from sim.arrays import Bits, Bools, Ints, Numbers, filled, only
 from sim.dice import Expression, Named, Roller, Watcher
+from sim.dice.keys import salt
 
 from .sheets import Options, Sheets
-
-NEVER_HURT = np.iinfo(np.int32).max
 
 
 class Column:
@@ -29,15 +28,19 @@ class Column:
         self.name = name
 
     def __get__(self, figures: "Figures", owner: type | None = None) -> Numbers:
-        return figures.cast.columns[self.name].take(figures.rows, -1)
+        values = figures.cast.columns[self.name].take(figures.rows, 0)
+        return values.T.copy() if self.parts else values
 
     def __set__(self, figures: "Figures", values: Numbers | float) -> None:
         column = figures.cast.columns[self.name]
         if not self.parts:
             column[figures.rows] = values
             return
-        for part, new in zip(column, np.broadcast_to(values, (self.parts, len(figures))), strict=True):
-            part[figures.rows] = new
+        whole = np.empty((len(figures), self.parts), self.dtype)
+        for part, new in zip(whole.T, np.broadcast_to(values, whole.T.shape), strict=True):
+            part[:] = new
+        row = np.dtype((np.void, column.strides[0]))  # moved as one item, a row is far quicker to scatter
+        column.view(row)[:, 0][figures.rows] = whole.view(row)[:, 0]
 
 
 class Cast:
@@ -53,7 +56,7 @@ class Cast:
         }
         size = len(sheets.kinds)
         self.columns: dict[str, Numbers] = {
-            name: np.full((column.parts, size) if column.parts else size, column.start, column.dtype)
+            name: filled((size, column.parts) if column.parts else size, column.start, column.dtype)
             for name, column in self._declared.items()
         }
         self.clock = 0
@@ -69,7 +72,7 @@ class Cast:
     def clear(self, rows: slice) -> None:
         """Free these rows for new figures."""
         for name, column in self._declared.items():
-            self.columns[name][..., rows] = column.start
+            self.columns[name][rows] = column.start
 
     def heading(self, text: str) -> None:
         if self.watcher:
@@ -85,7 +88,8 @@ class Figures(Roller):
     state = Column(np.int8)
     """His place in the system's `states`. Set it, and `down`, through `suffer`."""
     down = Column(bool)
-    hurt_at = Column(start=NEVER_HURT)
+    hurt_at = Column()
+    """The cast's `clock` when he was first hurt, or 0."""
 
     dead = Column(bool)
     maimed = Column(bool)
@@ -93,7 +97,9 @@ class Figures(Roller):
     """Days from injury until he is well: infinite if he never is. `recover` sets this, `dead` and `maimed`."""
 
     def _with(self, rows: Ints, keys: Bits, moment: object) -> Self:
-        return self.cast.view(rows, keys, moment)  # type: ignore[return-value]
+        figures = type(self)(rows, keys, moment, self.watcher)
+        figures.cast = self.cast
+        return figures
 
     @property
     def sheet(self) -> Any:
@@ -104,21 +110,16 @@ class Figures(Roller):
         """The total of a dice expression, or of each row's own: `attacker.roll(weapon.damage, "damage")`."""
         if isinstance(dice, Expression):
             return super().roll(dice, what)
-        if len(dice.distinct()) == 1:
-            return super().roll(dice.distinct()[0], what)
-        totals = np.empty(len(self), np.int64)
-        for expression, mask in dice.groups():
-            (index,) = mask.nonzero()
-            totals[index] = self.take(index).roll(expression, what)
-        return totals
+        return self.seen(what, dice.roll(self.keys, salt(self.moment, what)), lambda: list(dice.map(str)))
 
     def suffer(self, state: Ints | int, down: Bools | bool) -> None:
         """Record the state that harm has left them in, and which of them it puts out of the fight."""
         self.state = state
-        self.note("is {state}", state=lambda: Named(self.cast.states, self.state))
-        (hurt,) = only((self.hurt_at == NEVER_HURT) & (state > 0), self.rows)
+        self.note("state: {state}", state=lambda: Named(self.cast.states, self.state))
+        (hurt,) = only((self.hurt_at == 0) & (state > 0), self.rows)
         self.cast.columns["hurt_at"][hurt] = self.cast.clock
-        self[~self.down & down].drop()
+        if np.count_nonzero(down):
+            self[~self.down & down].drop()
 
     def drop(self) -> None:
         """Put these standing figures out of the fight."""

@@ -28,7 +28,7 @@ def register(name: str, system: type[System]) -> None:
         raise InputError(f"{name!r} is a built-in ruleset; register yours under another name")
     if not (isinstance(system, type) and issubclass(system, System)):
         raise InputError(f"ruleset {name!r} must be a subclass of sim.systems.System")
-    missing = [part for part in ("states", "sheet", "harms") if not hasattr(system, part)]
+    missing = [part for part in ("states", "sheet") if not hasattr(system, part)]
     if missing or inspect.isabstract(system):
         raise InputError(f"ruleset {name!r} lacks {', '.join([*missing, *sorted(system.__abstractmethods__)])}")
     if system.states[:1] + system.states[-1:] != ("unhurt", "dead"):

@@ -58,12 +58,12 @@ def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
         if not facts and table_of(field.annotation):
             yield from settings_of(getattr(rules, name), f"{prefix}{name}.")
             continue
-        basis = facts.get("basis", "assumed")
+        basis: Any = facts.get("basis", "assumed")
         yield Setting(
             path=prefix + name,
             value=values[name],
             about=field.description or "",
-            basis=basis if isinstance(basis, str) else basis.get(values[name], "assumed"),
+            basis=basis.get(values[name], "assumed") if isinstance(basis, Mapping) else basis,
             readings=tuple(facts.get("readings", ())),
             when=facts.get("when", {}),
             fights_only=facts.get("fights_only", False),

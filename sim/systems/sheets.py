@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bools, Ints, Numbers
+from sim.arrays import Bits, Bools, Ints, Numbers, filled
+from sim.dice.keys import draw
+from sim.dice.odds import MOST_DISTRIBUTIONS, Odds
 
 
 class Options:
@@ -30,27 +32,38 @@ class Options:
     def codes(self) -> Ints:
         """Each row's place in `distinct`."""
         places = {value: place for place, value in enumerate(self.distinct)}
-        return np.array([places[value] for value in self.values], np.int32).take(self.kinds)
+        narrowest = np.min_scalar_type(-len(places))
+        return np.array([places[value] for value in self.values], narrowest).take(self.kinds)
+
+    @cached_property
+    def odds(self) -> Odds | None:
+        """For dice, one table of all the distinct expressions, if each is a single look-up."""
+        chances = [each for dice in self.distinct if (each := dice.chances) is not None]
+        return Odds(chances) if len(chances) == len(self.distinct) <= MOST_DISTRIBUTIONS else None
 
     @cached_property
     def _numbers(self) -> Numbers:
         numbers = np.array(self.values)
         if numbers.dtype == np.int64 and np.abs(numbers).max() < 2**31:
             numbers = numbers.astype(np.int32)
-        return numbers[:1] if len(self.distinct) == 1 else numbers.take(self.kinds)
+        alike = len(self.distinct) == 1
+        numbers = filled(len(self.kinds), numbers[0], numbers.dtype) if alike else numbers.take(self.kinds)
+        numbers.flags.writeable = False
+        return numbers
 
     def numbers(self, rows: Ints) -> Numbers:
-        if len(self.distinct) > 1:
-            return self._numbers.take(rows)
-        same = np.empty(len(rows), self._numbers.dtype)
-        same.fill(self.values[0])
-        return same
+        """Where all rows are alike, this costs nothing."""
+        if len(self.distinct) == 1:
+            return self._numbers[: len(rows)]
+        numbers = self._numbers.take(rows)
+        numbers.flags.writeable = False
+        return numbers
 
 
 class Sheets:
     """A table of the study for each row, read like one table.
 
-    A number or a flag comes as an array: `sheet.armor.rating`. Anything else comes as more `Sheets`:
+    A number or a flag comes as a read-only array: `sheet.armor.rating`. Anything else comes as more `Sheets`:
     dice to pass to `roll`, or words to `map` or to take in `groups`.
     """
 
@@ -81,6 +94,18 @@ class Sheets:
         for code, value in enumerate(self.distinct()):
             if (mask := codes == code).any():
                 yield value, mask
+
+    def roll(self, keys: Bits, purpose: np.uint64) -> Ints:
+        """The total of each row's own dice: the same as each expression would give alone."""
+        if len(distinct := self.distinct()) == 1:
+            return distinct[0].roll(keys, purpose)
+        if odds := self._options.odds:
+            return odds.look_up(draw(keys, purpose), self._codes()).astype(np.int64)
+        totals = np.empty(len(keys), np.int64)
+        for dice, mask in self.groups():
+            (index,) = mask.nonzero()
+            totals[index] = dice.roll(keys.take(index), purpose)
+        return totals
 
     def _codes(self) -> Ints:
         return self._options.codes.take(self._rows)

@@ -1,9 +1,9 @@
 """How Palladium figures are rolled up and how they hit each other: all that the family's rulesets share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from sim.dice import LARGEST
 from sim.errors import InputError
 from sim.systems.contract import Order, System
 from sim.systems.figures import Column, Figures
-from sim.systems.model import MOST_ATTRIBUTE, Bonus, Model
+from sim.systems.model import MOST_ATTRIBUTE, Bonus
 from sim.systems.settings import setting
 from sim.systems.sheets import Sheets
 
@@ -24,17 +24,17 @@ MELEE_NEEDS, RANGED_NEEDS = 5, 8
 class Fighters(Figures):
     baseline = Column(np.int16, parts=4)
     """His attributes as rolled."""
-    spd_modifier, ps_modifier, pe_modifier, pp_modifier = Column(), Column(), Column(), Column()
-    ticks = Column()
+    spd_modifier, ps_modifier, pe_modifier, pp_modifier = (Column(np.int16) for _ in range(4))
+    ticks = Column(np.int16)
     """How many ticks of an effect he has yet to suffer."""
-    afflicted_by = Column(np.intp)
+    afflicted_by = Column()
     """The row of the figure whose weapon has that effect."""
 
 
 class Combat(System):
     family = "Palladium"
     sheet = Figure
-    harms: ClassVar[Mapping[str, type[Model]]] = {"attack": Attack}
+    harms = {"attack": Attack}
     care = PalladiumCare
     fight_keys = ("weapon", "attacks", "strike", "parry", "initiative", "auto_dodge")
 
@@ -52,8 +52,8 @@ class Combat(System):
 
     def make(self, figures: Any) -> None:
         """Roll each attribute, at least 1."""
-        scores = np.array([figures.roll(getattr(figures.sheet, name), name.upper()) for name in ATTRIBUTES])
-        figures.baseline = scores = np.maximum(scores, 1)
+        rolls = (figures.roll(getattr(figures.sheet, name), name.upper()) for name in ATTRIBUTES)
+        figures.baseline = scores = np.array([np.maximum(roll, 1) for roll in rolls], np.int16)
         self.set_modifiers(figures, scores)
 
     def modifier(self, score: Ints) -> Ints:
@@ -140,8 +140,7 @@ class Combat(System):
 
     def end_round(self, figures: Fighters) -> None:
         """Each living figure with ticks pending suffers one."""
-        figures = figures[figures.ticks > 0]
-        if len(figures):
+        if len(figures := figures[figures.ticks > 0]):
             self.suffer_tick(figures, Sheets(figures.cast.sheets, figures.afflicted_by).weapon.affliction)
 
     def settle(self, figures: Fighters) -> None:
@@ -198,4 +197,4 @@ def _modifiers(penalties: tuple[int, ...]) -> Ints:
     usual = np.clip((score - 14) // 2, 0, 8)
     usual[:8] = penalties
     by_attribute = {SPD: np.minimum(usual, 0), PS: np.where(score >= 16, score - 15, usual), PE: usual, PP: usual}
-    return np.array([by_attribute[attribute] for attribute in range(4)], np.int32)
+    return np.array([by_attribute[attribute] for attribute in range(4)], np.int16)

@@ -99,7 +99,6 @@ class Walker(Wounds):
         if days < 1:
             return
         self.wake(patient)
-        patient.aim = HIS_CHOICE
         for failure in count():
             chance = d20_chance(patient.sheet.save + patient.pe_modifier, self.disease_target)
             day = patient.downtime + patient.at("sepsis", failure).tries(1 - chance, "fail a save against disease")
@@ -108,8 +107,8 @@ class Walker(Wounds):
                 break
             patient.downtime = day
             patient.note("goes septic on day {day}", day=day)
-            sick = patient.at("sepsis", failure)
-            self.land(sick, sick.d(self.wound_die, "wound die"))
+            one = np.ones(len(patient), np.int16)
+            self.land(patient.at("sepsis", failure), dice=one, aim=HIS_CHOICE * one, wanders=one == 0, enough=one)
             patient.state = state = np.maximum(patient.state, self.state_of(patient))
             patient.note("falls into a coma", state == COMA)
             patient = patient[state < COMA]

@@ -21,20 +21,28 @@ UNHURT, WOUNDED, MINOR, SEVERE, COMA, DEAD = range(6)
 HIS_CHOICE = -1
 """In place of an attribute: the figure places the die by triage."""
 
-_EACH = np.arange(4, dtype=np.int8)[:, None]
+_EACH = np.arange(4, dtype=np.int16)[:, None]
+_TIE_BREAK, _BIT = 3 - _EACH, 1 << _EACH
 _NAMES = [name.upper() for name in ATTRIBUTES]
-_BY_D4 = np.array([HIS_CHOICE, PS, PP, PE, SPD], np.int8)
+_BY_D4 = np.array([HIS_CHOICE, PS, PP, PE, SPD], np.int16)
+_NTH_LEFT = np.array([np.resize(np.flatnonzero(left & _BIT), 12) for left in range(16)], np.int16)
+"""For each set of attributes still above 0, as bits, the one that each face of a d12 picks."""
 
 
 class Heroes(Fighters):
     scores = Column(np.int16, parts=4)
     """His attributes as they stand."""
-    aim = Column(np.int8, start=HIS_CHOICE)
-    """The attribute that takes every die of this injury until it is 0."""
-    wanders = Column(bool)
-    """Whether chance picks the next attribute after that."""
-    pips = Column(np.int64)
-    """The total of this injury's dice so far."""
+    full_strength = Column(np.int16)
+    """The sum of his baseline attributes."""
+
+    def lower(self, attribute: Ints, pips: Ints) -> Ints:
+        """Take pips off one attribute of each, down to 0. Gives the score less the pips, which may be below 0."""
+        scores, place = self.cast.columns["scores"].ravel(), self.rows * 4 + attribute
+        before = scores.take(place)
+        lost = np.minimum(before, pips)
+        scores[place] = before - lost
+        self.note("loses {lost} {name}, leaving {left}", lost=lost, name=Named(_NAMES, attribute), left=before - lost)
+        return before - pips
 
 
 class Wounds(Combat):
@@ -65,7 +73,8 @@ class Wounds(Combat):
 
     def make(self, figures: Heroes) -> None:
         super().make(figures)
-        figures.scores = figures.baseline
+        figures.scores = baseline = figures.baseline
+        figures.full_strength = baseline.sum(axis=0, dtype=np.int16)
 
     def hit(self, target: Heroes, damage: Ints, scale: Ints, strike: Ints) -> None:
         """He saves against the damage, with his armor. The greater scale multiplies its side."""
@@ -100,7 +109,7 @@ class Wounds(Combat):
         target.note("fails his save: {save} against {damage}", fails, save=save, damage=damage)
         if not hero.all():
             target[fails & ~hero].suffer(DEAD, down=True)
-        aim = focus.map(_place) if focus else np.full(len(target), HIS_CHOICE, np.int8)
+        aim = focus.map(_place) if focus else np.full(len(target), HIS_CHOICE, np.int16)
         target, margin, aim = only(fails & hero, target, damage - save, aim)
         if len(target):
             self.wound(target, self.wound_dice(margin), aim)
@@ -112,57 +121,75 @@ class Wounds(Combat):
     def wound(self, target: Heroes, dice: Ints, focus: Ints) -> None:
         """The dice land one at a time. If they come to as much as all four attributes, he is obliterated."""
         target.note("takes {dice} wound dice", dice=dice)
-        fatal = (target.scores if self.obliteration == "current" else target.baseline).sum(axis=0, dtype=np.int16)
-        self.aim_injury(target, focus)
-        target.pips = 0
-        rolling, left, enough = only((dice > 0) & (dice < fatal), target, dice, fatal)  # more need no roll
-        for die in count(1):
-            if not len(rolling):
-                break
-            pips = rolling.at("die", die).d(self.wound_die, "wound die")
-            self.land(rolling.at("die", die), pips)
-            rolling.pips = total = rolling.pips + pips
-            rolling, left, enough = only((left > die) & (total < enough), rolling, left, enough)
-
-        obliterated = (dice if self.obliteration == "count" else np.maximum(dice, target.pips)) >= fatal
+        fatal = target.scores.sum(axis=0) if self.obliteration == "current" else target.full_strength
+        obliterated = dice >= fatal  # with so many, there is no need to roll
+        rolled = np.minimum(dice, fatal).astype(np.int16) * ~obliterated
+        total = self.land(target, rolled, *self.aim(target, focus), enough=fatal)
+        if self.obliteration != "count":
+            obliterated |= total >= fatal
         target.note("is obliterated", obliterated)
         state = np.maximum(self.state_of(target), obliterated * np.int8(DEAD))
         target.suffer(state, down=state >= MINOR)
 
-    def aim_injury(self, target: Heroes, focus: Ints) -> None:
-        """An effect's focus takes the dice. Otherwise a d4 places his first injury, and later ones are his to place."""
-        by_chance = (target.state == UNHURT) & (focus == HIS_CHOICE) & self.first_wound_random
-        d4 = target.d(4, "which attribute", where=by_chance)
-        target.aim = focus + (_BY_D4.take(d4) - HIS_CHOICE) * by_chance
-        target.wanders = by_chance & (self.carry_over == "random")
+    def aim(self, target: Heroes, focus: Ints) -> tuple[Ints, Bools]:
+        """An effect's focus takes the dice. Otherwise a d4 places his first injury, and later ones are his to place.
 
-    def land(self, target: Heroes, pips: Ints) -> None:
-        """A die lowers one attribute. Pips left when that reaches 0 are placed like a new die."""
-        for spill in range(4):
-            scores = target.scores
-            attribute = self.place(target.at("spill", spill), scores, pips)
-            lost = np.minimum(scores, pips.astype(np.int16)) * (attribute == _EACH)
-            target.scores = scores = scores - lost
-            lost = lost.sum(axis=0, dtype=np.int16)
-            target.note("loses {lost} {name}", lost > 0, lost=lost, name=Named(_NAMES, attribute))
-            target, pips = only((pips > lost) & (lost > 0), target, pips - lost)
-            if not len(target):
+        Gives the attribute aimed at, and whether chance picks the next one when that is gone.
+        """
+        unfocused = focus == HIS_CHOICE
+        if not unfocused.all():
+            focus = np.where(((focus == _EACH) & (target.scores > 0)).any(axis=0), focus, HIS_CHOICE)
+        by_chance = (target.state == UNHURT) & unfocused & self.first_wound_random
+        (index,) = by_chance.nonzero()
+        if index.size:
+            focus[index] = _BY_D4.take(target.take(index).d(4, "which attribute"))
+        return focus, by_chance & (self.carry_over == "random")
+
+    def land(self, target: Heroes, dice: Ints, aim: Ints, wanders: Bools, enough: Ints) -> Ints:
+        """Each die lowers one attribute, and pips left when that reaches 0 are placed like a new die.
+
+        Gives the dice's total. Once that is `enough`, nothing is left to decide.
+        """
+        totals, pips = np.zeros((2, len(target)), np.int16)
+        who, total, going = np.arange(len(target)), totals, dice > 0
+        for step in count():
+            if not np.count_nonzero(going):
                 break
+            target, who, total, pips, dice, aim, wanders, enough = only(
+                going, target, who, total, pips, dice, aim, wanders, enough
+            )
+            now, needs_die = target.at("step", step), pips == 0
+            die = now.d(self.wound_die, "wound die", where=needs_die).astype(np.int16) * needs_die
+            dice, pips = dice - needs_die, pips + die
+            totals[who] = total = total + die
+            left = target.lower(self.place(now, aim, pips), pips)
+            pips, aim = self.carry(now, left, aim, wanders)
+            going = (pips > 0) | ((dice > 0) & (total < enough))
+        return totals
 
-    def place(self, target: Heroes, scores: Ints, pips: Ints) -> Ints:
-        """The attribute that takes these pips: the one aimed at while it lasts, then `carry_over` decides."""
-        aim = target.aim
-        spent = ((aim == _EACH) & (scores == 0)).any(axis=0)
-        if spent.any():
-            (index,) = spent.nonzero()
-            moving = target.take(index)
-            wanders = moving.wanders
-            moving.aim = aim[index] = np.where(wanders, _any_left(moving, scores[:, index], wanders), HIS_CHOICE)
+    def place(self, target: Heroes, aim: Ints, pips: Ints) -> Ints:
+        """The attribute aimed at, if there is one, or else his own choice."""
         his_choice = aim == HIS_CHOICE
-        return np.where(his_choice, self.triage(target, scores, pips, his_choice), aim) if his_choice.any() else aim
+        if not np.count_nonzero(his_choice):
+            return aim
+        return aim + (self.triage(target, pips, his_choice) - HIS_CHOICE) * his_choice
 
-    def triage(self, target: Heroes, scores: Ints, pips: Ints, asked: Bools) -> Ints:
+    def carry(self, target: Heroes, left: Ints, aim: Ints, wanders: Bools) -> tuple[Ints, Ints]:
+        """When an attribute reaches 0: the pips that carry over, and the new aim. With all four gone they are lost."""
+        pips = np.zeros(len(target), np.int16)
+        (emptied,) = (left <= 0).nonzero()
+        if emptied.size:
+            fallen, aim = target.take(emptied), aim.copy()
+            scores, by_chance = fallen.scores, wanders.take(emptied)
+            pips[emptied] = -left.take(emptied) * (np.maximum.reduce(scores) > 0)
+            aim[emptied] = HIS_CHOICE
+            if np.count_nonzero(by_chance):
+                aim[emptied] += (_any_left(fallen, scores, by_chance) - HIS_CHOICE) * by_chance
+        return pips, aim
+
+    def triage(self, target: Heroes, pips: Ints, asked: Bools) -> Ints:
         """`highest`: his best score. `dump`: the first that the die would not bring to 0. `random`: any."""
+        scores = target.scores
         choice = _highest(scores)
         for way in target.sheet.triage.distinct():
             if way != "highest":
@@ -171,7 +198,7 @@ class Wounds(Combat):
                     survives = scores > pips
                     choice = np.where(his_way & survives.any(axis=0), _highest(survives), choice)
                 else:
-                    choice = np.where(his_way, _any_left(target, scores, his_way), choice)
+                    choice = np.where(his_way, _any_left(target.at("triage"), scores, his_way), choice)
         return choice
 
     def state_of(self, target: Heroes) -> Ints:
@@ -207,22 +234,16 @@ def _powers(factor: int) -> Ints:
     return np.array([min(factor**steps, LARGEST) for steps in range(6)])
 
 
-def _place(attribute: str | None) -> np.int8:
-    return np.int8(ATTRIBUTES.index(attribute) if attribute else HIS_CHOICE)
+def _place(attribute: str | None) -> np.int16:
+    return np.int16(ATTRIBUTES.index(attribute) if attribute else HIS_CHOICE)
 
 
 def _highest(scores: Ints | Bools) -> Ints:
     """Which attribute is highest, ties going to the first. Far faster than `argmax` over so short an axis."""
-    return (3 - ((scores * np.int16(4) + (3 - _EACH)).max(axis=0) & 3)).astype(np.int8)
+    return ~np.maximum.reduce(scores * np.int16(4) + _TIE_BREAK) & 3
 
 
 def _any_left(target: Heroes, scores: Ints, asked: Bools) -> Ints:
     """An attribute above 0, evenly. A d12 divides by any count of them."""
-    left = scores > 0
-    place = (target.d(12, "which attribute next", where=asked) - 1) * left.sum(axis=0, dtype=np.int8) // 12
-    passed = np.zeros(len(target), np.int8)
-    attribute = np.zeros(len(target), np.int8)
-    for is_left in left[:3]:
-        passed += is_left
-        attribute += passed <= place
-    return attribute
+    left = np.add.reduce((scores > 0) * _BIT, dtype=np.int16)
+    return _NTH_LEFT.take(12 * left + target.d(12, "which attribute next", where=asked) - 1)

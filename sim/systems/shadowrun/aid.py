@@ -126,7 +126,7 @@ class Aid(Combat):
 
     def gain_boxes(self, patient: Patients, boxes: Ints | int) -> None:
         """Boxes that nothing resists or damps. One too many kills at once."""
-        self.set_physical(patient, patient.physical + boxes)
+        self.set_physical(patient, np.add(patient.physical, boxes))
         patient.worst = np.maximum(patient.worst, patient.physical)
         patient.dead = self.beyond_saving(patient)
 

@@ -96,10 +96,11 @@ class Healing(Aid):
 
     def doctoring_modifier(self, patient: Convalescents, care: ShadowrunCare, boxes: Ints, minute: Floats) -> Ints:
         """Nothing without a doctor. With one, the patient's constitution and the level of care."""
+        place: Ints | int
         if care.level == "intensive":
             place = np.where(boxes >= FULL, self.doctoring.intensive, self.doctoring.hospital)
         else:
-            place = getattr(self.doctoring, care.level, 0)
+            place = 0 if care.level == "rest" else getattr(self.doctoring, care.level)
         return (patient.constitution + place) * (minute >= doctor_arrives(care))
 
     def heal_by_stage(self, patient: Convalescents, care: ShadowrunCare, horizon: float) -> None:

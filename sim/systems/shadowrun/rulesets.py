@@ -1,8 +1,7 @@
 """The Shadowrun rulesets: recovery from the scene to the last box, and the complications along the way."""
 
-from collections.abc import Mapping
 from itertools import count
-from typing import Any, ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Shadowrun(Healing):
     """Shadowrun, second edition: two damage tracks, and healing a wound level at a time."""
 
     figures = Convalescents
-    extras: ClassVar[Mapping[str, Extra]] = {
+    extras = {
         "awake": Extra("is awake", injury_only=True),
         "delirious": Extra("is delirious", injury_only=True),
         "boxes_left": Extra("boxes left at the horizon", share=False),
@@ -162,7 +161,7 @@ class Shadowrun(Healing):
 class Mongoose(Shadowrun):
     """The second edition with Mongoose's house rules: box-by-box healing, consciousness tests and complications."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults = {
         "healing": "boxes",
         "deadly_modifier": 4,
         "consciousness_tests": True,
@@ -175,4 +174,4 @@ class Mongoose(Shadowrun):
 class MongooseDaily(Mongoose):
     """Mongoose's house rules with a healing test every day, which his post warns against."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {**Mongoose.defaults, "box_days": by_level(1, 1, 1, 1)}
+    defaults = {**Mongoose.defaults, "box_days": by_level(1, 1, 1, 1)}

@@ -1,7 +1,6 @@
 """The two damage tracks: how boxes fill, what they cost, and who stays conscious."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -58,7 +57,7 @@ class Tracks(System):
     family = "Shadowrun"
     states = ("unhurt", "stunned", *LEVELS[1:], "dead")
     sheet = Figure
-    harms: ClassVar[Mapping[str, type[Model]]] = {"attack": Attack, "wound": Wound}
+    harms = {"attack": Attack, "wound": Wound}
     care = ShadowrunCare
 
     deadly_modifier: int = setting(
