@@ -2,6 +2,7 @@
 
 from .check import Check, check
 from .compare import Comparison, compare
+from .conform import conform
 from .findings import Findings, Row
 from .run import Run, run
 from .sensitivity import Sensitivity, sensitivity
@@ -19,6 +20,7 @@ __all__ = [
     "Tuning",
     "check",
     "compare",
+    "conform",
     "run",
     "sensitivity",
     "trace",

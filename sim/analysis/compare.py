@@ -29,7 +29,8 @@ class Comparison(Findings):
 
     def largest(self) -> list[Row]:
         """The rows that show a real change, largest first. Of those that tell one story, only the largest."""
-        metrics, stories = metrics_of(self.cells), {}
+        metrics = metrics_of(self.cells)
+        stories: dict[str, Row] = {}
         real = [row for row in self.rows if row["verdict"] in (UP, DOWN)]
         for row in sorted(real, key=lambda row: -_size(metrics[row["metric"]], row)):
             name = row["metric"]
@@ -98,7 +99,7 @@ def shift(metric: Metric, before: Tallies, after: Tallies, alpha: float = 0.05) 
 
 
 def _rows(cell: Cell, changed: Cell, before: Tallies, after: Tallies) -> list[Row]:
-    rows = {}
+    rows: dict[str, Row] = {}
     for name, metric in cell.setup.metrics.items():
         if other := changed.setup.metrics.get(name):
             old = estimate(metric, before.own[metric.measure.name]).value
@@ -107,12 +108,10 @@ def _rows(cell: Cell, changed: Cell, before: Tallies, after: Tallies) -> list[Ro
             who, is_downtime, _ = name.rpartition("downtime_")
             rows[name] = {
                 **cell.labels,
-                **{
-                    "metric": name,
-                    "base": old,
-                    "changed": new,
-                    "ratio": new / old if old and new is not None else None,
-                },
+                "metric": name,
+                "base": old,
+                "changed": new,
+                "ratio": new / old if old and new is not None else None,
                 **found._asdict(),
                 "verdict": verdict,
                 "deaths_moved": bool(is_downtime) and rows.get(f"{who}dead", {}).get("verdict") in (UP, DOWN),

@@ -37,14 +37,14 @@ def survey(misses: Misses, sizes: Sequence[int], seed: int) -> None:
     if prod(sizes) <= _TRY_ALL:
         misses.of(product(*map(range, sizes)))
         return
-    from scipy.optimize import differential_evolution
+    from scipy.optimize import Bounds, differential_evolution
 
     def score(places: Floats) -> Floats:
         return np.minimum(misses.of(map(tuple, places.T.astype(int).tolist())), 1e100)
 
     differential_evolution(
         score,  # type: ignore[arg-type]
-        [(0, size - 1) for size in sizes],
+        Bounds(0, np.array(sizes) - 1),
         integrality=[True] * len(sizes),
         popsize=max(5, 20 // len(sizes)),
         maxiter=_GENERATIONS,

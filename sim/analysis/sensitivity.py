@@ -48,7 +48,7 @@ def sensitivity(study: Study, engine: Engine, metric: str | None = None) -> Sens
 
     cases = [[cell, *(replace(cell, setup=reading.setup) for reading in readings(cell.setup))] for cell in cells]
     results = engine.simulate(cases, {watched.measure.name, "stalled"})
-    rows = []
+    rows: list[Row] = []
     for cell, (before, *others) in zip(cells, results, strict=True):
         own = cell.setup.metrics[watched.name]
         for (setting, value, _), after in zip(readings(cell.setup), others, strict=True):

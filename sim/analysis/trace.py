@@ -53,7 +53,7 @@ def trace(study: Study, trial: int | None = None, where: str | None = None, cell
 
     record = Record()
     samples = samples_of([Piece(cells[cell], trial, trial + 1)], watcher=record)
-    outcome = {}
+    outcome: Row = {}
     for measure in cells[cell].setup.measures:
         value = samples[measure.name].by_trial().item()
         outcome |= dict.fromkeys([measure.name, *(m.name for m in measure.metrics)], None if isnan(value) else value)

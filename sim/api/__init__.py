@@ -8,7 +8,7 @@ from sim.systems import register
 from sim.systems.registry import load_plugin
 
 from .results import CheckResult, CompareResult, Result, RulesResult, RunResult, TraceResult, TuneResult
-from .verbs import check, compare, report, rules, run, sensitivity, trace, tune
+from .verbs import check, compare, conform, report, rules, run, sensitivity, trace, tune
 
 __all__ = [
     "CheckResult",
@@ -22,6 +22,7 @@ __all__ = [
     "TuneResult",
     "check",
     "compare",
+    "conform",
     "example",
     "examples",
     "load",

@@ -82,23 +82,35 @@ def report(
     ruleset: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] = "reports",
     quick: bool = False,
+    plugins: Sequence[str | os.PathLike[str]] = (),
     **options: Unpack[Options],
 ) -> Path:
     """Write a report into the folder `out`, and give the path of its page.
 
     With no study it is the built-in balance report; with `ruleset`, its standard sections for those house rules.
+    `plugins` are files already loaded, which the commands on the page should name.
     """
     from sim.reporting.build import write_report
 
     with _engine(options) as engine:
         loaded = [load(study) for study in studies]
-        return write_report(Path(out), engine, loaded, ruleset and os.fspath(ruleset), _pins(options), quick)
+        name, files = None if ruleset is None else os.fspath(ruleset), list(map(os.fspath, plugins))
+        return write_report(Path(out), engine, loaded, name, _pins(options), quick, files)
 
 
 def rules(ruleset: str | os.PathLike[str] | None = None) -> RulesResult:
     """A ruleset's settings, keys and catalogue; or with no name, the rulesets."""
     name = os.fspath(ruleset or "")
     return RulesResult(name, find_ruleset(name, Path()) if name else None)
+
+
+def conform(ruleset: str, figure: Mapping[str, Any] | None = None, **harm: Any) -> None:
+    """Put a ruleset through every scenario, and raise `AssertionError` if it breaks the contract.
+
+    `figure` gives keys to every figure. Give a harm, such as `attack="3d6"`, to test injury cases too.
+    """
+    if faults := analysis.conform(ruleset, figure or {}, harm):
+        raise AssertionError("\n".join([f"{ruleset} breaks the contract:", *faults]))
 
 
 def _pins(options: Options) -> dict[str, Any]:

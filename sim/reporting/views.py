@@ -68,7 +68,7 @@ def _labels(findings: Findings, row: Row) -> list[str]:
     return [label(row[axis]) for axis in findings.axes]
 
 
-def _size(findings: Findings) -> str:
+def size_of(findings: Findings) -> str:
     first, cells = findings.cells[0], len(findings.cells)
     if any(cell.trials != first.trials or cell.setup.seed != first.setup.seed for cell in findings.cells):
         return f"{sum(cell.trials for cell in findings.cells):,} trials in {cells:,} cells."
@@ -106,7 +106,7 @@ def _(run: Run) -> View:
             for name, row in found[0].items()
         ]
         grid = Grid(["metric", "value", "95% interval", "n"], rows, numeric=["value", "95% interval", "n"])
-        return View(run.study.title, [], [grid], [f"{_size(run)} {units}".strip()])
+        return View(run.study.title, [], [grid], [f"{size_of(run)} {units}".strip()])
 
     roomy = len(names) <= 3
 
@@ -121,8 +121,9 @@ def _(run: Run) -> View:
     shares = [row for each in found for name, row in each.items() if metrics[name].share and row["n"]]
     widest = max((max(row["high"] - row["value"], row["value"] - row["low"]) for row in shares), default=0)
     error = "In brackets: 95% intervals." if roomy else f"Shares are good to {100 * widest:.2g} points (95%)."
+    error *= roomy or bool(shares)
     return View(
-        run.study.title, [], [Grid([*run.axes, *names], rows, names)], [f"{_size(run)} {error} {units}".strip()]
+        run.study.title, [], [Grid([*run.axes, *names], rows, names)], [f"{size_of(run)} {error} {units}".strip()]
     )
 
 
@@ -144,10 +145,13 @@ def _(comparison: Comparison) -> View:
     numeric = ["base", "changed", "change", "95% interval"]
     flagged = ["* Deaths changed too, so this downtime is of different survivors. ready_by is the fair measure."]
     return View(
-        f"{comparison.study.title}: with {place(comparison.change) or 'no change'}",
+        f"{comparison.study.title} (with {place(comparison.change) or 'no change'})",
         comparison.headlines(),
         [Grid([*comparison.axes, "metric", *numeric, "verdict"], rows, numeric)],
-        [*flagged * any(row["deaths_moved"] for row in shown), f"{_size(comparison)} Both sides rolled the same dice."],
+        [
+            *flagged * any(row["deaths_moved"] for row in shown),
+            f"{size_of(comparison)} Both sides rolled the same dice.",
+        ],
     )
 
 
@@ -174,8 +178,8 @@ def _(found: Sensitivity) -> View:
         for row in rows
     ]
     grid = Grid([*found.axes, "setting", "reading", "shift", "interval", "verdict"], table, ["shift", "interval"])
-    note = f"{_size(found)} The {len(rows)} intervals hold together at 95%."
-    return View(f"{found.study.title}: what moves {metric.name}", lines, [grid], [note])
+    note = f"{size_of(found)} The {len(rows)} intervals hold together at 95%."
+    return View(f"{found.study.title} (what moves {metric.name})", lines, [grid], [note])
 
 
 @_view.register
@@ -210,8 +214,8 @@ def _(tuning: Tuning) -> View:
         for row in tuning.rows
     ]
     grids = [Grid(["path", "best", *ties], settings, ["best", *ties]), Grid([*tuning.axes, *numeric], rows, numeric)]
-    note = f"{_size(tuning)} {tuning.tried:,} candidates tried."
-    return View(f"{tuning.study.title}: tuning {metric.name}", lines, grids, [note])
+    note = f"{size_of(tuning)} {tuning.tried:,} candidates tried."
+    return View(f"{tuning.study.title} (tuning {metric.name})", lines, grids, [note])
 
 
 @_view.register
@@ -243,7 +247,7 @@ def _(check: Check) -> View:
     }
     header = [*check.axes, "metric", "target", "value", "95% interval", "verdict"]
     grid = Grid(header, [line(row) for row in check.rows], ["value", "95% interval"])
-    return View(check.study.title, [summary[check.verdict]], [grid], [_size(check)])
+    return View(check.study.title, [summary[check.verdict]], [grid], [size_of(check)])
 
 
 @_view.register
@@ -258,6 +262,6 @@ def _(trace: Trace) -> View:
         for name in cell.setup.scenario.headline(cell.setup)
         if (value := trace.outcome.get(name))
     ]
-    where = f" of cell {trace.cell} ({place(cell.labels)})" * bool(cell.labels)
+    where = f" of cell {trace.cell}, {place(cell.labels)}" * bool(cell.labels)
     outcome = [f"Outcome: {', '.join(happened).replace('_mean', '')}."] * bool(happened)
-    return View(f"{trace.study.title}: trial {trace.trial}{where}", [], [Grid(["when", "who", "what"], rows)], outcome)
+    return View(f"{trace.study.title} (trial {trace.trial}{where})", [], [Grid(["when", "who", "what"], rows)], outcome)

@@ -200,6 +200,7 @@ class Cells:
         names = [name for name in layout.system.harms if name in tables]
         if len(names) != 1:
             wanted = " or ".join(f"[{name}]" for name in layout.system.harms)
+            wanted = wanted or "a ruleset that has harms"
             raise InputError(f"an injury case needs {wanted}{', not both' if names else ''}")
         model, written = layout.system.harms[names[0]], tables[names[0]]
         if isinstance(written, dict) and "weapon" in written and "weapon" not in model.model_fields:

@@ -14,7 +14,8 @@ from .spreadsheets import Line
 
 _MONTH = r"(jan|feb|m[aä]r|mrz|apr|avr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-zé]*\.?"
 _DATE = re.compile(
-    rf"\d{{1,4}}([-/.])\d{{1,2}}\1\d{{2,4}}([ t].*)?|\d{{1,2}}\.?[-/ ]{_MONTH}([-/ ,]+\d+)?|{_MONTH}[-/ ]\d+([-/ ,]+\d+)?"
+    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ t].*)?"
+    rf"|\d{{1,2}}\.?[-/ ]{_MONTH}([-/ ,]+\d+)?|{_MONTH}[-/ ]\d+([-/ ,]+\d+)?"
     r"|0\d/\d\d|\d\d/0\d",
     re.I,
 )
