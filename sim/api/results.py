@@ -71,9 +71,7 @@ class Shown(ABC):
         write_whole(Path(path), self._contents(format or format_of(Path(path))))
 
     def _contents(self, format: str) -> bytes:
-        # The mark is what makes Excel read a CSV as UTF-8. ASCII needs none.
-        text = self.text(format)
-        return text.encode("utf-8-sig" if format == "csv" and not text.isascii() else "utf-8", "backslashreplace")
+        return formats.encoded(self.text(format), format)
 
     def __repr__(self) -> str:
         return self.text()
@@ -106,8 +104,8 @@ class Result(Shown, Generic[F]):
     def document(self) -> Row:
         return self.findings.document()
 
-    def plot(self, metric: str | None = None, **options: Any) -> "Figure":
-        """A matplotlib figure that fits these findings."""
+    def plot(self, metric: str | Sequence[str] | None = None, **options: Any) -> "Figure":
+        """A matplotlib figure that fits these findings. The options are `title`, `kind`, `x`, `by` and `width`."""
         from sim.reporting.plots import plot
 
         return plot(self.findings, metric, **options)

@@ -53,7 +53,7 @@ def report(
 ) -> None:
     """Write a report: one offline page, and its tables as CSV."""
     with _job(context).options() as options:
-        page = sim.report(*studies or (), ruleset=ruleset, out=out, quick=quick, **options)
+        page = sim.report(*studies or (), ruleset=ruleset, out=out, quick=quick, plugins=plugin or (), **options)
     print(f"Wrote {page}")
 
 

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 _WIDE = 10_000
 
 
+def encoded(text: str, format: str) -> bytes:
+    """As a file holds it. The mark is what makes Excel read a CSV as UTF-8; ASCII needs none."""
+    return text.encode("utf-8-sig" if format == "csv" and not text.isascii() else "utf-8", "backslashreplace")
+
+
 def as_json(document: Mapping[str, Any]) -> str:
     """A row to a line, so that it can be read and diffed."""
 

@@ -18,3 +18,8 @@ def for_spreadsheet(text: str) -> str:
 def for_markdown(text: str) -> str:
     """With markup escaped. An underscore inside a word is none."""
     return re.sub(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+
+
+def sentence(text: str) -> str:
+    """With a capital, unless it begins with the name of a side."""
+    return text if text.split()[0].partition(".")[0] in ("a", "b") else text[0].upper() + text[1:]

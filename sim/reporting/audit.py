@@ -1,0 +1,208 @@
+"""Test a claim: measure it, hold it to a bar, and see whether another reading of a ruling turns the verdict."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations
+from math import inf
+from statistics import fmean
+from typing import Any, Literal, NamedTuple
+
+from sim.analysis.check import FAILS, HOLDS, UNDECIDED, verdict
+from sim.analysis.compare import TOO_CLOSE
+from sim.analysis.findings import label
+from sim.analysis.sensitivity import other_readings
+from sim.engine import Engine, Estimate, estimate
+from sim.scenarios import Metric, Setup
+from sim.study.goals import Target
+
+from .questions import Question
+
+DEPENDS = "depends on a ruling"
+_FEWEST_TRIALS = 1000
+
+Reading = tuple[str, str]
+"""A setting and another value for it, as text."""
+
+
+@dataclass(frozen=True)
+class Test:
+    """One test of a claim. Each probe names one metric, which is averaged over its cells."""
+
+    words: str
+    probes: Sequence[Question]
+    how: Literal["level", "ratio", "less"] = "level"
+    """The first probe's value; that over the second's; or that less the second's."""
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def metric(self) -> Metric:
+        return self.probes[0].cells[0].setup.metrics[self.probes[0].metrics[0]]
+
+    def shown(self, value: float | None) -> str:
+        if value is None or self.how == "level":
+            return self.metric.shown(value)
+        if self.how == "less":
+            return self.metric.shown(value).replace("%", " points")
+        return f"{value:.3g}×" if value < 100 else f"{value:,.0f}×"
+
+    @property
+    def bar(self) -> str:
+        ends = (("at least", self.least), ("at most", self.most))
+        return " and ".join(f"{words} {self.shown(end)}" for words, end in ends if end is not None)
+
+    def measure(self, found: Sequence[Sequence[Estimate]]) -> Estimate:
+        """The interval takes every cell at its worst at once, so it errs on the wide side."""
+        if any(each.value is None for cells in found for each in cells):
+            return Estimate(None, None, None, 0)
+        spans = [[_span(each) for each in cells] for cells in found]
+        first, *other = (Span(*map(fmean, zip(*cells, strict=True))) for cells in spans)
+        if self.how == "level":
+            return _estimate(first)
+        if self.how == "ratio":
+            return _estimate(_ratio(first, other[0]))
+        return _estimate(Span(first.value - other[0].value, first.low - other[0].high, first.high - other[0].low))
+
+    def verdict(self, found: Estimate) -> str:
+        return verdict(found, Target(metric=self.metric.name, min=self.least, max=self.most))
+
+    def detail(self, found: Sequence[Sequence[Estimate]]) -> str:
+        """What the figure was made from."""
+        values = [[each.value for each in cells if each.value is not None] for cells in found]
+        if not all(values):
+            return ""
+        if self.how == "level":
+            low, high = (self.metric.shown(end(values[0])) for end in (min, max))
+            return f"cases run from {low} to {high}" * (low != high)
+        unit = "" if self.metric.share else f" {self.metric.measure.tail.partition(',')[0]}"
+        return " against ".join(self.metric.shown(fmean(cells)) for cells in values) + unit
+
+
+class Span(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def _span(found: Estimate) -> Span:
+    return Span(found.value or 0, found.low or 0, inf if found.at_least or found.high is None else found.high)
+
+
+def _estimate(span: Span) -> Estimate:
+    if not abs(span.value) < inf:
+        return Estimate(None, None, None, 0)
+    return Estimate(span.value, span.low, span.high if span.high < inf else None, 1)
+
+
+def _ratio(over: Span, under: Span) -> Span:
+    pairs = (over.value, under.value), (over.low, under.high), (over.high, under.low)
+    return Span(*(top / bottom if bottom > 0 else inf for top, bottom in pairs))
+
+
+@dataclass(frozen=True)
+class Claim:
+    author: str
+    says: str
+    tests: Sequence[Test]
+    """All must pass."""
+
+    @property
+    def probes(self) -> list[Question]:
+        return [probe for test in self.tests for probe in test.probes]
+
+    def with_probes(self, changed: Callable[[Question], Question]) -> "Claim":
+        return replace(self, tests=[replace(each, probes=list(map(changed, each.probes))) for each in self.tests])
+
+
+class Measured(NamedTuple):
+    test: Test
+    found: Estimate
+    detail: str
+
+    @property
+    def interval(self) -> str:
+        low, high = self.found.low, self.found.high
+        if low is None:
+            return ""
+        return f"{self.test.shown(low)} or more" if high is None else " to ".join(map(self.test.shown, (low, high)))
+
+
+@dataclass(frozen=True)
+class Judged:
+    claim: Claim
+    measured: Sequence[Measured]
+    as_read: str
+    """The verdict with every ruling as it stands."""
+    turned_by: Sequence[str]
+    """The other readings that give the opposite one, each with its figures."""
+
+    @property
+    def verdict(self) -> str:
+        return DEPENDS if self.turned_by else self.as_read
+
+    @property
+    def because(self) -> str:
+        if not self.turned_by:
+            return ""
+        other = FAILS if self.as_read == HOLDS else HOLDS
+        return f"As the rulings stand it {self.as_read}. It {other} if {', or if '.join(self.turned_by)}."
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for test, found, _ in self.measured:
+            yield (
+                {"author": self.claim.author, "claim": self.claim.says, "test": test.words}
+                | {"min": test.least, "max": test.most, "value": found.value, "low": found.low, "high": found.high}
+                | {"verdict": self.verdict, "as_read": self.as_read, "turned_by": "; ".join(self.turned_by)}
+            )
+
+
+def judge(claim: Claim, engine: Engine) -> Judged:
+    played = {probe: _play(probe, engine) for probe in claim.probes}
+
+    def under(*readings: Reading) -> list[Measured]:
+        found = {
+            probe: next((results[each] for each in readings if each in results), results[None])
+            for probe, results in played.items()
+        }
+        cells = [[found[probe] for probe in test.probes] for test in claim.tests]
+        return [Measured(t, t.measure(each), t.detail(each)) for t, each in zip(claim.tests, cells, strict=True)]
+
+    def decided(measured: Sequence[Measured]) -> str:
+        verdicts = {each.test.verdict(each.found) for each in measured}
+        return FAILS if FAILS in verdicts else TOO_CLOSE if UNDECIDED in verdicts else HOLDS
+
+    def turning(choices: Sequence[Sequence[Reading]]) -> list[str]:
+        return [
+            " and ".join(f"{path} = {value}" for path, value in choice)
+            + f" ({', '.join(each.test.shown(each.found.value) for each in measured)})"
+            for choice in choices
+            if {as_read, decided(measured := under(*choice))} == {HOLDS, FAILS}
+        ]
+
+    as_read = decided(under())
+    readings = list(dict.fromkeys(reading for results in played.values() for reading in results if reading))
+    # Two rulings that touch different probes can be taken together from what has been played.
+    pairs = [pair for pair in combinations(readings, 2) if not any({*pair} <= each.keys() for each in played.values())]
+    return Judged(claim, under(), as_read, turning([[each] for each in readings]) or turning(pairs))
+
+
+def _play(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate]]:
+    """Each cell as it stands, and on fewer trials under each other reading of each ruling that is ours."""
+
+    @cache
+    def reread(setup: Setup) -> dict[Reading, Setup]:
+        ours = [each for each in other_readings(setup) if each.setting.basis == "assumed"]
+        return {(each.setting.path, label(each.value)): each.setup for each in ours}
+
+    name, cells = probe.metrics[0], probe.cells
+    fewer = min(cells[0].trials, max(cells[0].trials // 4, _FEWEST_TRIALS))
+    versions: dict[Reading | None, Any] = {None: cells}
+    for reading in dict.fromkeys(reading for cell in cells for reading in reread(cell.setup)):
+        versions[reading] = [replace(c, setup=reread(c.setup).get(reading, c.setup), trials=fewer) for c in cells]
+    measure = cells[0].setup.metrics[name].measure.name
+    tallies = iter(engine.simulate([[cell] for each in versions.values() for cell in each], {measure}))
+    return {
+        reading: [estimate(cell.setup.metrics[name], next(tallies)[0].own[measure]) for cell in each]
+        for reading, each in versions.items()
+    }

@@ -1,0 +1,91 @@
+"""An exhibit once it has been played: its title, picture, tables, files and command."""
+
+import io
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sim.analysis import Comparison, Findings, Run, Trace
+from sim.analysis.compare import SAME, UNKNOWN
+from sim.analysis.findings import chosen
+
+from .formats import as_csv, as_json, encoded
+from .outlines import Exhibit
+from .plots import plot
+from .views import View, shown_metrics
+
+PHONE_WIDTH = 4.2
+"""Inches."""
+
+
+class Picture(NamedTuple):
+    source: str
+    alt: str
+    width: int
+    height: int
+
+
+def file_names(exhibit: Exhibit) -> dict[str, str]:
+    """What it writes beside the page, by what each holds."""
+    question, name = exhibit.question, exhibit.name
+    is_spread = question.verb == "run" and any(each.endswith(("downtime*", "ready_by.*")) for each in question.metrics)
+    names = {"data": f"{name}.csv", "distribution": f"{name}-days.csv" * is_spread}
+    names["study"] = f"{name}.json" * (not question.has_file)
+    return {kind: each for kind, each in names.items() if each}
+
+
+@dataclass(frozen=True)
+class Played:
+    exhibit: Exhibit
+    findings: Findings
+    """As its command would give them."""
+
+    @classmethod
+    def of(cls, exhibit: Exhibit, findings: Findings) -> "Played":
+        if isinstance(findings, Run | Comparison):
+            picked = chosen(exhibit.question.metrics, dict.fromkeys(row["metric"] for row in findings.rows))
+            kept = {*picked, *shown_metrics(findings, picked)}
+            rows = [row for row in findings.rows if not picked or row["metric"] in kept]
+            rows = [row for row in rows if isinstance(findings, Run) or not picked or row["metric"] in picked]
+            findings = replace(findings, picked=picked, rows=rows)
+        return cls(exhibit, findings)
+
+    @property
+    def title(self) -> str:
+        return self.exhibit.title(self.findings)
+
+    @property
+    def table(self) -> View | None:
+        return self.exhibit.table and self.exhibit.table(self.findings)
+
+    @property
+    def is_blank(self) -> bool:
+        """A comparison in which nothing changed needs no picture."""
+        found = self.findings
+        return isinstance(found, Comparison) and all(row["verdict"] in (SAME, UNKNOWN) for row in found.rows)
+
+    def files(self) -> dict[str, bytes]:
+        names, found = file_names(self.exhibit), self.findings
+        files = {names["data"]: encoded(as_csv(found.rows), "csv")}
+        if "distribution" in names and isinstance(found, Run):
+            files[names["distribution"]] = encoded(as_csv(found.distribution("downtime")), "csv")
+        if "study" in names:
+            files[names["study"]] = encoded(as_json({"meta": found.meta}), "json")
+        return files
+
+    def command(self, folder: Path, flags: list[str]) -> str:
+        saved, found = file_names(self.exhibit).get("study"), self.findings
+        trial = ["--trial", str(found.trial)] if isinstance(found, Trace) else []
+        file = saved and (folder / saved).as_posix()
+        return self.exhibit.question.command(file, *trial, *flags, "--out", f"{self.exhibit.name}.png")
+
+    def picture(self, **options: float) -> Picture:
+        """As SVG in a data address. The page sets the title."""
+        figure, file = plot(self.findings, title="", **options), io.StringIO()  # type: ignore[arg-type]
+        figure.savefig(file, format="svg")
+        svg = re.sub(r"<!--.*?-->|<\?xml.*?>|<!DOCTYPE.*?>", "", file.getvalue(), flags=re.S)
+        svg = re.sub(r"\s+", " ", re.sub(r">\s+<", "><", svg)).replace("'", "&apos;").replace('"', "'")
+        source = "data:image/svg+xml," + quote(svg.strip(), safe="'=:/;,()")
+        return Picture(source, figure.alt, *(round(100 * side) for side in figure.get_size_inches()))

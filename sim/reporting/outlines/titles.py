@@ -1,0 +1,73 @@
+"""Titles that state what was found, and stay true whatever that is."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sim.analysis import Check, Comparison, Run, Sensitivity, Trace
+from sim.analysis.findings import metrics_of, place
+from sim.reporting.text import sentence
+from sim.reporting.views import value_of, view
+
+Read = Callable[..., str]
+"""Gives a metric as text, in the one cell that has these values on its axes."""
+
+
+def reading(title: Callable[[Read], str]) -> Callable[[Run], str]:
+    """A title that quotes cells of a run."""
+
+    def titled(run: Run) -> str:
+        def at(name: str, *labels: Any) -> str:
+            (cell, found), *_ = (
+                pair for pair in zip(run.cells, run.estimates, strict=True) if tuple(pair[0].labels.values()) == labels
+            )
+            return value_of(cell.setup.metrics[name], found[name]._asdict())
+
+        return title(at)
+
+    return titled
+
+
+def extremes(name: str) -> Callable[[Run], str]:
+    """A metric's value, or its highest and lowest and where they are."""
+
+    def titled(run: Run) -> str:
+        metric, varied = metrics_of(run.cells)[name], [axis.name for axis in run.study.axes if len(axis.labels) > 1]
+        found = [
+            (each[name], place({axis: cell.labels[axis] for axis in varied}))
+            for cell, each in zip(run.cells, run.estimates, strict=True)
+            if name in each and each[name].value is not None
+        ]
+        if not found:
+            return f"No trial gives a value for {name}"
+        (low, at_low), (high, at_high) = (end(found, key=lambda pair: pair[0].value or 0) for end in (min, max))
+        least, most = (value_of(metric, each._asdict()) for each in (low, high))
+        said = sentence(f"{metric.lead} {most} {metric.measure.tail}")
+        if least == most:
+            return said + " in every case" * (len(found) > 1)
+        return f"{said} at most ({at_high}), and {least} at least ({at_low})"
+
+    return titled
+
+
+def largest_change(subject: str) -> Callable[[Comparison], str]:
+    def titled(comparison: Comparison) -> str:
+        headline = comparison.headlines(1)[0].removesuffix(".")
+        return f"{subject}: {headline[0].lower()}{headline[1:]}"
+
+    return titled
+
+
+def weightiest(subject: str) -> Callable[[Sensitivity], str]:
+    def titled(found: Sensitivity) -> str:
+        return " ".join([f"{subject}, {found.metric.says(found.rows[0]['base'])}.", view(found).lines[-1]]).rstrip(".")
+
+    return titled
+
+
+def targets_met(check: Check) -> str:
+    return view(check).lines[0].removesuffix(".")
+
+
+def outcome(trace: Trace) -> str:
+    last = [f"{row['who']} {row['text']}" for row in trace.rows if row["when"] == trace.rows[-1]["when"]]
+    return f"In trial {trace.trial}, {', and '.join(last)}"
