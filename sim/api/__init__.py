@@ -7,12 +7,14 @@ from sim.study import load
 from sim.systems import register
 from sim.systems.registry import load_plugin
 
+from .explorer import Explorer, explore
 from .results import CheckResult, CompareResult, Result, RulesResult, RunResult, TraceResult, TuneResult
 from .verbs import check, compare, conform, report, rules, run, sensitivity, trace, tune
 
 __all__ = [
     "CheckResult",
     "CompareResult",
+    "Explorer",
     "InputError",
     "Result",
     "RulesResult",
@@ -25,6 +27,7 @@ __all__ = [
     "conform",
     "example",
     "examples",
+    "explore",
     "load",
     "load_plugin",
     "register",

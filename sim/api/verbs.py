@@ -94,7 +94,7 @@ def report(
 
     with _engine(options) as engine:
         loaded = [load(study) for study in studies]
-        name, files = None if ruleset is None else os.fspath(ruleset), list(map(os.fspath, plugins))
+        name, files = None if ruleset is None else os.fspath(ruleset), [os.fspath(each) for each in plugins]
         return write_report(Path(out), engine, loaded, name, _pins(options), quick, files)
 
 

@@ -3,20 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import combinations
 from math import inf
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 from sim.analysis.check import FAILS, HOLDS, UNDECIDED, verdict
 from sim.analysis.compare import TOO_CLOSE
-from sim.analysis.findings import label
 from sim.analysis.sensitivity import other_readings
 from sim.engine import Engine, Estimate, estimate
 from sim.scenarios import Metric, Setup
 from sim.study.goals import Target
 
 from .questions import Question
+from .views import brief
 
 DEPENDS = "depends on a ruling"
 _FEWEST_TRIALS = 1000
@@ -41,11 +40,15 @@ class Test:
         return self.probes[0].cells[0].setup.metrics[self.probes[0].metrics[0]]
 
     def shown(self, value: float | None) -> str:
-        if value is None or self.how == "level":
+        if value is None:
             return self.metric.shown(value)
-        if self.how == "less":
-            return self.metric.shown(value).replace("%", " points")
-        return f"{value:.3g}×" if value < 100 else f"{value:,.0f}×"
+        if self.how == "ratio":
+            return f"{value:.3g}×" if value < 100 else f"{value:,.0f}×"
+        return self.metric.shown(value).replace("%", " points" if self.how == "less" else "%") + self.unit
+
+    @property
+    def unit(self) -> str:
+        return "" if self.metric.share else f" {self.metric.measure.tail.split()[0]}"
 
     @property
     def bar(self) -> str:
@@ -75,8 +78,7 @@ class Test:
         if self.how == "level":
             low, high = (self.metric.shown(end(values[0])) for end in (min, max))
             return f"cases run from {low} to {high}" * (low != high)
-        unit = "" if self.metric.share else f" {self.metric.measure.tail.partition(',')[0]}"
-        return " against ".join(self.metric.shown(fmean(cells)) for cells in values) + unit
+        return " against ".join(self.metric.shown(fmean(cells)) for cells in values) + self.unit
 
 
 class Span(NamedTuple):
@@ -146,7 +148,7 @@ class Judged:
         if not self.turned_by:
             return ""
         other = FAILS if self.as_read == HOLDS else HOLDS
-        return f"As the rulings stand it {self.as_read}. It {other} if {', or if '.join(self.turned_by)}."
+        return f"It {self.as_read} as we read the rules. It {other} if {', or if '.join(self.turned_by)}."
 
     def rows(self) -> Iterator[dict[str, Any]]:
         for test, found, _ in self.measured:
@@ -160,11 +162,8 @@ class Judged:
 def judge(claim: Claim, engine: Engine) -> Judged:
     played = {probe: _play(probe, engine) for probe in claim.probes}
 
-    def under(*readings: Reading) -> list[Measured]:
-        found = {
-            probe: next((results[each] for each in readings if each in results), results[None])
-            for probe, results in played.items()
-        }
+    def under(reading: Reading | None) -> list[Measured]:
+        found = {probe: results.get(reading, results[None]) for probe, results in played.items()}
         cells = [[found[probe] for probe in test.probes] for test in claim.tests]
         return [Measured(t, t.measure(each), t.detail(each)) for t, each in zip(claim.tests, cells, strict=True)]
 
@@ -172,19 +171,14 @@ def judge(claim: Claim, engine: Engine) -> Judged:
         verdicts = {each.test.verdict(each.found) for each in measured}
         return FAILS if FAILS in verdicts else TOO_CLOSE if UNDECIDED in verdicts else HOLDS
 
-    def turning(choices: Sequence[Sequence[Reading]]) -> list[str]:
-        return [
-            " and ".join(f"{path} = {value}" for path, value in choice)
-            + f" ({', '.join(each.test.shown(each.found.value) for each in measured)})"
-            for choice in choices
-            if {as_read, decided(measured := under(*choice))} == {HOLDS, FAILS}
-        ]
-
-    as_read = decided(under())
-    readings = list(dict.fromkeys(reading for results in played.values() for reading in results if reading))
-    # Two rulings that touch different probes can be taken together from what has been played.
-    pairs = [pair for pair in combinations(readings, 2) if not any({*pair} <= each.keys() for each in played.values())]
-    return Judged(claim, under(), as_read, turning([[each] for each in readings]) or turning(pairs))
+    measured = under(None)
+    readings = dict.fromkeys(reading for results in played.values() for reading in results if reading)
+    turned_by = [
+        f"{path} is {value} ({', '.join(each.test.shown(each.found.value) for each in other)})"
+        for path, value in readings
+        if {decided(measured), decided(other := under((path, value)))} == {HOLDS, FAILS}
+    ]
+    return Judged(claim, measured, decided(measured), turned_by)
 
 
 def _play(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate]]:
@@ -193,7 +187,7 @@ def _play(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate
     @cache
     def reread(setup: Setup) -> dict[Reading, Setup]:
         ours = [each for each in other_readings(setup) if each.setting.basis == "assumed"]
-        return {(each.setting.path, label(each.value)): each.setup for each in ours}
+        return {(each.setting.path, brief(each.value)): each.setup for each in ours}
 
     name, cells = probe.metrics[0], probe.cells
     fewer = min(cells[0].trials, max(cells[0].trials // 4, _FEWEST_TRIALS))

@@ -1,14 +1,15 @@
 """The report's page: one HTML file that needs nothing else."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sim.analysis import Comparison, Trace
-from sim.analysis.findings import label, versions
+from sim.analysis.check import FAILS, HOLDS
+from sim.analysis.compare import TOO_CLOSE
+from sim.analysis.findings import versions
 from sim.systems import System
 from sim.systems.settings import Setting, settings_of
 
@@ -17,7 +18,7 @@ from .figures import PHONE_WIDTH, Played, file_names
 from .outlines import Outline
 from .questions import Question
 from .text import printable
-from .views import Grid
+from .views import Grid, brief
 
 
 def page(outline: Outline, played: Mapping[str, Played], audit: Mapping[str, Sequence[Judged]], **facts: Any) -> bytes:
@@ -32,6 +33,7 @@ def page(outline: Outline, played: Mapping[str, Played], audit: Mapping[str, Seq
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     templates.tests["trace"] = lambda findings: isinstance(findings, Trace)
+    templates.filters["verb"] = _verb
     templates.filters["slug"] = lambda text: "-".join(re.findall("[a-z]+", text))
     html = templates.get_template("report.html").render(
         outline=outline,
@@ -39,7 +41,7 @@ def page(outline: Outline, played: Mapping[str, Played], audit: Mapping[str, Seq
         audit=audit,
         findings=list(_findings(played, audit)),
         assumptions=list(_assumptions(outline.rests_on)),
-        seeds=sorted({cell.setup.seed for each in played.values() for cell in each.findings.cells}),
+        seeds=sorted({cell.seed for each in played.values() for cell in each.findings.cells}),
         versions=versions(),
         file_names=file_names,
         phone_width=PHONE_WIDTH,
@@ -60,17 +62,21 @@ def _findings(played: Mapping[str, Played], audit: Mapping[str, Sequence[Judged]
     if len(audit) == 2:
         pairs = [(old, new) for old, new in zip(*audit.values(), strict=True) if old.as_read != new.as_read]
         for old, new in pairs:
-            yield f"The claim “{new.claim.says}” goes from {old.as_read} to {new.as_read}", "claims"
+            change = f"now {_verb(new.as_read)}; without the change it {_verb(old.as_read)}"
+            yield f"The claim “{new.claim.says}” {change}", "claims"
     for judged in list(audit.values())[-1:]:
-        counts = Counter(each.verdict for each in judged).most_common()
-        told = ", ".join(f"{count} {_plural(verdict, count)}" for verdict, count in counts)
-        yield f"Of {len(judged)} claims that the rules' authors make for them, {told}", "claims"
+        held = sum(each.as_read == HOLDS for each in judged)
+        told = [f"As we read the rules, {held} of the {len(judged)} claims made for them hold{'s' * (held == 1)}"]
+        for verdict, lead in ((FAILS, "What fails"), (TOO_CLOSE, "Too close to call")):
+            if claims := [f"“{each.claim.says}”" for each in judged if each.as_read == verdict]:
+                told.append(f"{lead}: {'; '.join(claims)}")
+        if turning := sum(bool(each.turned_by) for each in judged):
+            told.append(f"Another reading of a ruling would turn {turning} of the verdicts")
+        yield ". ".join(told), "claims"
 
 
-def _plural(verdict: str, count: int) -> str:
-    if verdict.startswith("too"):
-        return f"{'is' if count == 1 else 'are'} {verdict}"
-    return verdict if count == 1 else re.sub(r"s\b", "", verdict, count=1)
+def _verb(verdict: str) -> str:
+    return f"is {verdict}" if verdict == TOO_CLOSE else verdict
 
 
 def _assumptions(questions: Sequence[Question]) -> Iterator[tuple[str, Grid, type[System]]]:
@@ -82,10 +88,12 @@ def _assumptions(questions: Sequence[Question]) -> Iterator[tuple[str, Grid, typ
             for each in settings_of(setup.rules):
                 if each.basis == "assumed" and not each.why_unread(setup.rules, fights=True):
                     settings.setdefault(each.path, []).append(each)
+    last = None
     for (name, system), settings in seen.items():
         rows = []
         for path, found in settings.items():
-            values = dict.fromkeys(label(each.value).removesuffix(".0") for each in found)
-            others = [text for text in map(label, found[0].readings) if text not in values]
+            values = dict.fromkeys(brief(each.value).removesuffix(".0") for each in found)
+            others = [text for text in map(brief, found[0].readings) if text not in values]
             rows.append([path, ", ".join(values), ", ".join(others), found[0].about])
-        yield name, Grid(["setting", "as played", "other readings", "meaning"], rows), system
+        yield name, Grid(["setting", "as played", "other readings", "meaning"], [] if rows == last else rows), system
+        last = rows

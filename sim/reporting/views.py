@@ -44,6 +44,12 @@ def view(findings: Findings) -> View:
     return View(own.title, own.lines, [*own.grids, *rosters], [*findings.notes, *more, *own.notes])
 
 
+def brief(value: object) -> str:
+    """A setting's value, with a list or a table of one number as `all 0`."""
+    parts = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
+    return f"all {label(parts[0])}" if len(parts) > 1 and len(set(map(label, parts))) == 1 else label(value)
+
+
 def value_of(metric: Metric, row: Row) -> str:
     return "at least " * row["at_least"] + metric.shown(row["value"])
 
@@ -70,12 +76,12 @@ def _labels(findings: Findings, row: Row) -> list[str]:
 
 def size_of(findings: Findings) -> str:
     first, cells = findings.cells[0], len(findings.cells)
-    if any(cell.trials != first.trials or cell.setup.seed != first.setup.seed for cell in findings.cells):
+    if any(cell.trials != first.trials or cell.seed != first.seed for cell in findings.cells):
         return f"{sum(cell.trials for cell in findings.cells):,} trials in {cells:,} cells."
     rulesets = {cell.ruleset for cell in findings.cells}
     return (
         f"{first.trials:,} {first.setup.scenario.noun}{f' in each of {cells:,} cells' * (cells > 1)}"
-        f"{f' under {first.ruleset}' * (len(rulesets) == 1)}, seed {first.setup.seed}."
+        f"{f' under {first.ruleset}' * (len(rulesets) == 1)}, seed {first.seed}."
     )
 
 

@@ -4,7 +4,6 @@ from math import exp, inf, log, sqrt
 from statistics import fmean
 
 from sim.analysis import Comparison, Run, Tuning
-from sim.analysis.compare import TOO_CLOSE
 from sim.reporting.questions import about
 from sim.reporting.views import Grid, View, view
 
@@ -116,8 +115,9 @@ def _against_hit_points() -> Section:
                 reading(
                     lambda at: (
                         f"A long sword duel lasts {at('rounds_mean', 'palladium', 'long sword')} rounds with hit "
-                        f"points; under Walker's rules it lasts {at('rounds_mean', 'walker, heroes', 'long sword')} between "
-                        f"heroes and {at('rounds_mean', 'walker, ordinary figures', 'long sword')} between ordinary figures"
+                        f"points; under Walker's rules it lasts {at('rounds_mean', 'walker, heroes', 'long sword')} "
+                        f"between heroes and {at('rounds_mean', 'walker, ordinary figures', 'long sword')} between "
+                        "ordinary figures"
                     )
                 ),
                 "Two like figures with no armor and four attacks a round. An ordinary figure saves or dies.",
@@ -160,7 +160,7 @@ def _downtime() -> Section:
                 reading(
                     lambda at: (
                         f"A week after a laser pistol hit, {at('ready_by.7', 'hospital at once')} of Walker's "
-                        f"heroes are fit to play if they had a hospital, and {at('ready_by.7', 'bed rest')} if only a bed"
+                        f"heroes are fit to play with a hospital, and {at('ready_by.7', 'bed rest')} with only a bed"
                     )
                 ),
                 "Under Walker's rules every level of care with a doctor heals alike.",
@@ -240,8 +240,8 @@ def _box_healing() -> Section:
                 _gap_title,
                 "Each square is Mongoose's mean time over the book's: blue is faster, and orange slower. The book does "
                 "not say what a healing test with no successes does (zero_successes), and the post is unclear on "
-                "whether the wound's modifier adds to its target number (box_penalty). These wounds are each the lightest "
-                "of their level, where the book is at its slowest for each box.",
+                "whether the wound's modifier adds to its target number (box_penalty). These wounds are each the "
+                "lightest of their level, where the book is at its slowest for each box.",
                 table=_gap_table,
             ),
         ],
@@ -276,11 +276,14 @@ def _gap_table(comparison: Comparison) -> View:
 def _house_rules() -> Section:
     return Section(
         "Mongoose's house rules, one at a time",
-        "An average runner (4 in every attribute) has a moderate wound and a full stun track, and is three days from "
+        "A runner with 4 in every attribute has a moderate wound and a full stun track, and is three days from "
         "a doctor with no medic. Each row is the book with one change.",
         [
             Exhibit(
-                "house-rules", about("house-rules", "down", "dead", "ready_by.30", "downtime_mean"), _weightiest_rule
+                "house-rules",
+                about("house-rules", "down", "dead", "ready_by.30", "downtime_mean"),
+                _weightiest_rule,
+                key=True,
             )
         ],
     )
@@ -292,10 +295,11 @@ def _weightiest_rule(run: Run) -> str:
     at = max(range(len(alone)), key=lambda at: abs((alone[at].value or 0) - (book.value or 0)))
     shown, found = run.cells[0].setup.metrics[name].shown, alone[at]
     if (found.low or 0) <= (book.high or 0) and (book.low or 0) <= (found.high or 0):
-        return f"By the book {shown(book.value)} are well in 30 days, and each rule alone is {TOO_CLOSE}"
+        return f"No one of Mongoose's rules clearly moves the {shown(book.value)} who are well in 30 days by the book"
     return (
-        f"The rule that does most alone is {run.cells[at + 1].labels['variant']}: {shown(found.value)} are alive and "
-        f"well in 30 days, against {shown(book.value)} by the book"
+        f"Of Mongoose's rules, the one that does most alone is {run.cells[at + 1].labels['variant']}: with it "
+        f"{shown(found.value)} of runners badly stunned far from a doctor are alive and well in 30 days, "
+        f"against {shown(book.value)} by the book"
     )
 
 
@@ -336,10 +340,10 @@ def _parties(quick: bool) -> Section:
 
 
 def _tuned(quick: bool) -> Section:
-    varied = "the days between tests" + " and the penalties to them" * (not quick)
+    varied = "the days between tests" + " and their penalties" * (not quick)
     return Section(
         "The tuned box rule",
-        f"A search over {varied} for the box rule that comes nearest to the book's times. "
+        f"Which box rule comes nearest to the book's times? The search varies {varied}. "
         "It searches on one set of dice, and is scored on another.",
         [
             Exhibit(
@@ -362,7 +366,7 @@ def _rulings() -> Section:
     return Section(
         "The rulings that matter most",
         "Neither post can be played without filling some gaps. Each bar is one ruling read another way, on the same "
-        "dice. A long bar marks a figure that rests on a reading of ours.",
+        "dice. Most are rulings of ours; those marked † depart from what a post or a book says.",
         [
             Exhibit(
                 "rulings-walker",

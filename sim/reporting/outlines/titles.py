@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sim.analysis import Check, Comparison, Run, Sensitivity, Trace
+from sim.analysis.compare import DOWN, UP
 from sim.analysis.findings import metrics_of, place
 from sim.reporting.text import sentence
 from sim.reporting.views import value_of, view
@@ -59,7 +60,12 @@ def largest_change(subject: str) -> Callable[[Comparison], str]:
 
 def weightiest(subject: str) -> Callable[[Sensitivity], str]:
     def titled(found: Sensitivity) -> str:
-        return " ".join([f"{subject}, {found.metric.says(found.rows[0]['base'])}.", view(found).lines[-1]]).rstrip(".")
+        metric, base = found.metric, found.rows[0]["base"]
+        ours = [row for row in found.rows if row["basis"] == "assumed" and row["verdict"] in (UP, DOWN)]
+        if not ours:
+            return f"{subject}, {metric.says(base)}, and no ruling of ours clearly moves that"
+        setting, moved = ours[0]["setting"].removeprefix("rules."), metric.shown(max(base + ours[0]["value"], 0))
+        return f"{subject}, {metric.says(base)}; of our own rulings, {setting} moves that most, to {moved}"
 
     return titled
 
@@ -69,5 +75,8 @@ def targets_met(check: Check) -> str:
 
 
 def outcome(trace: Trace) -> str:
-    last = [f"{row['who']} {row['text']}" for row in trace.rows if row["when"] == trace.rows[-1]["when"]]
-    return f"In trial {trace.trial}, {', and '.join(last)}"
+    fates: dict[str, list[str]] = {}
+    for row in trace.rows:
+        if row["when"] == trace.rows[-1]["when"]:
+            fates.setdefault(row["who"], []).append(row["text"])
+    return f"In trial {trace.trial}, " + "; ".join(f"{who} {' and '.join(told)}" for who, told in fates.items())

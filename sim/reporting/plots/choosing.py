@@ -8,9 +8,9 @@ from math import log2
 from sim.analysis import Check, Comparison, Findings, Row, Run, Sensitivity, Trace, Tuning
 from sim.analysis.check import FAILS, HOLDS, UNDECIDED
 from sim.analysis.compare import DOWN, SAME, UP
-from sim.analysis.findings import chosen, label, metrics_of, place
+from sim.analysis.findings import chosen, metrics_of, place
 from sim.errors import InputError
-from sim.reporting.views import shown_metrics, signed
+from sim.reporting.views import brief, shown_metrics, signed
 from sim.scenarios import Metric
 
 from . import outcomes
@@ -18,7 +18,7 @@ from .bars import MOST_ROWS, bars, listing
 from .canvas import Canvas, Plot
 from .heat import heat
 from .lines import lines
-from .points import Dimension, Point, Quantity, dimensions_of, place_name, placer, places, unit_for, words_for
+from .points import Dimension, Place, Point, Quantity, dimensions_of, place_name, placer, places, unit_for, words_for
 from .story import timeline
 from .style import AMBER, BLUE, GREY, INK, RED
 from .sweep import Shape, shape_of
@@ -49,7 +49,7 @@ def draw(findings: Findings, canvas: Canvas, wishes: Wishes) -> Plot:
 
 def _chart(canvas: Canvas, shape: Shape | None, quantities: Sequence[Quantity], lead: str = "") -> Plot:
     canvas.notes.append(
-        {"lines": "Bands are 95% intervals.", "heat": "The 95% intervals are in the table."}.get(
+        {"lines": "Bands are 95% intervals.", "heat": "The 95% intervals are in the data."}.get(
             shape.kind if shape else "", "Dark lines are 95% intervals."
         )
     )
@@ -61,7 +61,7 @@ def _chart(canvas: Canvas, shape: Shape | None, quantities: Sequence[Quantity], 
         by_unit.setdefault((quantity.unit, quantity.target), []).append(quantity)
     groups = []
     for like in by_unit.values():
-        points = {(row,): point for row, each in enumerate(like) for point in each.points.values()}
+        points: dict[Place, Point] = {(row,): point for row, each in enumerate(like) for point in each.points.values()}
         groups.append((replace(like[0], points=points), [each.words for each in like]))
     return listing(canvas, groups, lead)
 
@@ -75,7 +75,10 @@ def _quantity(
 
 
 def _level(metric: Metric, row: Row) -> Point:
-    return Point(row["value"], row["low"], row["high"], "≥" * row["at_least"] + metric.shown(row["value"]))
+    value, text = row["value"], "≥" * row["at_least"] + metric.shown(row["value"])
+    if metric.share and value and (value < 0.001 or 0.999 < value < 1):
+        text = "<0.1%" if value < 0.001 else ">99.9%"
+    return Point(value, row["low"], row["high"], text)
 
 
 def _change(metric: Metric, row: Row) -> Point:
@@ -192,8 +195,11 @@ def _(found: Sensitivity, canvas: Canvas, wishes: Wishes) -> Plot:
     names = []
     for row in rows:
         where = place_name(dimensions, place_of(row))
-        names.append(f"{row['setting'].removeprefix('rules.')} = {label(row['reading'])}{f' ({where})' * bool(where)}")
-    points = {(number,): _change(metric, row) for number, row in enumerate(rows)}
+        name = f"{row['setting'].removeprefix('rules.')} = {brief(row['reading'])}{' †' * (row['basis'] != 'assumed')}"
+        names.append(name + f" ({where})" * bool(where))
+    if any(row["basis"] != "assumed" for row in rows):
+        canvas.notes.append("† departs from the text or the canon.")
+    points: dict[Place, Point] = {(number,): _change(metric, row) for number, row in enumerate(rows)}
     quantity = _as_change(Quantity(metric.name, words_for(metric), unit_for(metric), metric.share, points))
     canvas.notes.append("Dark lines are intervals that hold together at 95%. Grey is too close to call.")
     stands = f"As the rules stand, {metric.says(rows[0]['base'])}" if len(found.cells) == 1 else quantity.words

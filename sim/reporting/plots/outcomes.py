@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from sim.analysis import Run
 from sim.analysis.findings import metrics_of
 from sim.arrays import Floats
-from sim.engine import Tallies
+from sim.engine import Estimate, Tallies
+from sim.reporting.text import sentence
 from sim.scenarios.fates import READY_BY
 
 from .bars import MOST_ROWS, name_rows, row_labels, write_beside
@@ -103,7 +105,7 @@ def distributions(canvas: Canvas, run: Run, names: Sequence[str]) -> Plot:
         "The dot is the median, and its line the 95% interval of that."
     )
     words = [metrics[f"{name}_mean"].measure.lead for name in names]
-    titles = [text[0].upper() + text[1:] + ", among the hurt who live" * ("downtime" in text) for text in words]
+    titles = [sentence(text) + ", among the hurt who live" * ("downtime" in text) for text in words]
     room = canvas.room - widest(labels) - 1.2
     alt = f"Histograms of {' and '.join(words)}."
     heads = [fitted(title, room + 0.9, 3, bold=True) * (len(names) > 1) for title in titles]
@@ -149,8 +151,9 @@ def _edges(run: Run, name: str, is_days: bool) -> Floats:
     return np.geomspace(max(least, most / 10_000) / 1.5, most * 1.2, _BINS + 1)
 
 
-def _cut(found: Mapping[str, tuple[object, ...]], name: str) -> bool:
-    return bool(found.get(f"{name}_p99", (False,))[-1])
+def _cut(found: Mapping[str, Estimate], name: str) -> bool:
+    """Whether the horizon cut enough cases short to be seen."""
+    return f"{name}_p99" in found and found[f"{name}_p99"].at_least
 
 
 def states(canvas: Canvas, run: Run, figures: Sequence[str]) -> Plot:
@@ -158,8 +161,8 @@ def states(canvas: Canvas, run: Run, figures: Sequence[str]) -> Plot:
     metrics, (labels, row) = metrics_of(run.cells), _rows(canvas, run, MOST_ROWS)
     rules = sorted({type(cell.setup.rules).states for cell in run.cells}, key=lambda each: (-len(each), each))
     names = [*dict.fromkeys(name for each in rules for name in each[:-1]), "dead"]
-    shades = ["#dfe8ef", *map(HEAT, np.linspace(0.22, 0.88, len(names) - 2)), INK]
-    canvas.notes.append("The intervals are in the table.")
+    shades = ["#dfe8ef", *(to_hex(HEAT(at)) for at in np.linspace(0.22, 0.88, len(names) - 2)), INK]
+    canvas.notes.append("The intervals are in the data.")
     heights = [max(len(labels) * (row + 0.08), 0.5) + 0.65 + 0.2 * (len(figures) > 1)] * len(figures)
     legend = {name: Patch(color=shade) for name, shade in zip(names, shades, strict=True)}
     alt = f"Stacked bars of the share in each state: {', '.join(names)}."

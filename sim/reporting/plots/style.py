@@ -33,6 +33,8 @@ SETTINGS: dict[Any, Any] = {
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
     "axes.titley": 1,
+    "axes.titlepad": 8,
+    "xtick.major.pad": 5,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
