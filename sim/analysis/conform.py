@@ -32,7 +32,7 @@ class _Audit(Record):
 
 def conform(ruleset: str, figure: Mapping[str, Any], harm: Mapping[str, Any]) -> list[str]:
     """Play every scenario with these rules, and give what is wrong with them."""
-    common = {"ruleset": ruleset, "trials": _TRIALS, "both": figure}
+    common = {"ruleset": ruleset, "trials": _TRIALS, "max_rounds": 20, "both": figure}
     sides = {"a": {"few": {"count": 2}}, "b": {"many": {"count": 3}}}
     studies: dict[str, dict[str, Any]] = {
         "duel": {"scenario": "duel"},

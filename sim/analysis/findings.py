@@ -42,7 +42,7 @@ class Findings:
     def meta(self) -> Row:
         first = self.cells[0]
         study = self.study.resolved()
-        defaults = {"seed": first.setup.seed, "trials": first.trials}
+        defaults = {"seed": first.seed, "trials": first.trials}
         spelled = {key.casefold() for key in study}
         spelled |= {"trials"} if "precision" in spelled else set()
         return {

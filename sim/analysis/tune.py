@@ -133,7 +133,7 @@ def tune(study: Study, engine: Engine) -> Tuning:
     notes = builder.notes()
     with study.blamed():
         judge = _Judge(builder, engine, goal, in_every_cell(goal.metric, checked))
-    trials, seed = cells[0].trials, cells[0].setup.seed
+    trials, seed = cells[0].trials, cells[0].seed
 
     def on_fixed_dice(share: int) -> Misses:
         dice = {"trials": min(trials, max(_FEWEST_TRIALS, trials // share))}

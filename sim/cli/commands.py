@@ -159,7 +159,9 @@ def rules(
     plugin: Plugins = None,
 ) -> None:
     """Show a ruleset's settings, keys and catalogue."""
-    _job(context).deliver(sim.rules(ruleset))
+    job = _job(context)
+    job.refuse_bad_out()
+    job.deliver(sim.rules(ruleset))
 
 
 @app.command()

@@ -31,15 +31,20 @@ class Job:
             load_plugin(plugin)
 
     def study(self) -> Study:
-        """The study. Before anything runs, make sure that the result has somewhere to go."""
         study = load(self.flags["study"])
-        if self.out:
-            refuse_unwritable(self.out)
-            rosters = [study.folder / axis.roster.file for axis in study.axes if axis.roster]
-            refuse_overwriting(self.out, [Path(study.name), *rosters, *(self.flags.get("plugin") or ())])
-            if self.out.suffix.casefold() in (".xlsx", ".py", ".toml"):
-                raise InputError(f"cannot write a result as {self.out.suffix}; use .csv, .json, .md, .png or .svg")
+        self.refuse_bad_out(Path(study.name), *(study.folder / axis.roster.file for axis in study.axes if axis.roster))
         return study
+
+    def refuse_bad_out(self, *inputs: Path) -> None:
+        """Before anything runs, make sure that the result has somewhere to go, and destroys nothing there."""
+        if not self.out:
+            return
+        refuse_unwritable(self.out)
+        if any(os.path.exists(self.out) and os.path.exists(each) and self.out.samefile(each) for each in inputs):
+            raise InputError(f"{self.out} is one of this run's inputs; write the result somewhere else")
+        if self.out.suffix.casefold() in (".xlsx", ".py", ".toml"):
+            hint = "; sim tune keeps a ruleset with --save" * is_file(self.out.name)
+            raise InputError(f"a result is written as .csv, .json, .md, .png or .svg, not {self.out.suffix}{hint}")
 
     def refuse_unsaveable(self, path: Path, study: Study) -> None:
         """Tuned rules go in a new file, since a designer's own may hold comments that we would lose."""
@@ -75,8 +80,3 @@ class Job:
 
 def assignments(written: Sequence[str] | None) -> dict[str, Any]:
     return dict(map(parse_assignment, written or ()))
-
-
-def refuse_overwriting(out: Path, inputs: Sequence[Path]) -> None:
-    if any(os.path.exists(out) and os.path.exists(each) and out.samefile(each) for each in inputs):
-        raise InputError(f"{out} is one of this run's inputs; write the result somewhere else")

@@ -58,7 +58,7 @@ def _findings(played: Mapping[str, Played], audit: Mapping[str, Sequence[Judged]
             yield each.title, f"figure-{each.exhibit.name}"
     if same := [each for each in key if each.is_blank and isinstance(each.findings, Comparison)]:
         subjects = dict.fromkeys(each.title.rpartition(": no change")[0] for each in same)
-        yield f"Unchanged in every trial: {'; '.join(subjects)}", f"figure-{same[0].exhibit.name}"
+        yield f"{'; '.join(subjects)}: no change in any trial", f"figure-{same[0].exhibit.name}"
     if len(audit) == 2:
         pairs = [(old, new) for old, new in zip(*audit.values(), strict=True) if old.as_read != new.as_read]
         for old, new in pairs:

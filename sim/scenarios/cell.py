@@ -54,13 +54,12 @@ class Scenario(Model):
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """All of a cell but its figures. Cells with one setup can share a block."""
+    """All of a cell but its figures and its dice. Cells with one setup can share a block."""
 
     scenario: Scenario
     rules: System
     care: Care
     groups: tuple[Group, ...]
-    seed: int
     max_rounds: int
     horizon_days: float
 
@@ -88,6 +87,7 @@ class Cell:
     """One for each of the setup's groups."""
     harm: Model | None
     trials: int
+    seed: int
     ruleset: str
     labels: Mapping[str, Any]
     """Its value on each axis of the sweep."""

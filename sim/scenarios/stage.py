@@ -22,7 +22,7 @@ class Stage:
         self.piece = np.arange(len(pieces)).repeat([piece.stop - piece.start for piece in pieces])
         """Which piece each trial is from."""
 
-        keys = trial_keys(setup.seed, np.concatenate([np.arange(piece.start, piece.stop) for piece in pieces]))
+        keys = np.concatenate([trial_keys(cell.seed, np.arange(start, stop)) for cell, start, stop in pieces])
         slots = list(_slots(setup.groups))
         self.keys = np.stack([branch(keys, salt(*identity)) for _, identity, _ in slots], axis=1).ravel()
         self.slots = len(slots)

@@ -129,11 +129,11 @@ class Cells:
         groups, sheets = zip(*self._groups(tables, layout), strict=True)
         harm = None if scenario.fights else self._harm(tables, layout)
 
-        parts = (scenario, rules, care, groups, header.seed, header.max_rounds, header.horizon_days)
+        parts = (scenario, rules, care, groups, header.max_rounds, header.horizon_days)
         identity = (id(scenario), id(rules), id(care), *parts[3:], type(harm))
         if identity not in self._setups:
             self._setups[identity] = Setup(*parts)
-        cell = Cell(self._setups[identity], sheets, harm, header.trials_wanted, header.ruleset, labels)
+        cell = Cell(self._setups[identity], sheets, harm, header.trials_wanted, header.seed, header.ruleset, labels)
         self.remarks.see_cell(cell, tables, layout)
         return cell
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from tomlkit.items import InlineTable
 from sim.errors import InputError, quoted
 
 MEGABYTE = 1_000_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""In order of trust: nearly any bytes pass for the last, UTF-8 among them."""
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -29,10 +32,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int = MEGABYTE) -> str:
     data = read_bytes(path, limit)
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False).best()
-    if best is None:
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    if not readings:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(best)
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def parse_toml(text: str) -> dict[str, Any]:

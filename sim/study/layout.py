@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
-from typing import Any, Literal
+from typing import Literal
 
 from sim.errors import nearest, quoted, suggestion
 from sim.scenarios import SCENARIOS, Scenario
@@ -118,12 +118,20 @@ class Layout:
                 raise Fault((name,), "this key is about the whole study, so it cannot be swept or set")
             if name not in self.tables and name not in Header.model_fields:
                 raise self.unknown((name,), f"unknown key; {self._hint(name, frame_keys)}")
+            if name in self.tables and name not in self.read and isinstance(value, dict):
+                self._refuse_unknown_keys(name, value)
             if name == "rules" and not isinstance(value, dict):
                 raise Fault((name,), f"expected a table of settings, not {quoted(value)}; did you mean 'ruleset'?")
 
+    def _refuse_unknown_keys(self, name: str, table: Table) -> None:
+        """Even in a table that this scenario ignores. A table inside it may be a battle's group."""
+        known = self.tables[name].model_fields
+        for each, value in table.items():
+            if each not in (*known, "preset", "weapon") and not isinstance(value, dict):
+                raise self.unknown((name, each), f"unknown key; {suggestion(each, known)}")
+
     def _hint(self, name: str, frame_keys: list[str]) -> str:
-        homes: dict[str, Any] = {table: model for table, model in self.tables.items() if table in self.read}
-        for table, model in homes.items():
-            if name in model.model_fields:
+        for table, model in self.tables.items():
+            if table in self.read and name in model.model_fields:
                 return f"did you mean '{table}.{name}'?"
         return suggestion(name, [*Header.model_fields, *self.tables, *frame_keys])
