@@ -1,0 +1,37 @@
+import ast
+import subprocess
+import sys
+
+LAYERS = ["errors", "arrays", "dice", "systems", "scenarios", "study", "engine", "analysis", "reporting", "api", "cli"]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level <= 1, f"{path} climbs out of its package"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names if not node.level)
+
+
+def test_a_layer_imports_only_those_before_it(root):
+    assert {path.stem for path in (root / "sim").glob("[a-z]*") if path.suffix != ".typed"} == set(LAYERS)
+    for place, layer in enumerate(LAYERS[:-1]):
+        for path in [*(root / "sim").glob(f"{layer}.py"), *(root / "sim" / layer).rglob("*.py")]:
+            used = {f"{name}.api".split(".")[1] for name in imports(path) if name.split(".")[0] == "sim"}
+            assert used <= set(LAYERS[: place + 1]), path
+
+
+def test_scenarios_know_no_system_by_name(root):
+    names = " ".join(name for path in (root / "sim/scenarios").glob("*.py") for name in imports(path)).lower()
+    assert "sim.systems" in names
+    assert not [system for system in ("palladium", "walker", "shadowrun", "mongoose") if system in names]
+
+
+def test_help_and_a_plain_run_load_nothing_that_they_do_not_need():
+    script = (
+        "import sys; from sim.cli import run\n"
+        "run(['--help']); assert 'numpy' not in sys.modules\n"
+        "run(['run', 'duel', '--trials', '5']); assert not {'pandas', 'matplotlib', 'scipy.stats'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""

@@ -1,0 +1,99 @@
+"""What the command prints and saves."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+
+import pytest
+
+import sim
+from sim.reporting.saving import write_whole
+
+NAMES = ["<b>x</b>", "$a_b$", "[red]", "=1+1", "a|b", "\x1b[2J"]
+AWKWARD = {"scenario": "duel", "ruleset": "walker", "trials": 5, "variants": [{"name": name} for name in NAMES]}
+
+
+def test_the_table_is_tidy_and_keeps_values_as_written(command):
+    found = json.loads(command("run duel --trials 50 --format json").out)
+    assert list(found["rows"][0]) == ["a.armor", "metric", "value", "low", "high", "n", "at_least"]
+    assert list(dict.fromkeys(row["a.armor"] for row in found["rows"])) == [0, 4, "soft leather"]
+    assert (found["meta"]["seed"], found["meta"]["trials"]) == (0, 50)
+    rows = list(csv.DictReader(io.StringIO(command("run duel --trials 50 --format csv").out)))
+    assert [row["value"] for row in rows] == [
+        "" if row["value"] is None else str(row["value"]) for row in found["rows"]
+    ]
+
+
+def test_what_rests_on_no_trials_is_empty_and_the_output_says_why():
+    result = sim.run(
+        {"scenario": "duel", "ruleset": "walker", "trials": 9, "max_rounds": 2, "both": {"vulnerable_to": []}}
+    )
+    empty = {"value": None, "low": None, "high": None, "n": 0, "at_least": False}
+    assert {"metric": "a.downtime_mean", **empty} in result.rows
+    for said in ("9 of 9 fights stalled", "a was never hurt", "mecha"):
+        assert said in result.text()
+
+
+def test_downtime_is_shown_beside_hurt_and_dead(command):
+    header = command("run duel --trials 50 --metric b.downtime_p90").out.splitlines()[2]
+    assert header.split() == ["a.armor", "b.hurt", "b.dead", "b.downtime_p90"]
+
+
+def test_users_text_stays_text():
+    result = sim.run(AWKWARD, "a.win")
+    assert [row["variant"] for row in json.loads(result.text("json"))["rows"]] == NAMES
+    assert [row["variant"] for row in csv.DictReader(io.StringIO(result.text("csv")))][:4] == [*NAMES[:3], "'=1+1"]
+    assert all(name in result.text() for name in [*NAMES[:5], r"\x1b[2J"])
+    assert all(name in result.text("markdown") for name in [r"\<b\>x\</b\>", r"\$a_b\$", r"\[red\]", r"a\|b"])
+    assert "&lt;b&gt;x" in result._repr_html_()
+
+
+def test_a_negative_number_stays_a_number_in_csv():
+    assert "\n-2,a.win" in sim.run(AWKWARD | {"variants": [], "sweep": {"a.strike": [-2]}}, "a.win").text("csv")
+
+
+def test_inputs_are_never_overwritten(command, folder):
+    (folder / "arms.csv").write_text("name,damage\nclub,1d8\n")
+    (folder / "my.toml").write_text('scenario = "duel"\nruleset = "walker"\n[sweep]\na.weapon = { file = "arms.csv" }')
+    before = {path: path.read_text() for path in folder.iterdir()}
+    for line in ("run my.toml --out arms.csv", "run my.toml --out my.toml", "new --out my.toml", "rules --out my.toml"):
+        assert command(line).code == 2
+    assert {path: path.read_text() for path in folder.iterdir()} == before
+
+
+def test_a_failed_write_leaves_the_old_file(folder, monkeypatch):
+    def disk_full(path, data):
+        path.touch()
+        raise OSError(28, "No space left on device")
+
+    (folder / "old.csv").write_text("kept")
+    monkeypatch.setattr(type(folder), "write_bytes", disk_full)
+    with pytest.raises(sim.InputError, match="No space left"):
+        write_whole(folder / "old.csv", b"new")
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {"old.csv": "kept"}
+
+
+@pytest.mark.parametrize("ruleset", ["walker", "palladium", "mongoose"])
+def test_rules_lists_settings_and_catalogue(ruleset, command):
+    shown = command(f"rules {ruleset}").out
+    assert all(word in shown for word in ("other readings", "basis", "assumed", "assault rifle", "Not modelled"))
+
+
+def test_a_closed_pipe_gives_no_traceback(program):
+    line = [*program, "run", "duel", "--trials", "5", "--format", "csv"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        complaints = process.stderr.read()
+    assert b"Traceback" not in complaints
+    assert b"Exception" not in complaints
+
+
+def test_a_console_that_is_not_utf_8(program, folder):
+    (folder / "my.toml").write_text('title = "剣"\nscenario = "duel"\nruleset = "walker"\ntrials = 5', encoding="utf-8")
+    done = subprocess.run(
+        [*program, "run", "my.toml"], capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout.startswith(rb"\u5263")
