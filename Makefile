@@ -1,0 +1,37 @@
+# Everything runs in .venv, which the first target that needs it sets up.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report test lint lab rebuild bench wheel
+
+report: .venv/with-core  ## the balance report, in reports/
+	$(BIN)/sim report
+
+test: .venv/with-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: .venv/with-lab  ## open the notebooks
+	$(BIN)/jupyter lab notebooks
+
+rebuild: .venv/with-lab  ## all that is generated and committed
+	$(BIN)/python docs/tables.py
+	$(BIN)/python notebooks/rebuild.py
+	$(BIN)/sim report
+
+bench: .venv/with-bench
+	$(BIN)/python benchmarks/speed.py
+
+wheel: .venv/with-dev
+	$(BIN)/python -m build --wheel
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/with-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".$(if $(filter core,$*),,[$*])"
+	touch $@
