@@ -19,7 +19,7 @@ lab: .venv/with-lab  ## open the notebooks
 	$(BIN)/jupyter lab notebooks
 
 rebuild: .venv/with-lab  ## all that is generated and committed
-	$(BIN)/python docs/tables.py
+	$(BIN)/python docs/refresh.py
 	$(BIN)/python notebooks/rebuild.py
 	$(BIN)/sim report
 

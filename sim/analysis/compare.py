@@ -1,5 +1,6 @@
 """What a change did: the study and the changed study on the same dice, trial by trial."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import asin, log1p, sqrt
@@ -14,6 +15,8 @@ from .findings import Findings, Row, chosen, metrics_of, place
 from .run import cautions
 
 UP, DOWN, TOO_CLOSE, SAME, UNKNOWN = "up", "down", "too close to call", "no change", "nothing to compare"
+_DETAIL = re.compile(r"(^|\.)(state\.\w+|ready_by\.1)$")
+"""Metrics that mostly repeat what `hurt` and `down` say."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Comparison(Findings):
         real = [row for row in self.rows if row["verdict"] in (UP, DOWN)]
         for row in sorted(real, key=lambda row: -_size(metrics[row["metric"]], row)):
             name = row["metric"]
-            if self.picked or ("state." not in name and metrics[name].quantile is None):
+            if self.picked or not (_DETAIL.search(name) or metrics[name].quantile):
                 stories.setdefault(name.rpartition(".")[0] if "ready_by" in name else name, row)
         if "a.win" in stories:
             stories.pop("b.win", None)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -47,15 +47,16 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     return file.getvalue()
 
 
-def as_markdown(view: View) -> str:
-    def table(grid: Grid) -> str:
-        rule = ["---:" if heading in grid.numeric else "---" for heading in grid.header]
-        header, *rows = ([for_markdown(cell) for cell in row] for row in [grid.header, *grid.rows])
-        caption = f"{for_markdown(grid.caption)}\n\n" * bool(grid.caption)
-        return caption + "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+def as_markdown_table(grid: Grid, escaped: Callable[[str], str] = for_markdown) -> str:
+    rule = ["---:" if heading in grid.numeric else "---" for heading in grid.header]
+    header, *rows = ([escaped(cell) for cell in row] for row in [grid.header, *grid.rows])
+    caption = f"{escaped(grid.caption)}\n\n" * bool(grid.caption)
+    return caption + "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
 
+
+def as_markdown(view: View) -> str:
     lines, notes = (map(for_markdown, each) for each in (view.lines, view.notes))
-    return "\n\n".join([f"**{for_markdown(view.title)}**", *lines, *map(table, view.grids), *notes]) + "\n"
+    return "\n\n".join([f"**{for_markdown(view.title)}**", *lines, *map(as_markdown_table, view.grids), *notes]) + "\n"
 
 
 def as_html(view: View) -> str:

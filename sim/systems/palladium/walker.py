@@ -43,6 +43,7 @@ class Walker(Wounds):
         "Armor of a greater scale lends its wearer that scale.",
         "A tick comes once a round and ignores armor and scale.",
         "Four attributes at 0 are a coma, like three.",
+        "Care from a doctor or in the field counts as a hospital for waking from a coma.",
         "Bed rest prevents sepsis, since the post gives recovery times without a doctor.",
     )
     not_modelled = (

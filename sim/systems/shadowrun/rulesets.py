@@ -39,8 +39,8 @@ class Shadowrun(Healing):
     assumed = (
         "Consciousness tests use natural Body.",
         "A stun complication is not resisted.",
-        "Tending takes no time.",
-        "Defending causes no strain.",
+        "Tending takes no time, though the post gives it the time of first aid.",
+        "Strain is a light wound, resisted like any other, and defending causes none.",
         "A doctor who arrives always stabilizes the dying.",
         "A race's attributes are its modifiers on an average of 3.",
     )

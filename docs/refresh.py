@@ -1,0 +1,118 @@
+"""Bring the docs up to date: python docs/refresh.py
+
+It fills the tables between `<!-- table: ... -->` marks from the code, and plays each page from the top in an empty
+folder. A `toml`, `csv` or `python` block whose first line is a comment with a file's name is saved as that file; any
+other `python` block is run; the `sim` lines of an `sh` block are run at a small size; and a `console` block is run as
+it stands and given the output that it prints.
+"""
+
+import contextlib
+import inspect
+import io
+import re
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+
+from sim.cli import run
+from sim.reporting import rulebook
+from sim.reporting.formats import as_markdown_table
+from sim.reporting.views import Grid
+from sim.scenarios import SCENARIOS
+from sim.study.layout import Header
+from sim.systems.registry import BUILT_IN
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def settings(ruleset, *others):
+    """A ruleset's settings, with a column for what each of the `others` has instead."""
+    grid = rulebook.settings_grid(BUILT_IN[ruleset]())
+    header, rows = ["setting", ruleset if others else "default"], [list(row[:2]) for row in grid.rows]
+    bases = [[row[3]] for row in grid.rows]
+    for other in others:
+        header.append(other)
+        for row, basis, theirs in zip(rows, bases, rulebook.settings_grid(BUILT_IN[other]()).rows, strict=True):
+            row.append("" if theirs[1] == row[1] else theirs[1])
+            basis.append(theirs[3])
+    for row, basis, own in zip(rows, bases, grid.rows, strict=True):
+        row += [own[2], ", ".join(dict.fromkeys(basis)), own[4]]
+    return as_markdown_table(Grid([*header, "other readings", "basis", "meaning"], rows), str)
+
+
+def keys(name, *kinds):
+    if name not in BUILT_IN:
+        return as_markdown_table(rulebook.keys_grid(SCENARIOS.get(name, Header), ""), str)
+    tables = rulebook.tables_of(BUILT_IN[name])
+    return "\n\n".join(as_markdown_table(rulebook.keys_grid(tables[kind], f"**{kind}**"), str) for kind in kinds)
+
+
+def catalogue(ruleset):
+    return "\n\n".join(as_markdown_table(grid, str) for grid in rulebook.catalogue_grids(BUILT_IN[ruleset]))
+
+
+def gaps(ruleset):
+    system = BUILT_IN[ruleset]
+    assumed = "\n".join(f"- {line}" for line in system.assumed)
+    return f"Assumed, besides the settings marked so:\n\n{assumed}\n\nNot modelled: {'; '.join(system.not_modelled)}."
+
+
+def functions(*rulesets):
+    """Which file holds each rule."""
+    classes = dict.fromkeys(cls for name in rulesets for cls in reversed(BUILT_IN[name].__mro__))
+    rows = []
+    for cls in classes:
+        names = [name for name, member in vars(cls).items() if inspect.isfunction(member) and name[0] != "_"]
+        if names and cls.__module__.count(".") == 3:
+            path = cls.__module__.replace(".", "/") + ".py"
+            rows.append([f"[{Path(path).name}](../{path})", ", ".join(f"`{name}`" for name in names)])
+    return as_markdown_table(Grid(["file", "rules"], rows), str)
+
+
+TABLES = {table.__name__: table for table in (settings, keys, catalogue, gaps, functions)}
+
+
+def sim_command(line, *more):
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        code = run([*shlex.split(line, comments=True)[1:], *more])
+    if code not in ((0, 1, 3) if line.startswith("sim check") else (0,)):
+        raise RuntimeError(f"exit {code} from: {line}")
+    return out.getvalue()
+
+
+def play(language, body, namespace):
+    """Do what a block says, and give its body as it should stand."""
+    if named := re.match(r"# (\S+\.(toml|csv|py))\n", body):
+        Path(named[1]).write_text(body[named.end() :] if language == "csv" else body, encoding="utf-8")
+    elif language == "python":
+        with contextlib.redirect_stdout(io.StringIO()):
+            exec(body, namespace)
+    elif language == "console":
+        return "".join(f"$ {line}\n{sim_command(line)}" for line in re.findall(r"^\$ (.*)", body, re.M))
+    elif language == "sh":
+        for line in re.findall(r"^sim (?!.*--scheduler).*", body, re.M):
+            verb = line.split()[1]
+            small = [] if verb in ("new", "rules", "trace") else ["--trials", "40", *["--quick"] * (verb == "report")]
+            sim_command(line, *small)
+    return body
+
+
+def refreshed(text):
+    def table(match):
+        name, *arguments = match[1].split()
+        return f"<!-- table: {match[1]} -->\n{TABLES[name](*arguments)}\n<!-- end -->"
+
+    text = re.sub(r"<!-- table: (.*?) -->.*?<!-- end -->", table, text, flags=re.S)
+    namespace = {"__name__": "__main__"}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copytree(ROOT / "examples", "examples")
+        return re.sub(
+            r"^```(\w+)\n(.*?)^```", lambda m: f"```{m[1]}\n{play(m[1], m[2], namespace)}```", text, flags=re.S | re.M
+        )
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")
