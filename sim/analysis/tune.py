@@ -20,7 +20,7 @@ from .search import Misses, Point, descend, survey
 
 _FINE_STEPS = 1000
 _FEWEST_TRIALS = 2000
-_FINALISTS = 6
+_FINALISTS = 4
 
 
 @dataclass(frozen=True)
@@ -142,11 +142,12 @@ def tune(study: Study, engine: Engine) -> Tuning:
             lambda points: [judge.miss(found, goals) for found in judge.play([*map(candidate, points)], dice)]
         )
 
-    rough, fine = on_fixed_dice(50), on_fixed_dice(5)
+    rough, finer, full = map(on_fixed_dice, (50, 8, 1))
     survey(rough, sizes, seed)
-    descend(fine, rough.best(2 * _FINALISTS), sizes)
+    descend(finer, rough.best(2 * _FINALISTS), sizes)
+    descend(full, finer.best(_FINALISTS), sizes)
 
-    finalists, fresh = [candidate(point) for point in fine.best(_FINALISTS)], {"seed": seed ^ 0x5EED}
+    finalists, fresh = [candidate(point) for point in full.best(_FINALISTS)], {"seed": seed ^ 0x5EED}
     goals = judge.goals(cells, fresh)
     as_written, best, *others = judge.play([{}, *finalists], fresh)
     after = judge.miss(best, goals)
@@ -160,18 +161,18 @@ def tune(study: Study, engine: Engine) -> Tuning:
         | {"miss": _finite(judge.gap(new, wanted)), "reached": _reaches(new, wanted)}
         for cell, wanted, old, new in zip(cells, goals, as_written, best, strict=True)
     ]
-    before, tried = judge.miss(as_written, goals), len(rough.keys() | fine.keys())
+    before, tried = judge.miss(as_written, goals), len({*rough, *finer, *full})
     return Tuning(
         study, cells, rows, notes, builder.remarks.rosters, judge.metric, finalists[0], before, after, near_ties, tried
     )
 
 
 def _reaches(found: Estimate, goal: Estimate) -> bool:
-    """Within chance of the goal. The search had a fifth of these trials, so its aim is about three times as loose."""
+    """Within chance of the goal. The search's dice and the fresh ones each add their error."""
     if found.value is None or goal.value is None:
         return found.value == goal.value
     reach = sum((each.high or 0) - (each.low or 0) for each in (found, goal)) / 2
-    return abs(found.value - goal.value) <= 3 * reach
+    return abs(found.value - goal.value) <= 2 * reach
 
 
 def _finite(miss: float) -> float | None:

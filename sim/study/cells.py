@@ -20,6 +20,7 @@ from .remarks import Remarks
 from .study import Frame, Study
 
 M = TypeVar("M", bound=Model)
+_MANY = 10_000
 
 
 class Count(Model):
@@ -54,6 +55,10 @@ class Cells:
             vary = any(
                 path in (("trials",), ("precision",)) for axis in axes for each in axis.changes for path, _ in each
             )
+            if count > _MANY and len(axes) > 1:  # so that a bad value late on the first axis is found at once
+                for varied in axes:
+                    for at in range(len(varied.labels)):
+                        self._cell([(axis, at * (axis is varied)) for axis in axes], last)
             cells, total = [], 0
             for places in product(*(range(len(axis.labels)) for axis in axes)):
                 cells.append(self._cell(list(zip(axes, places, strict=True)), last))

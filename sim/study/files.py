@@ -1,6 +1,7 @@
 """Turn users' files into text, and TOML into plain tables."""
 
 import re
+import tomllib
 from collections.abc import Iterator, Mapping
 from math import inf
 from pathlib import Path
@@ -41,20 +42,30 @@ def read_text(path: Path, limit: int = MEGABYTE) -> str:
 def parse_toml(text: str) -> dict[str, Any]:
     """A study or a ruleset as plain dicts and lists."""
     try:
-        document = tomlkit.parse(text)
-        plain = document.unwrap()
-    except (TOMLKitError, RecursionError, ValueError) as error:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         hint = "; TOML needs straight quotes" if re.search("[\u201c\u201d]", text) else ""
         raise InputError(f"broken TOML: {error}{hint}") from None
 
     # In a table of changes, `a.weapon.scale = 1` reaches into the weapon and `a.weapon = {...}` replaces it.
-    # Plain dicts would look alike, so the paths are read off the document.
-    for name, table in (("variants", "set"), ("tune", "match")):
-        for written, read in zip(_tables(document, name), _tables(plain, name), strict=True):
-            for key in read:
-                if key.casefold() == table and isinstance(read[key], dict):
-                    read[key] = dict(_changes(written[key], read[key]))
-    return plain
+    # As dicts they look alike, so only tomlkit, which is much slower, can tell which was written.
+    tables = list(_tables_of_changes(document))
+    if any(isinstance(value, dict) for table in tables for value in table.values()):
+        try:
+            as_written = list(_tables_of_changes(tomlkit.parse(text)))
+        except TOMLKitError as error:
+            raise InputError(f"broken TOML: {error}") from None
+        for table, written in zip(tables, as_written, strict=True):
+            changes = dict(_changes(written, table))
+            table.clear()
+            table.update(changes)
+    return document
+
+
+def _tables_of_changes(document: Mapping[str, Any]) -> Iterator[Any]:
+    for outer, inner in (("variants", "set"), ("tune", "match")):
+        for table in _tables(document, outer):
+            yield from _tables(table, inner)
 
 
 def _tables(document: Mapping[str, Any], name: str) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """Which table of a study means what, once its scenario and ruleset are known."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -14,7 +15,7 @@ from sim.systems.registry import RULESETS
 
 from .axes import Change
 from .checking import Fault
-from .paths import Path, Table, find, opened, put
+from .paths import Path, Table, find, leaves, opened, put
 
 MOST_TRIALS = 10**10
 
@@ -129,6 +130,11 @@ class Layout:
         for each, value in table.items():
             if each not in (*known, "preset", "weapon") and not isinstance(value, dict):
                 raise self.unknown((name, each), f"unknown key; {suggestion(each, known)}")
+        for path, value in leaves(table, (name,)):
+            try:
+                json.dumps(value, allow_nan=False)  # a result must be able to store it
+            except (TypeError, ValueError):
+                raise Fault(path, f"{quoted(value)} is not a value that it can take") from None
 
     def _hint(self, name: str, frame_keys: list[str]) -> str:
         for table, model in self.tables.items():

@@ -38,6 +38,7 @@ CASES = [
     (DUEL + '[a]\nweapon = "2d"', "a.weapon.damage: cannot read '2d' as dice"),
     (DUEL + '[a]\nweapon = "2D4 or 3D6"', "offers a choice"),
     (DUEL + '[a]\nweapon = "2-12"', "a range"),
+    (DUEL + "[target]\npe = 2026-05-03", "target.pe: datetime.date(2026, 5, 3) is not a value"),
     (DUEL + "[a]\nstrike = true", "a.strike: true is not a value"),
     (DUEL + "[a]\nbody = 4", "a.body: this key belongs to the Shadowrun family"),
     (INJURY + "[wound]\nphysical = 3", "wound: this key belongs to the Shadowrun family"),
