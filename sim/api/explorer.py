@@ -34,7 +34,7 @@ def explore(study: Source, metric: str | Sequence[str] | None = None, **options:
 
 
 class Explorer:
-    """`controls` holds a widget for each dotted path, and `result` the run that is on show."""
+    """`controls` holds a widget for each dotted path, `result` the run on show, and `message` the line under it."""
 
     def __init__(self, study: Study, metric: str | Sequence[str] | None, workers: Any) -> None:
         try:
@@ -54,13 +54,13 @@ class Explorer:
             groups.setdefault(group, []).append(widgets.HBox([name, control]))
 
         self._picture = widgets.Image(format="png", layout={"max_width": "740px", "width": "100%"})
-        self._message = widgets.HTML()
+        self.message = widgets.HTML()
         reset = widgets.Button(description="Reset")
         reset.on_click(lambda _: self.reset())
         tabs = widgets.Accordion(
             [widgets.VBox(rows) for rows in groups.values()], titles=list(groups), selected_index=0
         )
-        sides = [widgets.VBox([tabs, reset]), widgets.VBox([self._picture, self._message], layout={"flex": "1 1 26em"})]
+        sides = [widgets.VBox([tabs, reset]), widgets.VBox([self._picture, self.message], layout={"flex": "1 1 26em"})]
         self.widget = widgets.Box(sides, layout={"flex_flow": "row wrap", "align_items": "flex-start"})
         self._draw()
 
@@ -124,14 +124,14 @@ class Explorer:
         self.result: RunResult = run(study, workers=self._workers)
         self._picture.value, _ = self.result.plot(self._metric)._repr_png_()  # type: ignore[attr-defined]
         question = Question(study)
-        self._message.value = f"<code>{escape(question.command())}</code>" * question.has_file
+        self.message.value = f"<code>{escape(question.command())}</code>" * question.has_file
 
     def _changed(self, _: object = None) -> None:
         if not self._resetting:
             try:
                 self._draw()
             except InputError as error:
-                self._message.value = f"<strong>Not redrawn.</strong> {escape(str(error))}"
+                self.message.value = f"<strong>Not redrawn.</strong> {escape(str(error))}"
 
     def _repr_mimebundle_(self, **options: Any) -> Mapping[str, Any]:
         """The controls where there is a kernel to run them, and elsewhere the picture."""

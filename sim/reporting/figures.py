@@ -8,11 +8,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from sim.analysis import Comparison, Findings, Run, Trace
-from sim.analysis.compare import SAME, UNKNOWN
 from sim.analysis.findings import chosen
 
 from .formats import as_csv, as_json, encoded
 from .outlines import Exhibit
+from .outlines.titles import is_unchanged
 from .plots import plot
 from .views import View, shown_metrics
 
@@ -40,15 +40,14 @@ def file_names(exhibit: Exhibit) -> dict[str, str]:
 class Played:
     exhibit: Exhibit
     findings: Findings
-    """As its command would give them."""
+    """With the metrics that its command picks, and beside any downtime the hurt and the dead."""
 
     @classmethod
     def of(cls, exhibit: Exhibit, findings: Findings) -> "Played":
         if isinstance(findings, Run | Comparison):
             picked = chosen(exhibit.question.metrics, dict.fromkeys(row["metric"] for row in findings.rows))
-            kept = {*picked, *shown_metrics(findings, picked)}
+            kept = shown_metrics(findings, picked) if isinstance(findings, Run) else picked
             rows = [row for row in findings.rows if not picked or row["metric"] in kept]
-            rows = [row for row in rows if isinstance(findings, Run) or not picked or row["metric"] in picked]
             findings = replace(findings, picked=picked, rows=rows)
         return cls(exhibit, findings)
 
@@ -63,8 +62,7 @@ class Played:
     @property
     def is_blank(self) -> bool:
         """A comparison in which nothing changed needs no picture."""
-        found = self.findings
-        return isinstance(found, Comparison) and all(row["verdict"] in (SAME, UNKNOWN) for row in found.rows)
+        return isinstance(self.findings, Comparison) and is_unchanged(self.findings)
 
     def files(self) -> dict[str, bytes]:
         names, found = file_names(self.exhibit), self.findings

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from sim.analysis import Comparison, Trace
 from sim.analysis.check import FAILS, HOLDS
@@ -34,6 +35,7 @@ def page(outline: Outline, played: Mapping[str, Played], audit: Mapping[str, Seq
     )
     templates.tests["trace"] = lambda findings: isinstance(findings, Trace)
     templates.filters["verb"] = _verb
+    templates.filters["breakable"] = lambda text: Markup("<wbr>").join(re.split(r"(?<=[._])(?=[a-z])", text))
     templates.filters["slug"] = lambda text: "-".join(re.findall("[a-z]+", text))
     html = templates.get_template("report.html").render(
         outline=outline,

@@ -115,7 +115,7 @@ def mongoose_claims(ruleset: str = "mongoose") -> list[Claim]:
                 "Days in hospital for Body 6 with 15 boxes, against 10 boxes",
                 [healing(6, 15), healing(6, 10)],
                 "ratio",
-                least=2,
+                least=3,
             ),
         ),
         claim(

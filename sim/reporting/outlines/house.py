@@ -16,7 +16,7 @@ from sim.systems import Entry, Mongoose, Palladium, Shadowrun, System, Walker
 from sim.systems.registry import RULESETS
 
 from .claims import mongoose_claims, walker_claims
-from .outline import Exhibit, Outline, Section
+from .outline import QUICK_DAYS, Exhibit, Outline, Section
 from .titles import extremes, largest_change, outcome, weightiest
 
 
@@ -25,38 +25,45 @@ class Topic(NamedTuple):
     subject: str
     study: str | Mapping[str, Any]
     metrics: Sequence[str]
-    pins: Mapping[str, Any] = {}
+    caption: str = ""
 
 
+_DUELS = "One figure, a, has no armor and picks a weapon. The other, b, keeps a {} and picks an armor."
+_WEEKLY = "One duel at each weekly game. A character who is still healing cannot play."
 _PALLADIUM = {
     "How lethal is a hit?": [
-        Topic("lethality", "One hit, by attributes", "lethality", ["down", "dead"]),
-        Topic("scale", "One hit, by scale", "scale", ["dead"]),
-        Topic("armor", "One hit, by armor", "armor", ["hurt"]),
+        Topic("lethality", "Hits by attributes", "lethality", ["down", "dead"], "One hit on a fresh, unarmored hero."),
+        Topic("scale", "Hits by scale", "scale", ["dead"], "One hit of 2d6."),
+        Topic("armor", "Hits by armor", "armor", ["hurt"], "One hit on a fresh hero."),
     ],
-    "Duels: weapons against armor": [Topic("arms", "Duels", "arms", ["a.win"])],
+    "Duels: weapons against armor": [Topic("arms", "Duels", "arms", ["a.win"], _DUELS.format("long sword"))],
     "Downtime, and the cost of delay": [
-        Topic("downtime", "Recovery", "downtime", ["ready_by.*"]),
-        Topic("delay", "Delayed care", "delay", ["dead"]),
+        Topic("downtime", "Recovery", "downtime", ["ready_by.*"], "After one hit from a laser pistol."),
+        Topic("delay", "Delayed care", "delay", ["dead"], "One hit, then a wait for the hospital."),
     ],
     "Parties and campaigns": [
-        Topic("party", "Battles", "party", ["a.win", "a.any_dead"]),
-        Topic("campaign", "Campaigns", "campaign", ["games_missed", "deaths"], {"trials": 4000}),
+        Topic("party", "Battles", "party", ["a.win", "a.any_dead"], "Three heroes (a) against a band of goons (b)."),
+        Topic("campaign", "Campaigns", "campaign", ["games_missed", "deaths"], _WEEKLY),
     ],
 }
 _SHADOWRUN = {
-    "How lethal is a hit?": [Topic("lethality", "One shot", "shadowrun-lethality", ["dead"])],
-    "Duels: weapons against armor": [Topic("arms", "Duels", "shadowrun-arms", ["a.win"])],
+    "How lethal is a hit?": [
+        Topic("lethality", "Hits", "shadowrun-lethality", ["dead"], "One shot with 4 successes, an hour from care.")
+    ],
+    "Duels: weapons against armor": [
+        Topic("arms", "Duels", "shadowrun-arms", ["a.win"], _DUELS.format("heavy pistol"))
+    ],
     "Healing and downtime": [
-        Topic("healing", "Healing in hospital", "box-healing", ["downtime_mean"]),
-        Topic("care", "Recovery", "shadowrun-care", ["ready_by.*"]),
-        Topic("both-tracks", "Wounds on both tracks", "both-tracks", ["dead"]),
+        Topic("healing", "Healing", "box-healing", ["downtime_mean"], "In hospital, with Willpower 3."),
+        Topic("care", "Recovery", "shadowrun-care", ["ready_by.*"], "Body 4 with 6 physical boxes."),
+        Topic("both-tracks", "Both tracks", "both-tracks", ["dead"], "With 6 physical boxes, twelve hours from care."),
     ],
     "Parties and campaigns": [
-        Topic("party", "Battles", "shadowrun-party", ["a.win", "a.any_dead"]),
-        Topic("campaign", "Campaigns", "shadowrun-campaign", ["games_missed", "deaths"]),
+        Topic("party", "Battles", "shadowrun-party", ["a.win", "a.any_dead"], "Three runners (a) against gangers (b)."),
+        Topic("campaign", "Campaigns", "shadowrun-campaign", ["games_missed", "deaths"], _WEEKLY),
     ],
 }
+_CAMPAIGNS = 4000
 _MOST_ENTRIES = 10
 
 
@@ -74,10 +81,12 @@ def house_outline(name: str, quick: bool) -> Outline:
     fight = load(duel).pinned({"ruleset": name})
     rulings = Question(fight, ["b.ready_by.30"], "sensitivity")
     if _is_valid(rulings):
-        exhibit = Exhibit("rulings", rulings, weightiest(f"Under {name}"), fight.title)
+        exhibit = Exhibit("rulings", rulings, weightiest(f"Under {name}"), f"{fight.title}.")
         sections.append(Section("The rulings that matter most", "Each bar is one ruling read another way.", [exhibit]))
     if _is_valid(trace := Question(fight, ["b.down"], "trace")):
-        sections.append(Section("One fight, traced", "", [Exhibit("trace", trace, outcome, fight.title, table=view)]))
+        sections.append(
+            Section("One fight, traced", "", [Exhibit("trace", trace, outcome, f"{fight.title}.", table=view)])
+        )
 
     rests_on = [sections[0].exhibits[0].question]
     if base is None:
@@ -120,7 +129,7 @@ def _topics(system: type[System]) -> tuple[Mapping[str, Sequence[Topic]], str | 
     party = study(
         "Three against a band", "battle", 5000, {"b.band.count": [1, 2, 3, 4, 5, 6]}, a={"party": {"count": 3}}
     )
-    year = study("A year of weekly duels", "campaign", 2000, {"campaign.stable": [1, 2, 3]})
+    year = study("A duel at each weekly game", "campaign", 2000, {"campaign.stable": [1, 2, 3]})
     topics = {
         "How lethal is a hit?": hits,
         "Duels": [Topic("arms", "Duels", study("Duels of like figures", "duel", 20_000, gear), ["a.win", "b.dead"])],
@@ -135,16 +144,17 @@ def _topics(system: type[System]) -> tuple[Mapping[str, Sequence[Topic]], str | 
 
 def _exhibits(topic: Topic, name: str, base: str | None, quick: bool) -> Iterator[Exhibit]:
     """The study under these rules, and what they change in it."""
-    study = load(topic.study).pinned(topic.pins)
-    if quick and topic.name == "campaign":
-        study = study.pinned({"campaign.days": 91})
+    study = load(topic.study)
+    if topic.name == "campaign":
+        study = study.pinned({"trials": _CAMPAIGNS} | ({"campaign.days": QUICK_DAYS} if quick else {}))
     alone = Question(study.pinned({"ruleset": name}), topic.metrics)
     if not _is_valid(alone):
         return
     watched = [metric.replace("*", "30") for metric in topic.metrics]
-    yield Exhibit(topic.name, alone, extremes(watched[0]), study.title, key=base is None)
+    yield Exhibit(topic.name, alone, extremes(watched[0]), topic.caption or f"{study.title}.", key=base is None)
     if base:
-        watched += ["ready_by.7", "ready_by.90", "dead"] * (topic.metrics == ["ready_by.*"])
+        if topic.metrics == ["ready_by.*"]:
+            watched = ["ready_by.7", "ready_by.30", "ready_by.90", "dead"]
         beside = Question(study.pinned({"ruleset": base}), watched, "compare", {"ruleset": name})
         if _is_valid(beside):
             yield Exhibit(f"{topic.name}-change", beside, largest_change(topic.subject), key=True)

@@ -8,6 +8,9 @@ from sim.reporting.audit import Claim
 from sim.reporting.questions import Question
 from sim.reporting.views import Grid, View
 
+QUICK_DAYS = 56
+"""The length of a campaign in a quick report, since each game costs time however few the trials."""
+
 
 @dataclass(frozen=True)
 class Exhibit:

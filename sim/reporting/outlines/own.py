@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sim.analysis.findings import metrics_of
+from sim.analysis.findings import metrics_of, place
 from sim.reporting.questions import Question
 from sim.reporting.views import view
 from sim.study import Study
+from sim.study.paths import leaves
 
 from .outline import Exhibit, Outline, Section
 from .titles import extremes, largest_change, targets_met
@@ -22,9 +23,15 @@ def own_outline(studies: Sequence[Study], ruleset: str | None) -> Outline:
     sections = []
     for number, study in enumerate(studies, 1):
         stem = "-".join([str(number), *re.findall("[a-z0-9]+", Path(study.name).stem.casefold()[:40])])
-        sections.append(Section(study.title, "", list(_exhibits(stem, study, ruleset))))
+        sections.append(Section(study.title, _described(study), list(_exhibits(stem, study, ruleset))))
     title = studies[0].title if len(studies) == 1 else f"A balance report on {len(studies)} studies"
     return Outline(title, "", sections, [Question(study) for study in studies])
+
+
+def _described(study: Study) -> str:
+    """What the study holds fixed, as it wrote it."""
+    fixed = {".".join(path): value for path, value in leaves(study.written, ()) if path not in (("trials",), ("seed",))}
+    return f"As written: {place(fixed)}." * bool(fixed)
 
 
 def _exhibits(stem: str, study: Study, ruleset: str | None) -> Iterator[Exhibit]:

@@ -8,7 +8,7 @@ from sim.reporting.questions import about
 from sim.reporting.views import Grid, View, view
 
 from .claims import mongoose_claims, walker_claims
-from .outline import Exhibit, Outline, Section
+from .outline import QUICK_DAYS, Exhibit, Outline, Section
 from .titles import outcome, reading, weightiest
 
 
@@ -304,7 +304,7 @@ def _weightiest_rule(run: Run) -> str:
 
 
 def _parties(quick: bool) -> Section:
-    days = 91 if quick else 365
+    days = QUICK_DAYS if quick else 365
     return Section(
         "Parties and campaigns",
         "Three heroes with long swords meet a band of goons with short swords and half their attacks. Then a player "
@@ -350,7 +350,8 @@ def _tuned(quick: bool) -> Section:
                 "tuned",
                 about("tune-box-days" if quick else "tune-boxes", pins={"trials": 20_000}, verb="tune"),
                 _tuned_title,
-                "The goal is the book's mean time.",
+                "The goal is the book's mean time. The search sees only these twelve cases, so the tuned rule may "
+                "stray further on other wounds.",
                 table=lambda tuning: View("", grids=view(tuning).grids[:1]),
             )
         ],

@@ -1,10 +1,10 @@
 """Titles that state what was found, and stay true whatever that is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from sim.analysis import Check, Comparison, Run, Sensitivity, Trace
-from sim.analysis.compare import DOWN, UP
+from sim.analysis import Check, Comparison, Findings, Run, Sensitivity, Trace
+from sim.analysis.compare import DOWN, SAME, TOO_CLOSE, UNKNOWN, UP
 from sim.analysis.findings import metrics_of, place
 from sim.reporting.text import sentence
 from sim.reporting.views import value_of, view
@@ -29,12 +29,12 @@ def reading(title: Callable[[Read], str]) -> Callable[[Run], str]:
 
 
 def extremes(name: str) -> Callable[[Run], str]:
-    """A metric's value, or its highest and lowest and where they are."""
+    """A metric's value, or its lowest and highest and where they are."""
 
     def titled(run: Run) -> str:
-        metric, varied = metrics_of(run.cells)[name], [axis.name for axis in run.study.axes if len(axis.labels) > 1]
+        metric = metrics_of(run.cells)[name]
         found = [
-            (each[name], place({axis: cell.labels[axis] for axis in varied}))
+            (each[name], _where(run, cell.labels))
             for cell, each in zip(run.cells, run.estimates, strict=True)
             if name in each and each[name].value is not None
         ]
@@ -42,20 +42,34 @@ def extremes(name: str) -> Callable[[Run], str]:
             return f"No trial gives a value for {name}"
         (low, at_low), (high, at_high) = (end(found, key=lambda pair: pair[0].value or 0) for end in (min, max))
         least, most = (value_of(metric, each._asdict()) for each in (low, high))
-        said = sentence(f"{metric.lead} {most} {metric.measure.tail}")
         if least == most:
-            return said + " in every case" * (len(found) > 1)
-        return f"{said} at most ({at_high}), and {least} at least ({at_low})"
+            where = ", in every cell" if len(found) > 1 else at_low
+            return sentence(f"{metric.lead} {most} {metric.measure.tail}{where}")
+        return sentence(f"{metric.lead} anywhere from {least}{at_low} to {most} {metric.measure.tail}{at_high}")
 
     return titled
 
 
 def largest_change(subject: str) -> Callable[[Comparison], str]:
     def titled(comparison: Comparison) -> str:
-        headline = comparison.headlines(1)[0].removesuffix(".")
-        return f"{subject}: {headline[0].lower()}{headline[1:]}"
+        for row in comparison.largest()[:1]:
+            metric = metrics_of(comparison.cells)[row["metric"]]
+            change = f"{metric.says(row['changed'])}, {row['verdict']} from {metric.shown(row['base'])}"
+            return f"{subject}: {change}{_where(comparison, row)}{', among other survivors' * row['deaths_moved']}"
+        return f"{subject}: {SAME if is_unchanged(comparison) else TOO_CLOSE}"
 
     return titled
+
+
+def is_unchanged(comparison: Comparison) -> bool:
+    return all(row["verdict"] in (SAME, UNKNOWN) and row["base"] == row["changed"] for row in comparison.rows)
+
+
+def _where(findings: Findings, labels: Mapping[str, Any]) -> str:
+    """A cell in brackets, by its varied axes. A name of several words speaks for itself."""
+    varied = {axis.name: labels[axis.name] for axis in findings.study.axes if len(axis.labels) > 1}
+    parts = [each if isinstance(each, str) and " " in each else place({axis: each}) for axis, each in varied.items()]
+    return f" ({', '.join(parts)})" * bool(parts)
 
 
 def weightiest(subject: str) -> Callable[[Sensitivity], str]:

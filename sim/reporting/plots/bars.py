@@ -69,7 +69,7 @@ def bars(canvas: Canvas, shape: Shape, quantities: Sequence[Quantity], subtitle:
     track = (canvas.room - margin) / columns - beside
     titles = [fitted(panel.title, track + beside - 0.25, 3, bold=True) for panel in panels]
     body = max(len(labels) * max(row, 0.19 * len(series) + 0.09), 0.9 * bool(heading))
-    heights = [body + tall(title) + 0.65 for title in titles]
+    heights = [body + max(map(tall, titles)) + 0.7] * len(titles)
     legend = {name: Patch(color=colour) for name, colour in series if len(series) > 1}
     figure, grid = canvas.panels(heights, columns, shape.alt("Bar chart", quantities), subtitle, legend)
     for number, (axes, panel, title) in enumerate(zip(grid, panels, titles, strict=True)):

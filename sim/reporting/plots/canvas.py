@@ -1,6 +1,7 @@
 """The figure: a title, a legend and a footnote around a grid of panels."""
 
 import io
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
@@ -11,8 +12,9 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
-from .lettering import fitted, tall, widest
+from .lettering import can_draw, fitted, tall, widest
 from .style import MUTED, SMALL, TITLE
 
 MARGIN = 0.12
@@ -25,9 +27,17 @@ class Plot(Figure):
     """What it shows, for a reader who cannot see it."""
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        if (options.get("format") or str(fname).rpartition(".")[2]).casefold() == "svg":
+        """Letters that no font here has are left to the viewer's fonts in an SVG. Elsewhere they get one warning."""
+        is_svg = (options.get("format") or str(fname).rpartition(".")[2]).casefold() == "svg"
+        lacking = not all(can_draw(letter) for text in self.findobj(Text) for letter in text.get_text())
+        if is_svg:
             options.setdefault("metadata", {"Date": None, "Creator": None})
-        with mpl.rc_context({"svg.hashsalt": "woundlab", "text.hinting": "no_hinting"}):
+        elif lacking:
+            warnings.warn("no font here has all of this plot's letters; save it as .svg, or install one", stacklevel=2)
+        letters = "none" if lacking else "path"
+        settings: Any = {"svg.hashsalt": "woundlab", "svg.fonttype": letters, "text.hinting": "no_hinting"}
+        with mpl.rc_context(settings), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             super().savefig(fname, **options)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:

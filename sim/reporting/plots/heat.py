@@ -10,7 +10,7 @@ from matplotlib.colors import Normalize
 from .bars import MOST_ROWS, row_labels
 from .canvas import Canvas, Plot
 from .lettering import fitted, tall, widest
-from .points import Quantity
+from .points import Point, Quantity
 from .scales import value_ticks
 from .style import HEAT, SHIFT, SMALL, TEXT, TRACK, ink_on
 from .sweep import Shape
@@ -28,8 +28,9 @@ def heat(canvas: Canvas, shape: Shape, quantities: Sequence[Quantity], subtitle:
     texts = [point.text for each in quantities for point in each.points.values()]
     columns = canvas.columns(len(panels), max(len(across) * (widest(texts) + 0.16), 1.8), margin)
     room = (canvas.room - margin) / columns - 0.15
-    size = next((size for size in (TEXT, SMALL, 7.5) if widest(texts, size) + 0.04 <= room / len(across)), None)
-    size = size if skip_rows == 1 else None
+    rough = [_text(each, point, True) for each in quantities for point in each.points.values()]
+    choices = [(TEXT, texts), (SMALL, texts), (SMALL, rough), (7.5, rough)] * (skip_rows == 1)
+    size, written = next((each for each in choices if widest(each[1], each[0]) + 0.03 <= room / len(across)), (0, []))
     room -= 0 if size else 0.9
 
     square, names = room / len(across) * skip_columns, across.labels[::skip_columns]
@@ -45,7 +46,7 @@ def heat(canvas: Canvas, shape: Shape, quantities: Sequence[Quantity], subtitle:
         titles = [fitted(f"{panel.title} ({panel.quantity.unit})", room, 4, bold=True) for panel in panels]
     else:
         subtitle = f"{subtitle} ({quantities[0].unit})"
-    heights = [body + foot + tall(title) + 0.45 for title in titles]
+    heights = [body + foot + max(map(tall, titles)) + 0.55] * len(titles)
     figure, grid = canvas.panels(heights, columns, shape.alt("Heat map", quantities), subtitle)
 
     for number, (axes, panel, title) in enumerate(zip(grid, panels, titles, strict=True)):
@@ -59,7 +60,8 @@ def heat(canvas: Canvas, shape: Shape, quantities: Sequence[Quantity], subtitle:
         if size:
             for (y, x), value in np.ndenumerate(values):
                 ink = ink_on(TRACK if np.isnan(value) else shades(norm(value)))
-                axes.text(x, y, points[y][x].text, ha="center", va="center", size=size, color=ink, in_layout=False)
+                text = _text(panel.quantity, points[y][x], written is rough)
+                axes.text(x, y, text, ha="center", va="center", size=size, color=ink, in_layout=False)
         else:
             value_ticks(figure.colorbar(mesh, ax=axes, aspect=12 * body).ax.yaxis, panel.quantity, 4)
         first = number % columns == 0
@@ -72,6 +74,16 @@ def heat(canvas: Canvas, shape: Shape, quantities: Sequence[Quantity], subtitle:
         axes.invert_yaxis()
         axes.spines[:].set_visible(False)
     return figure
+
+
+def _text(quantity: Quantity, point: Point, rough: bool) -> str:
+    """Where room is short, a share goes to the nearest whole number, but never rounds to none or all."""
+    if not (rough and quantity.share and point.value):
+        return point.text
+    whole = round(100 * point.value)
+    if quantity.signed:
+        return f"{whole:+}".replace("-", "−") if whole else "0"
+    return "<1%" if not whole else ">99%" if whole == 100 and point.value < 1 else f"{whole}%"
 
 
 def _norm(quantity: Quantity) -> Normalize:

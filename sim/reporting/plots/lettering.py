@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
 from sim.reporting.text import printable
@@ -19,7 +19,13 @@ _LONGEST = 1000
 def fonts() -> list[str]:
     """Matplotlib's own font, then any on this machine for the scripts that it lacks."""
     installed = set(fontManager.get_font_names())
-    return ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]
+    return ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed), "sans-serif"]
+
+
+@cache
+def can_draw(letter: str) -> bool:
+    files = (findfont(FontProperties(family=[name])) for name in fonts())
+    return letter.isascii() or any(get_font(file).get_char_index(ord(letter)) for file in files)
 
 
 @cache

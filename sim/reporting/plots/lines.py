@@ -26,7 +26,7 @@ def line_panels(
     columns = canvas.columns(len(titles), 3)
     room = canvas.room / columns - 0.95
     titles = [fitted(title, room, 3, bold=True) for title in titles]
-    heights = [min(0.42 * room + 1.15, 3.7) + tall(title) + 0.3 * (room < 4) for title in titles]
+    heights = [min(0.42 * room + 1.15, 3.7) + max(map(tall, titles)) + 0.3 * (room < 4)] * len(titles)
     figure, grid = canvas.panels(heights, columns, alt, subtitle, legend if len(legend) > 1 else None)
     for axes, title in zip(grid, titles, strict=True):
         axes.set_title(title)
@@ -78,7 +78,7 @@ def _value_axis(axes: Axes, quantity: Quantity) -> None:
         log_ticks(axes.yaxis, low / 1.3, high * 1.3, 7)
     else:
         axes.set_ylim(*quantity.extent)
-        value_ticks(axes.yaxis, quantity, 5)
+        value_ticks(axes.yaxis, quantity, 6)
     axes.set_ylabel(fitted(quantity.unit + ", log scale" * logarithmic, 1.9))
     if quantity.signed:
         axes.axhline(0, color=MUTED, lw=0.8)

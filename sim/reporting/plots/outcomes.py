@@ -90,7 +90,7 @@ def _ready(tallies: Tallies, who: str, days: Floats) -> tuple[Floats, Floats, Fl
 def _rows(canvas: Canvas, run: Run, most: int) -> tuple[list[str], float]:
     dimensions = dimensions_of(run)
     varied = [each for each in dimensions if len(each) > 1]
-    if len(varied) == 1 and not any(text.isdigit() for text in varied[0].labels):
+    if len(varied) == 1 and varied[0].is_named:
         return row_labels(canvas, canvas.first(varied[0].labels, most, "cells"), 0.3)
     shown = canvas.first(places(dimensions), most, "cells")
     return row_labels(canvas, [place_name(dimensions, place) for place in shown], 0.34)

@@ -42,6 +42,11 @@ class Dimension:
         return self.name in ("variant", "ruleset", "")
 
     @property
+    def is_named(self) -> bool:
+        """Whether each of its values says what it is, as a bare number does not."""
+        return not self.numbers and not any(text.isdigit() or text in ("true", "false") for text in self.labels)
+
+    @property
     def title(self) -> str:
         meaning = _MEANINGS.get(self.name, "Figures" * self.name.endswith(".count"))
         return f"{meaning} ({self.name})" if meaning else self.name

@@ -22,7 +22,7 @@ def timeline(canvas: Canvas, trace: Trace) -> Plot:
     cast = list(dict.fromkeys(who for _, who, _ in beats))
     whens = [fitted(when, 0.25 * canvas.room, 1) for when, _, _ in beats]
     margin = widest(whens) * 1.16 + 0.2
-    texts = [fitted(f"{who} {'; '.join(told)}", canvas.room - margin - 0.35, 6) for _, who, told in beats]
+    texts = [fitted(f"{who} {'; '.join(told)}", canvas.room - margin - 0.35, 16) for _, who, told in beats]
     height = sum(tall(text) + 0.06 for text in texts) + 0.1
     alt = f"Timeline of trial {trace.trial}, in {len(beats)} steps."
     figure, (axes,) = canvas.panels([height + 0.15], 1, alt, f"Trial {trace.trial}, step by step")

@@ -43,7 +43,7 @@ class Shape:
     def series(self, canvas: Canvas) -> list[tuple[str, str]]:
         """The name and colour of each."""
         shown = canvas.first(range(len(self.second)), _MOST_SERIES, "series")
-        names = [self.second.named(at) if self.second.numbers else self.second.labels[at] for at in shown]
+        names = [self.second.labels[at] if self.second.is_named else self.second.named(at) for at in shown]
         return list(zip(names, self.second.colours or colours(len(names)), strict=True))
 
     def panels(self, canvas: Canvas, quantities: Sequence[Quantity]) -> list[Panel]:
