@@ -4,13 +4,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from rich.console import Console
+
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
-    from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeRemainingColumn
 
     columns = BarColumn(), "{task.fields[done]}", TimeRemainingColumn()

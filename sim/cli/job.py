@@ -7,6 +7,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from rich.console import Console
+
 from sim.analysis.tune import refuse_unsaveable
 from sim.api import Result, load, load_plugin
 from sim.api.results import Shown, format_of
@@ -68,8 +70,6 @@ class Job:
         if self.out:
             result.save(self.out, format)
         elif format == "table" and sys.stdout.isatty():
-            from rich.console import Console
-
             formats.show(result.view(), Console())
         else:
             print(result.text(format), end="", flush=True)

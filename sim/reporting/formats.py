@@ -6,17 +6,22 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
 
 from sim.analysis.findings import label
 
 from .text import for_markdown, for_spreadsheet, printable
 from .views import Grid, View
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
 _WIDE = 10_000
+_NARROWEST = 10
+"""Columns of wrapped text are hard to read below this."""
 
 
 def encoded(text: str, format: str) -> bytes:
@@ -83,38 +88,65 @@ def as_html(view: View) -> str:
 
 
 def as_text(view: View) -> str:
-    from rich.console import Console
-
     file = io.StringIO()
     show(view, Console(file=file, width=_WIDE, force_terminal=False, force_jupyter=False))
     return re.sub(r" +\n", "\n", file.getvalue())
 
 
-def show(view: View, console: "Console") -> None:
-    """Print a view. Where the console is narrow, headings break at their dots before any cell wraps."""
-    from rich.cells import cell_len
-    from rich.table import Table
-    from rich.text import Text
-
+def show(view: View, console: Console) -> None:
     console.print(Text(printable(view.title), "bold"))
     for line in view.lines:
         console.print(Text(printable(line)))
     for grid in view.grids:
-        rows = [[printable(cell) for cell in row] for row in grid.rows]
-        header = [printable(heading) for heading in grid.header]
-        width = sum(max(map(cell_len, column)) + 2 for column in zip(header, *rows, strict=True)) - 2
-        if width > console.width:
-            header = [re.sub(r"(?<=[._,])(?=[a-z ]{2})", "\n", heading) for heading in header]
-        table = Table(box=None, pad_edge=False, header_style="bold")
-        for shown, heading in zip(header, grid.header, strict=True):
-            table.add_column(Text(shown), justify="right" if heading in grid.numeric else "left", overflow="fold")
-        for row in rows:
-            table.add_row(*map(Text, row))
         console.print()
         if grid.caption:
             console.print(Text(printable(grid.caption), "italic"))
-        console.print(table)
+        console.print(_fitted(grid, console.width))
     if view.notes:
         console.print()
     for note in view.notes:
         console.print(Text(printable(note), "dim"))
+
+
+def _fitted(grid: Grid, width: int) -> RenderableType:
+    """A table that never splits a word or a number: headings break first, then text wraps, and then it is a list."""
+    header, *rows = ([printable(cell) for cell in row] for row in [grid.header, *grid.rows])
+
+    def widths(header: Sequence[str], measure: Callable[[str, bool], int]) -> list[int]:
+        columns = zip(grid.header, header, *rows, strict=True)
+        return [
+            max(*map(cell_len, heading.split("\n")), *(measure(cell, name in grid.numeric) for cell in cells), 1)
+            for name, heading, *cells in columns
+        ]
+
+    def fits(widths: Sequence[int]) -> bool:
+        return sum(widths) + 2 * (len(widths) - 1) <= width
+
+    shown = header
+    if not fits(widths(header, lambda cell, _: cell_len(cell))):
+        shown = [re.sub(r"(?<=[._,]) ?(?=[a-z]{2})", "\n", each) for each in header]
+    full = widths(shown, lambda cell, _: cell_len(cell))
+    least = widths(shown, lambda cell, whole: cell_len(cell) if whole else _least(cell))
+    if not fits(least):
+        return Group(*(_listed(header, row) for row in rows))
+    while not fits(full):  # the column with the most to spare gives way
+        full[max(range(len(full)), key=lambda column: full[column] - least[column])] -= 1
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading, name, size in zip(shown, grid.header, full, strict=True):
+        table.add_column(
+            Text(heading), justify="right" if name in grid.numeric else "left", overflow="fold", width=size
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _least(text: str) -> int:
+    """How narrow a column can be and still show this text well: wider for a sentence than for a label."""
+    return max([min(cell_len(text), _NARROWEST), *map(cell_len, text.split()), min(len(text) // 3, 3 * _NARROWEST)])
+
+
+def _listed(header: Sequence[str], row: Sequence[str]) -> RenderableType:
+    """One row as a name with its facts beneath."""
+    facts = [cell if name == "meaning" else f"{name}: {cell}" for name, cell in zip(header, row, strict=True) if cell]
+    return Group(Text(row[0], "bold"), Padding(Text("; ".join(facts[bool(row[0]) :])), (0, 0, 0, 4), expand=False))

@@ -70,19 +70,22 @@ def _change_of(metric: Metric, row: Row) -> list[str]:
     return [signed(metric, row["value"]) + points, f"{signed(metric, row['low'])} to {signed(metric, row['high'])}"]
 
 
+def _axes(findings: Findings) -> list[str]:
+    """With one cell, its place in the sweep is left to the note."""
+    return findings.axes if len(findings.cells) > 1 else []
+
+
 def _labels(findings: Findings, row: Row) -> list[str]:
-    return [label(row[axis]) for axis in findings.axes]
+    return [label(row[axis]) for axis in _axes(findings)]
 
 
 def size_of(findings: Findings) -> str:
     first, cells = findings.cells[0], len(findings.cells)
     if any(cell.trials != first.trials or cell.seed != first.seed for cell in findings.cells):
         return f"{sum(cell.trials for cell in findings.cells):,} trials in {cells:,} cells."
-    rulesets = {cell.ruleset for cell in findings.cells}
-    return (
-        f"{first.trials:,} {first.setup.scenario.noun}{f' in each of {cells:,} cells' * (cells > 1)}"
-        f"{f' under {first.ruleset}' * (len(rulesets) == 1)}, seed {first.seed}."
-    )
+    where = f" in each of {cells:,} cells" if cells > 1 else f" where {place(first.labels)}" * bool(first.labels)
+    under = f" under {first.ruleset}" if {cell.ruleset for cell in findings.cells} == {first.ruleset} else ""
+    return f"{first.trials:,} {first.setup.scenario.noun}{where}{under}, seed {first.seed}."
 
 
 def shown_metrics(findings: Findings, picked: Sequence[str]) -> list[str]:
@@ -106,7 +109,7 @@ def _(run: Run) -> View:
     metrics, names = metrics_of(run.cells), shown_metrics(run, run.picked)
     found = [{name: each[name]._asdict() for name in names if name in each} for each in run.estimates]
     units = "Downtime is in days, among the hurt who live." * any("downtime" in name for name in names)
-    if not run.axes:
+    if len(run.cells) == 1:
         rows = [
             [name, value_of(metrics[name], row), interval_of(metrics[name], row), f"{row['n']:,}"]
             for name, row in found[0].items()
@@ -126,7 +129,7 @@ def _(run: Run) -> View:
     ]
     shares = [row for each in found for name, row in each.items() if metrics[name].share and row["n"]]
     widest = max((max(row["high"] - row["value"], row["value"] - row["low"]) for row in shares), default=0)
-    error = "In brackets: 95% intervals." if roomy else f"Shares are good to {100 * widest:.2g} points (95%)."
+    error = "In brackets: 95% intervals." if roomy else f"Shares are good to {100 * widest:.2f} points (95%)."
     error *= roomy or bool(shares)
     return View(
         run.study.title, [], [Grid([*run.axes, *names], rows, names)], [f"{size_of(run)} {error} {units}".strip()]
@@ -153,7 +156,7 @@ def _(comparison: Comparison) -> View:
     return View(
         f"{comparison.study.title} (with {place(comparison.change) or 'no change'})",
         comparison.headlines(),
-        [Grid([*comparison.axes, "metric", *numeric, "verdict"], rows, numeric)],
+        [Grid([*_axes(comparison), "metric", *numeric, "verdict"], rows, numeric)],
         [
             *flagged * any(row["deaths_moved"] for row in shown),
             f"{size_of(comparison)} Both sides rolled the same dice.",
@@ -183,7 +186,7 @@ def _(found: Sensitivity) -> View:
         ]
         for row in rows
     ]
-    grid = Grid([*found.axes, "setting", "reading", "shift", "interval", "verdict"], table, ["shift", "interval"])
+    grid = Grid([*_axes(found), "setting", "reading", "shift", "interval", "verdict"], table, ["shift", "interval"])
     note = f"{size_of(found)} The {len(rows)} intervals hold together at 95%."
     return View(f"{found.study.title} (what moves {metric.name})", lines, [grid], [note])
 
@@ -219,7 +222,7 @@ def _(tuning: Tuning) -> View:
         ]
         for row in tuning.rows
     ]
-    grids = [Grid(["path", "best", *ties], settings, ["best", *ties]), Grid([*tuning.axes, *numeric], rows, numeric)]
+    grids = [Grid(["path", "best", *ties], settings, ["best", *ties]), Grid([*_axes(tuning), *numeric], rows, numeric)]
     note = f"{size_of(tuning)} {tuning.tried:,} candidates tried."
     return View(f"{tuning.study.title} (tuning {metric.name})", lines, grids, [note])
 
@@ -251,7 +254,7 @@ def _(check: Check) -> View:
         "fails": f"Targets that fail: {count}.",
         "undecided": f"Targets that are undecided: {count}. More trials, or a longer horizon, may settle them.",
     }
-    header = [*check.axes, "metric", "target", "value", "95% interval", "verdict"]
+    header = [*_axes(check), "metric", "target", "value", "95% interval", "verdict"]
     grid = Grid(header, [line(row) for row in check.rows], ["value", "95% interval"])
     return View(check.study.title, [summary[check.verdict]], [grid], [size_of(check)])
 

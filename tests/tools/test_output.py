@@ -4,11 +4,14 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 
 import pytest
+from rich.console import Console
 
 import sim
+from sim.reporting.formats import show
 from sim.reporting.saving import write_whole
 
 NAMES = ["<b>x</b>", "$a_b$", "[red]", "=1+1", "a|b", "\x1b[2J"]
@@ -97,3 +100,13 @@ def test_a_console_that_is_not_utf_8(program, folder):
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert done.stdout.startswith(rb"\u5263")
+
+
+@pytest.mark.parametrize("width", [50, 80, 120])
+def test_a_narrow_terminal_splits_no_name_or_number(width):
+    comparison = sim.compare("duel", {"a.strike": 1}, trials=50)
+    for view in (comparison.view(), sim.rules("mongoose").view()):
+        console = Console(file=io.StringIO(), width=width)
+        show(view, console)
+        shown = set(re.split(r"[\s;]+", console.file.getvalue()))
+        assert {word for row in view.grids[0].rows for cell in row for word in re.split(r"[\s;]+", cell)} <= shown
