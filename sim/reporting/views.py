@@ -99,6 +99,12 @@ def shown_metrics(findings: Findings, picked: Sequence[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name in known]
 
 
+def telling_metrics(run: Run) -> list[str]:
+    """Of the few that matter, those that differ between cells, with `hurt` last."""
+    names = sorted(shown_metrics(run, ()), key=lambda name: name.endswith("hurt"))
+    return [name for name in names if len({each[name].value for each in run.estimates if name in each}) > 1] or names
+
+
 @singledispatch
 def _view(findings: Findings) -> View:
     raise NotImplementedError

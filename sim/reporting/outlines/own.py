@@ -7,14 +7,14 @@ from pathlib import Path
 
 from sim.analysis.findings import metrics_of, place
 from sim.reporting.questions import Question
-from sim.reporting.views import view
+from sim.reporting.views import telling_metrics, view
 from sim.study import Study
 from sim.study.paths import leaves
 
 from .outline import Exhibit, Outline, Section
 from .titles import extremes, largest_change, targets_met
 
-_WATCHED = ("down", "dead", "downtime_mean", "a.win", "a.dead", "b.dead", "a.any_dead", "games_missed", "deaths")
+_WATCHED = ("dead", "downtime_mean", "a.dead", "b.dead", "a.any_dead", "deaths")
 _MOST_CURVES = 12
 
 
@@ -37,15 +37,15 @@ def _described(study: Study) -> str:
 def _exhibits(stem: str, study: Study, ruleset: str | None) -> Iterator[Exhibit]:
     whole = Question(study)
     known = metrics_of(whole.cells)
-    watched = [name for name in _WATCHED if name in known]
     if ruleset:
         change = Question(study, (), "compare", study.with_files_found({"ruleset": ruleset}))
         yield Exhibit(f"{stem}-change", change, largest_change(f"Under {ruleset}"), key=True, table=view)
     if study.frame.targets:
         yield Exhibit(f"{stem}-targets", replace(whole, verb="check"), targets_met, key=True, table=view)
-    yield Exhibit(stem, whole, extremes(watched[0]), key=True, table=view)
-    for name in watched[1:] if sum(len(axis.labels) > 1 for axis in study.axes) > 1 else ():
-        yield Exhibit(f"{stem}-{name.replace('.', '-')}", Question(study, [name]), extremes(name), key="dead" in name)
+    yield Exhibit(stem, whole, lambda run: extremes(telling_metrics(run)[0])(run), key=True, table=view)
+    if sum(len(axis.labels) > 1 for axis in study.axes) > 2:  # so many panels leave room for one metric a figure
+        for name in filter(known.__contains__, _WATCHED):
+            yield Exhibit(f"{stem}-{name.replace('.', '-')}", Question(study, [name]), extremes(name))
     days = [name for name in known if name.endswith("ready_by.30")]
     if days and len(whole.cells) <= _MOST_CURVES:
         yield Exhibit(f"{stem}-ready-by", Question(study, ["*ready_by.*"]), extremes(days[0]), key=True)

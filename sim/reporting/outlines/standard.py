@@ -220,7 +220,7 @@ def _box_healing() -> Section:
                     lambda at: (
                         f"Ten boxes at Body 6 take {at('downtime_mean', 'sr2', 6, 10)} days to heal by the "
                         f"Shadowrun book, {at('downtime_mean', 'mongoose', 6, 10)} by Mongoose's rule and "
-                        f"{at('downtime_mean', 'mongoose-daily', 6, 10)} with a daily test; at Body 3 they take "
+                        f"{at('downtime_mean', 'mongoose-daily', 6, 10)} by its daily variant; at Body 3 they take "
                         f"{at('downtime_mean', 'sr2', 3, 10)}, {at('downtime_mean', 'mongoose', 3, 10)} and "
                         f"{at('downtime_mean', 'mongoose-daily', 3, 10)}"
                     )

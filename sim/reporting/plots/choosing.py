@@ -10,7 +10,7 @@ from sim.analysis.check import FAILS, HOLDS, UNDECIDED
 from sim.analysis.compare import DOWN, SAME, UP
 from sim.analysis.findings import chosen, metrics_of, place
 from sim.errors import InputError
-from sim.reporting.views import brief, shown_metrics, signed
+from sim.reporting.views import brief, shown_metrics, signed, telling_metrics
 from sim.scenarios import Metric
 
 from . import outcomes
@@ -91,15 +91,9 @@ def _as_change(quantity: Quantity) -> Quantity:
     return replace(quantity, signed=True, unit=f"change in {unit}")
 
 
-def _telling(shape: Shape | None, quantities: Sequence[Quantity]) -> list[Quantity]:
-    """Of the metrics that nobody asked for, the few that there is room for, leaving out any that never moves."""
-    if not shape:
-        return list(quantities)
-    moving = [each for each in quantities if len(set(each.values)) > 1] or quantities
-    moving = [each for each in moving if len(moving) <= _MOST_UNASKED or not each.name.endswith("hurt")]
-    crowded = sum(len(each) > 1 for each in shape.dimensions) > 2
-    deaths = [each for each in moving if each.name in ("dead", "a.win")]
-    return (deaths or moving)[:1] if crowded else moving[:_MOST_UNASKED]
+def _room_for(shape: Shape | None) -> int | None:
+    """How many metrics to draw when none was asked for."""
+    return shape and (1 if sum(len(each) > 1 for each in shape.dimensions) > 2 else _MOST_UNASKED)
 
 
 def _spread(run: Run, asked: Sequence[str]) -> tuple[Callable[[Canvas, Run, Sequence[str]], Plot], list[str]] | None:
@@ -130,15 +124,15 @@ def _(run: Run, canvas: Canvas, wishes: Wishes) -> Plot:
     if spread := _spread(run, asked):
         drawer, names = spread
         return drawer(canvas, run, canvas.first(names, 6, "groups"))
-    names, quantities = chosen(asked, known) or shown_metrics(run, ()), []
-    for name in names:
+    unasked = telling_metrics(run)[: _room_for(shape)] if shape else shown_metrics(run, ())
+    quantities = []
+    for name in chosen(asked, known) or unasked:
         rows = [
             {**cell.labels, **found[name]._asdict()}
             for cell, found in zip(run.cells, run.estimates, strict=True)
             if name in found
         ]
         quantities.append(_quantity(run, known[name], rows, _level))
-    quantities = quantities if asked else _telling(shape, quantities)
     if any("downtime" in each.name for each in quantities):
         canvas.notes.append("Downtime is among the hurt who live.")
     return _chart(canvas, shape, quantities)
@@ -172,7 +166,9 @@ def _(comparison: Comparison, canvas: Canvas, wishes: Wishes) -> Plot:
     quantities = [_as_change(_quantity(comparison, known[name], comparison.rows, point)) for name in names]
     if shape and shape.kind == "heat":
         quantities = [each if each.share else replace(each, unit="changed ÷ as written") for each in quantities]
-    quantities = quantities if asked else _telling(shape, quantities)
+    if shape and not asked:
+        leading = sorted(quantities, key=lambda each: ([*largest, each.name].index(each.name), not any(each.values)))
+        quantities = leading[: _room_for(shape)]
     canvas.notes.append("Both sides rolled the same dice.")
     points = [point for each in quantities for point in each.points.values()]
     if (not shape or shape.kind == "bars") and any(point.colour == GREY and point.value for point in points):
