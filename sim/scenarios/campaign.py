@@ -14,7 +14,7 @@ from sim.systems import key
 from sim.systems.model import MOST_DAYS
 
 from .cell import Piece, Scenario, Setup
-from .fates import recover
+from .fates import INSTANT, recover
 from .fight import Fight
 from .measures import Measure, Sample
 from .stage import Stage
@@ -39,7 +39,7 @@ class Player:
     def play_game(self, game: int, day: float, fights: int) -> None:
         """He plays the first of his stable who is well, or misses the game."""
         stage = self.stage
-        well = self.well_on <= day + 1e-9
+        well = self.well_on <= day + INSTANT
         can_play = well.max(axis=0)
         stage.cast.heading(f"Game {game}, day {day:g}")
         stage.figures(2 * np.flatnonzero(~can_play), "game").note("misses the game")

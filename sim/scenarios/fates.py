@@ -13,6 +13,8 @@ from .cell import Setup
 from .measures import Measure, Sample, distribution, over_figures
 
 READY_BY = (1, 7, 30, 90, 365)
+INSTANT = 1e-9
+"""Days of grace on a deadline, since floats can put 0.1 + 1.1 just after 1.2."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,11 @@ def recover(setup: Setup, figures: Figures, slots: int) -> Fates:
     state, down, alive = figures.state, figures.down, figures.alive
     figures.cast.heading("Recovery")
     figures.dead = ~alive
-    hurt = alive & (state > 0)
+    hurt, horizon = alive & (state > 0), setup.horizon_days + INSTANT
     if hurt.any():
-        setup.rules.recover(figures[hurt], setup.care, setup.horizon_days)
+        setup.rules.recover(figures[hurt], setup.care, horizon)
     dead, downtime = figures.dead, figures.downtime
-    maimed, lost = figures.maimed & ~dead, dead | (downtime > setup.horizon_days)
+    maimed, lost = figures.maimed & ~dead, dead | (downtime > horizon)
     downtime[lost.nonzero()] = np.inf
 
     figures.cast.heading("In the end")
@@ -83,7 +85,7 @@ def _measures(setup: Setup, prefix: str, who: str, slots: slice) -> Iterator[Mea
         return lambda fates: fates.state == index
 
     def ready_by(days: int) -> Callable[[Fates], Bools]:
-        return lambda fates: fates.downtime <= days
+        return lambda fates: fates.downtime <= days + INSTANT
 
     def extra(name: str, words: str, is_share: bool) -> Measure:
         if is_share:
