@@ -58,13 +58,17 @@ def _wilson(share: float, size: float, alpha: float) -> tuple[float, float]:
     return (centre - half) / (1 + z * z / size), (centre + half) / (1 + z * z / size)
 
 
-def _margin(scatter: float, trials: int, alpha: float) -> float:
-    """Student's half-interval, where `scatter` is the squared error as if there were very many trials."""
-    return -float(special.stdtrit(trials - 1, alpha / 2)) * sqrt(max(scatter, 0) * trials / (trials - 1))
+def _margin(scatter: float, trials: int, alpha: float, telling: float = inf) -> float:
+    """Student's half-interval, where `scatter` is the squared error as if there were very many trials.
+
+    Where only a few `telling` trials carry the scatter, there are only that many degrees of freedom.
+    """
+    freedom = min(trials - 1, telling)
+    return -float(special.stdtrit(freedom, alpha / 2)) * sqrt(max(scatter, 0) * trials / (trials - 1))
 
 
 def _mean(tally: Tally, most: float, alpha: float) -> Estimate:
-    """A gamma interval (Fay and Feuer, 1997): Student's for many trials, and leaning upward when few carry the mean."""
+    """A gamma interval (Fay and Feuer, 1997): Student's for many trials, leaning outward when few carry the mean."""
     value, cut = tally.value, bool(tally.histogram and tally.histogram.values[-1] == inf)
     if tally.trials < 2:
         return Estimate(value, 0.0, most if isfinite(most) else None, tally.trials, cut)
@@ -73,9 +77,19 @@ def _mean(tally: Tally, most: float, alpha: float) -> Estimate:
     if not tally.scatter:
         return Estimate(value, value, value, tally.trials, cut)
     error = _margin(tally.scatter / tally.weight**2, tally.trials, alpha) / -float(special.ndtri(alpha / 2))
+    low, high = _gamma(value, error, alpha)
+    if tally.histogram:  # where most values are the least or the greatest seen, the few others carry the error
+        least, greatest = (min(float(tally.histogram.values[end]), most) for end in (0, -1))
+        if least < value < greatest:
+            low = max(greatest - _gamma(greatest - value, error, alpha)[1], 0.0)
+            high = least + _gamma(value - least, error, alpha)[1]
+    return Estimate(value, min(low, value), max(min(high, most), value), tally.trials, cut)
+
+
+def _gamma(value: float, error: float, alpha: float) -> tuple[float, float]:
     shape, scale = (value / error) ** 2, error**2 / value
-    low, high = special.gammaincinv(shape, alpha / 2) * scale, special.gammaincinv(shape + 1, 1 - alpha / 2) * scale
-    return Estimate(value, min(float(low), value), max(min(float(high), most), value), tally.trials, cut)
+    low, high = special.gammaincinv(shape, alpha / 2), special.gammaincinv(shape + 1, 1 - alpha / 2)
+    return float(low) * scale, float(high) * scale
 
 
 def _quantile(tally: Tally, quantile: float, most: float, alpha: float) -> Estimate:
@@ -110,9 +124,8 @@ def difference(metric: Metric, base: Tally, changed: Tally, pairing: Pairing, al
         down = up = 0.0
     elif metric.quantile is None and trials > 1:  # the delta method
         shared = pairing.scatter(base, changed) / (base.weight * changed.weight)
-        down = up = _margin(
-            base.scatter / base.weight**2 + changed.scatter / changed.weight**2 - 2 * shared, trials, alpha
-        )
+        scatter = base.scatter / base.weight**2 + changed.scatter / changed.weight**2 - 2 * shared
+        down = up = _margin(scatter, trials, alpha, pairing.differing)
     elif before.low is None or before.high is None or after.low is None or after.high is None:
         return Estimate(value, None, None, trials, cut)
     else:
