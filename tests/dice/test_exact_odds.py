@@ -1,0 +1,159 @@
+"""Rolled dice against exact distributions, most of them from icepool."""
+
+from fractions import Fraction
+
+import icepool
+import numpy as np
+import pytest
+from icepool import d, d4, d6, d20
+from scipy import stats
+from table import assert_chances, assert_mean
+
+from sim.dice import Odds, Roller, parse
+from sim.dice.keys import trial_keys
+from sim.systems.palladium.sheet import Figure
+from sim.systems.shadowrun.pools import best_die, pass_chance, successes
+
+ROLLS = 100_000
+
+
+def roller(count=ROLLS):
+    rows = np.arange(count)
+    return Roller(rows, trial_keys(0, rows))
+
+
+def chances(die):
+    return dict(zip(die.outcomes(), die.probabilities(), strict=True))
+
+
+def open_d6(depth=12):
+    return d6.explode(depth=depth)
+
+
+EXACT = {
+    "d20": lambda: d20,
+    "d%": lambda: d(100),
+    "3d6+2": lambda: 3 @ d6 + 2,
+    "1d4x10": lambda: d4 * 10,
+    "3*(1d4+1)": lambda: 3 * (d4 + 1),
+    "3d6+2d4x10": lambda: 3 @ d6 + (2 @ d4) * 10,
+    "1d6-1d6": lambda: d6 - d6,
+    "1d6x1d6": lambda: d6 * d6,
+    "(1d6+1d6)+1d6": lambda: 3 @ d6,
+    "((1d6+1d6)x1-1d6)+(1d6+1d6)": lambda: 4 @ d6 - d6,
+    "4d6dl1": lambda: d6.highest(4, 3),
+    "4d6kl2": lambda: d6.lowest(4, 2),
+    "2d20kh1": lambda: d20.highest(2, 1),
+    "30d6kh10": lambda: d6.highest(30, 10),
+    "1d6!": open_d6,
+    "3d6!": lambda: 3 @ open_d6(),
+    "1d2!": lambda: d(2).explode(depth=50),
+    "3d6!kh2": lambda: open_d6().highest(3, 2),
+    "1d10000": lambda: d(10_000),
+}
+
+
+@pytest.mark.parametrize("written", EXACT)
+def test_an_expression_has_its_exact_distribution(written):
+    assert_chances(roller().roll(parse(written), "test"), chances(EXACT[written]()))
+
+
+def test_four_d6_drop_lowest_has_its_known_mean():
+    assert float(d6.highest(4, 3).mean()) == pytest.approx(12.2446, abs=5e-5)
+    assert_mean(roller(400_000).roll(parse("4d6dl1"), "test"), 12.2446)
+
+
+@pytest.mark.parametrize("written", ["2d6", "7d6", "2d6!"])
+def test_a_table_of_odds_is_exact(written):
+    exact = int(written[0]) @ (open_d6(30) if "!" in written else d6)
+    table = parse(written).chances[:100]
+    assert table == pytest.approx([float(exact.probability(total)) for total in range(len(table))], abs=1e-15)
+
+
+@pytest.mark.parametrize(("count", "sides"), [(1000, 6), (100, 10_000)])
+def test_the_dice_of_a_huge_roll_are_independent(count, sides):
+    totals, mean = roller(20_000).roll(parse(f"{count}d{sides}"), "test"), count * (sides + 1) / 2
+    assert_mean(totals, mean)
+    assert_mean((totals - mean) ** 2, count * (sides**2 - 1) / 12)
+
+
+def test_an_exceptional_attribute_earns_at_most_two_more_dice():
+    exact = (3 @ d6).map(lambda total: total + open_d6(depth=1) if total >= 16 else total)
+    assert_chances(roller().roll(Figure().attributes, "test"), chances(exact))
+    assert Figure().attributes.bounds == (3, 30)
+
+
+def test_a_look_up_is_exact_at_the_edges_of_each_result():
+    odds = Odds([np.array([1.0]), np.array([0.25, 0, 2.0**-40, 0.75 - 2.0**-40])])
+    bits = np.array([0, 2**62 - 1, 2**62, 2**62 + 2**24 - 1, 2**62 + 2**24, 2**64 - 1], np.uint64)
+    assert odds.look_up(bits, np.ones(6, int)).tolist() == [0, 0, 2, 2, 3, 3]
+    assert not odds.look_up(bits).any()
+
+
+def test_luck_carries_over_to_other_dice():
+    two, plus_one, three = (roller().roll(parse(written), "test") for written in ("2d6", "2d6+1", "3d6"))
+    assert (plus_one == two + 1).all()
+    assert (three > two).all()
+
+
+@pytest.mark.parametrize("chance", [0.9, 0.3, 0.01])
+def test_a_run_of_tries_is_geometric(chance):
+    tries = roller().tries(np.full(ROLLS, chance), "test")
+    assert_mean(tries, 1 / chance)
+    assert_mean(tries == 1, chance)
+    assert_mean(tries > 3, (1 - chance) ** 3)
+
+
+def test_certain_hopeless_and_remote_tries():
+    certain, hopeless, remote = roller(3).tries(np.array([1, 0, 1e-300]), "test")
+    assert (certain, hopeless) == (1, np.inf)
+    assert remote > 1e250
+
+
+def one_die(tn):
+    return float(open_d6(depth=tn // 6 + 1).probability(">=", max(tn, 2)))
+
+
+@pytest.mark.parametrize("tn", [-5, 0, 1, 2, 5, 6, 7, 8, 12, 13, 14, 31, 32, 300])
+def test_a_shadowrun_die_rerolls_sixes_and_needs_at_least_two(tn):
+    assert pass_chance(1, tn) == pytest.approx(one_die(tn), rel=1e-12, abs=0)
+
+
+def test_six_shadowrun_dice_against_five():
+    hits = successes(roller(400_000), 6, 5, "test")
+    for least, share in {1: 0.9122, 2: 0.6488, 3: 0.3196}.items():
+        assert_mean(hits >= least, share)
+
+
+@pytest.mark.parametrize(("dice", "tn"), [(0, 2), (1, 1), (6, 5), (12, 9), (31, 4), (32, 4), (8, 33)])
+def test_a_pool_has_its_exact_distribution(dice, tn):
+    exact = dice @ (open_d6() >= max(tn, 2)).if_else(1, 0) if dice else icepool.Die([0])
+    assert_chances(successes(roller(), dice, tn, "test"), chances(exact))
+
+
+@pytest.mark.parametrize(("dice", "tn"), [(1001, 2), (2000, 4), (2000, 26), (3000, 300), (1500, 5000)])
+def test_huge_pools_and_target_numbers(dice, tn):
+    exact = stats.binom.pmf(np.arange(dice + 1), dice, one_die(min(tn, 300)))
+    assert_chances(successes(roller(20_000), dice, tn, "test"), dict(enumerate(exact)))
+
+
+def test_a_remote_chance_is_not_rounded_to_nothing():
+    assert pass_chance(1000, 301) == pytest.approx(1000 * 6.0**-50, rel=1e-9, abs=0)
+    assert pass_chance(0, 2) == 0
+
+
+def test_pools_of_all_sizes_can_be_rolled_together():
+    dice, tn = np.resize([3, 40, 1200, 0], 400), np.resize([4, 2, 50, 7, 33], 400)
+    together = successes(roller(400), dice, tn, "test")
+    assert together.tolist() == [successes(roller(400), int(dice[n]), int(tn[n]), "test")[n] for n in range(400)]
+
+
+def test_a_pool_known_to_have_passed():
+    exact = chances(4 @ (d6 >= 6).if_else(1, 0))
+    given = {hits: Fraction(chance) / (1 - exact[0]) for hits, chance in exact.items() if hits}
+    assert_chances(successes(roller(), 4, 6, "test", passed=True), given)
+    assert (successes(roller(100), 4, 200, "test", passed=True) == 1).all()
+
+
+def test_the_best_die_of_a_pool():
+    assert_chances(best_die(roller(), np.full(ROLLS, 3), "test"), chances(open_d6().highest(3, 1)))

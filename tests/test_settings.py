@@ -1,0 +1,144 @@
+"""Nothing is read and ignored: every setting and every key, changed alone, changes some trial of some study."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal, get_args, get_origin
+
+import pytest
+from table import same_trials, trials
+
+from sim.systems.model import table_of
+from sim.systems.registry import BUILT_IN
+from sim.systems.settings import settings_of
+
+TRIALS = 600
+
+
+def duel(both, **tables):
+    return {"scenario": "duel", "a": both, "b": both, "max_rounds": 6, **tables}
+
+
+def injury(target, **tables):
+    return {"scenario": "injury", "target": target, **tables}
+
+
+POISON = {"damage": "3d6", "ticks": 2}
+FENCER = {"attributes": "2d10", "weapon": {"damage": "4d6", "effect": POISON}, "armor": {"rating": 9, "sdc": 9}}
+MAULED = {"target": {"attributes": "1d8"}, "attack": {"damage": "6d8", "effect": POISON}}
+RUNNER = {"attributes": "1d6+1", "weapon": {"damage": "9M", "mode": "BF"}, "armor": {"ballistic": 4, "impact": 1}}
+BRAWLER = RUNNER | {"weapon": {"damage": "(STR)S Stun"}}
+PATIENT = {"attributes": "1d12"}
+AIDED = {"medic": 4, "long_term_magic": True}
+
+STUDIES = {
+    "Palladium": [
+        duel(FENCER),
+        *(injury(**MAULED, care={"level": level}) for level in ("hospital", "rest", "intensive", "doctor", "field")),
+        injury(**MAULED, care={"delay_hours": 72}),
+        duel(FENCER | {"weapon": {"damage": "4d6", "ranged": True, "tags": ["fire"]}, "vulnerable_to": ["fire"]}),
+        injury(**MAULED, care={"level": "rest", "evacuate": True}),
+        injury({"hero": False, "sdc": 150}, attack={"damage": "1d4", "scale": 1}),
+        injury({"attributes": "1d8", "ps": 30}, attack={"damage": 30}),
+    ],
+    "Shadowrun": [
+        duel(RUNNER, care=AIDED),
+        duel(BRAWLER, care={"level": "rest", "medic": 2}),
+        injury(PATIENT | {"magician": True}, wound={"physical": 10, "stun": 10}, care=AIDED | {"delay_hours": 0.5}),
+        injury({"body": "10d20"}, wound={"physical": 12}),
+        *(injury(PATIENT, wound={"physical": 10}, care={"level": level}) for level in ("intensive", "doctor", "field")),
+        *(injury({}, wound={"physical": boxes}, care={"level": "rest", "medic": 2}) for boxes in (2, 4, 7)),
+        duel(RUNNER | {"pain_editor": True, "trauma_damper": True}),
+        injury(PATIENT, attack={"damage": "(STR+2)M"}),
+    ],
+}
+OTHER_VALUES = {
+    "damage": {"Palladium": "2d4", "Shadowrun": "5L"},
+    "weapon": {"Palladium": "2d4", "Shadowrun": "5L"},
+    "tags": ["wood"],
+    "vulnerable_to": ["wood"],
+    "ignores_penalties": ["pp"],
+    "focus": "pp",
+    "mode": "SS",
+}
+"""For the keys whose type does not suggest another value."""
+
+
+def other_values(field, name, value, family):
+    if name in OTHER_VALUES:
+        other = OTHER_VALUES[name]
+        return [other[family] if isinstance(other, Mapping) else other]
+    if get_origin(field) is Literal:
+        return [word for word in get_args(field) if word != value]
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, list):
+        return [[each + 3 * (place == changed) for place, each in enumerate(value)] for changed in range(len(value))]
+    return [value + 3 if isinstance(value, int | float) else 7]
+
+
+def changed(table, path, value):
+    first, _, rest = path.partition(".")
+    return table | {first: changed(table.get(first, {}), rest, value) if rest else value}
+
+
+@cache
+def as_written(ruleset, number, needs):
+    study = STUDIES[BUILT_IN[ruleset].family][number] | {"ruleset": ruleset, "rules": dict(needs)}
+    return study, trials(study, TRIALS)
+
+
+def changes_a_trial(ruleset, path, value, needs=()):
+    table, *steps = path.split(".")
+    for number in range(len(STUDIES[BUILT_IN[ruleset].family])):
+        study, before = as_written(ruleset, number, needs)
+        has_a_place = table in (*study, "care") and ("effect" not in steps or "effect" in str(study[table]))
+        if has_a_place and not same_trials(before, trials(changed(study, path, value), TRIALS)):
+            return True
+    return False
+
+
+def settings():
+    for ruleset, system in BUILT_IN.items():
+        for each in settings_of(system()):
+            leaves = each.value.items() if isinstance(each.value, Mapping) else [("", each.value)]
+            field = system.model_fields[each.path.split(".")[0]].annotation
+            for leaf, value in leaves:
+                path, needs = f"rules.{each.path}.{leaf}".rstrip("."), tuple(each.when.items())
+                others = other_values(field, each.path, value, system.family)
+                yield pytest.param(ruleset, path, others, needs, id=f"{ruleset}-{path}")
+
+
+@pytest.mark.parametrize(("ruleset", "path", "others", "needs"), list(settings()))
+def test_each_setting_changes_some_result(ruleset, path, others, needs):
+    if path == "rules.penalty_by_score" and ruleset == "palladium":
+        others = others[1:]  # attributes never fall there, so no score is 0
+    if path == "rules.aid_tn.deadly":
+        needs = (("stun_complications", True),)  # first aid stops short of it, which leaves tending
+    for value in others:
+        assert changes_a_trial(ruleset, path, value, needs), value
+
+
+def leaves_of(model, prefix):
+    for name, field in model.model_fields.items():
+        if inner := table_of(field.annotation):
+            yield from leaves_of(inner, f"{prefix}.{name}")
+        else:
+            yield f"{prefix}.{name}", name, field
+
+
+def keys():
+    for ruleset in ("walker", "palladium", "mongoose"):
+        system = BUILT_IN[ruleset]
+        tables = {"a": system.sheet, "care": system.care}
+        for path, name, field in (leaf for table, model in tables.items() for leaf in leaves_of(model, table)):
+            ignored = (path if path.startswith("care.") else name) in system.ignores
+            others = other_values(field.annotation, name, field.default, system.family)
+            yield pytest.param(ruleset, path, others, ignored, id=f"{ruleset}-{path}")
+
+
+@pytest.mark.parametrize(("ruleset", "path", "others", "ignored"), list(keys()))
+def test_each_key_changes_some_result_unless_the_ruleset_says_that_it_ignores_it(ruleset, path, others, ignored):
+    if (ruleset, path) == ("walker", "care.level"):
+        others = ["rest"]  # all supervised care is alike there
+    for value in others:
+        assert changes_a_trial(ruleset, path, value) != ignored, value
