@@ -37,8 +37,8 @@ def assert_covers(estimates, truth, widest=None, level=0.95):
         assert np.mean(high - low) <= widest * IDEAL * value.std()
 
 
-def estimates(metric, sample):
-    return [estimate(metric, Tally.of(sample())) for _ in range(REPEATS)]
+def estimates(metric, sample, repeats=REPEATS):
+    return [estimate(metric, Tally.of(sample())) for _ in range(repeats)]
 
 
 def differences(metric, samples):
@@ -73,6 +73,14 @@ def test_the_share_of_a_group_whose_figures_share_their_luck(random, truth, wide
         return over_figures(random.random((8, 500)) < risk)
 
     assert_covers(estimates(SHARE, sample), truth, widest)
+
+
+@pytest.mark.parametrize("truth", [0.004, 0.996])
+def test_a_rare_fate_that_a_few_groups_meet_in_clumps(random, truth):
+    def sample():
+        return Sample(random.binomial(8, random.beta(truth * 2 / 3, (1 - truth) * 2 / 3, 500)), 8)
+
+    assert_covers(estimates(SHARE, sample, repeats=3000), truth, 1.7)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,11 @@ def _effective_size(tally: Tally) -> float:
     independent = tally.value * (1 - tally.value) * tally.weight
     # Counting one more trial that went all one way keeps a handful of trials from passing for many.
     allowance = tally.weight_squared / tally.trials * tally.value * (1 - tally.value)
-    return min(tally.weight, tally.weight * independent / (tally.scatter + allowance))
+    size = min(tally.weight, tally.weight * independent / (tally.scatter + allowance))
+    # A rare outcome shows in few trials, and their scatter has only that many degrees of freedom.
+    telling = min(tally.amount, tally.weight - tally.amount) ** 2 / (tally.scatter + allowance)
+    doubt = float(special.stdtrit(max(telling, 1), ALPHA / 2) / special.ndtri(ALPHA / 2)) ** 2
+    return max(size / doubt, min(size, tally.trials))
 
 
 def _clopper_pearson(share: float, size: float, alpha: float) -> tuple[float, float]:
