@@ -10,6 +10,7 @@ from sim.scenarios import SCENARIOS, Cell, Group, Setup
 from sim.scenarios.fights import MOST_A_SIDE
 from sim.systems import Model, System, key
 from sim.systems.contract import merged
+from sim.systems.model import table_of
 from sim.systems.registry import RULESETS
 
 from .axes import Axis, Change, changes_of
@@ -168,7 +169,9 @@ class Cells:
                 raise Fault((side,), f"a battle needs named groups on each side, such as [{side}.goons]")
             size = 0
             for name, figure in written.items():
-                if name in (*layout.system.sheet.model_fields, "count", "preset"):
+                field = layout.system.sheet.model_fields.get(name)
+                is_group = isinstance(figure, dict) and not (field and table_of(field.annotation))  # as [a.hero] is
+                if not is_group and (field or name in ("count", "preset")):
                     raise Fault((side, name), f"in a battle this key belongs in a named group, such as [{side}.goons]")
                 own = dict(opened(figure))
                 count = self._check(Count, {"count": own.pop("count", 1)}, (side, name)).count

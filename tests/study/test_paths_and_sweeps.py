@@ -98,6 +98,16 @@ def test_part_of_a_table_of_settings_keeps_the_rulesets_other_values():
     assert list(cells(study)[0].setup.rules.box_days.model_dump().values()) == [1, 1, 5, 1]
 
 
+def test_a_group_keeps_its_name_even_one_that_is_also_a_key():
+    study = {
+        "scenario": "battle",
+        "ruleset": "walker",
+        "a": {"hero": {"pe": 9}},
+        "b": {"Big Rats": {}, "boss": "juicer"},
+    }
+    assert [group.name for group in cells(study)[0].setup.groups] == ["a.hero", "b.Big Rats", "b.boss"]
+
+
 def test_precision_sets_the_trials_and_trials_overrides_it():
     study = {"scenario": "duel", "ruleset": "walker", "precision": 0.001}
     assert (cells(study)[0].trials, cells(study, trials=5)[0].trials) == (960_400, 5)
