@@ -100,9 +100,10 @@ def shown_metrics(findings: Findings, picked: Sequence[str]) -> list[str]:
 
 
 def telling_metrics(run: Run) -> list[str]:
-    """Of the few that matter, those that differ between cells, with `hurt` last."""
+    """Of the few that matter, those that differ between cells and are more than all or nothing, with `hurt` last."""
     names = sorted(shown_metrics(run, ()), key=lambda name: name.endswith("hurt"))
-    return [name for name in names if len({each[name].value for each in run.estimates if name in each}) > 1] or names
+    values = {name: {each[name].value for each in run.estimates if name in each} for name in names}
+    return [name for name in names if len(values[name]) > 1 and values[name] != {0, 1}] or names
 
 
 @singledispatch
