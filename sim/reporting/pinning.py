@@ -12,12 +12,12 @@ from .questions import Question
 
 _EVERYWHERE = (("trials",), ("precision",), ("seed",))
 _QUICK_SHARE = 20
-_FEWEST_QUICK = 200
+_FEWEST_QUICK, _MOST_QUICK = 200, 10_000
 
 
 def quickened(question: Question) -> Question:
     trials = question.cells[0].trials
-    return question.pinned({"trials": min(trials, max(trials // _QUICK_SHARE, _FEWEST_QUICK))})
+    return question.pinned({"trials": min(trials, _MOST_QUICK, max(trials // _QUICK_SHARE, _FEWEST_QUICK))})
 
 
 def pinned(outline: Outline, pins: Mapping[str, Any]) -> Outline:

@@ -132,7 +132,7 @@ def _topics(system: type[System]) -> tuple[Mapping[str, Sequence[Topic]], str | 
     year = study("A duel at each weekly game", "campaign", 2000, {"campaign.stable": [1, 2, 3]})
     topics = {
         "How lethal is a hit?": hits,
-        "Duels": [Topic("arms", "Duels", study("Duels of like figures", "duel", 20_000, gear), ["a.win", "b.dead"])],
+        "Duels": [Topic("arms", "Duels", study("Duels of like figures", "duel", 20_000, gear), ["b.dead", "a.win"])],
         "Downtime": [Topic("downtime", "Recovery", care, ["a.ready_by.*"])],
         "Parties and campaigns": [
             Topic("party", "Battles", party, ["a.win", "a.any_dead"]),

@@ -340,6 +340,7 @@ def _parties(quick: bool) -> Section:
 
 
 def _tuned(quick: bool) -> Section:
+    study, trials = ("tune-box-days", 4000) if quick else ("tune-boxes", 20_000)
     varied = "the days between tests" + " and their penalties" * (not quick)
     return Section(
         "The tuned box rule",
@@ -348,7 +349,7 @@ def _tuned(quick: bool) -> Section:
         [
             Exhibit(
                 "tuned",
-                about("tune-box-days" if quick else "tune-boxes", pins={"trials": 20_000}, verb="tune"),
+                about(study, pins={"trials": trials}, verb="tune"),
                 _tuned_title,
                 "The goal is the book's mean time. The search sees only these twelve cases, so the tuned rule may "
                 "stray further on other wounds.",

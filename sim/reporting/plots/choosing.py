@@ -91,9 +91,9 @@ def _as_change(quantity: Quantity) -> Quantity:
     return replace(quantity, signed=True, unit=f"change in {unit}")
 
 
-def _room_for(shape: Shape | None) -> int | None:
+def _room_for(shape: Shape) -> int:
     """How many metrics to draw when none was asked for."""
-    return shape and (1 if sum(len(each) > 1 for each in shape.dimensions) > 2 else _MOST_UNASKED)
+    return 1 if sum(len(each) > 1 for each in shape.dimensions) > 2 else _MOST_UNASKED
 
 
 def _spread(run: Run, asked: Sequence[str]) -> tuple[Callable[[Canvas, Run, Sequence[str]], Plot], list[str]] | None:

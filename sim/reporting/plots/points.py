@@ -11,6 +11,7 @@ from sim.reporting.text import sentence
 from sim.scenarios import Metric
 
 _MEANINGS = {
+    "target.attributes": "Each attribute",
     "wound.physical": "Physical boxes",
     "wound.stun": "Stun boxes",
     "care.delay_hours": "Hours until care",
