@@ -56,7 +56,7 @@ def test_the_built_in_report(command, folder):
     text = page.read_text(encoding="utf-8")
     assert text.count("<figure ") == len(figures(page)) == len(re.findall(r'<img alt="[^"]{20}', text)) >= 20
     assert "Bradford C. Walker" in text and str(folder) not in text
-    assert len({row["claim"] for row in rows(page.parent / "claims.csv")}) == 14
+    assert len({row["claim"] for row in rows(page.parent / "claims.csv")}) == 15
     share = sim.run("lethality", trials=100).value("down", {"attack": "assault rifle", "target.attributes": "3d6"})
     assert f"One assault rifle hit drops {share:.0%} of heroes" in text
     for data in ("lethality-dead.csv", "ready-by.csv", "box-readings.csv", "rulings-mongoose.csv", "trace.csv"):

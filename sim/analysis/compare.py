@@ -11,7 +11,7 @@ from sim.errors import InputError
 from sim.scenarios import Cell, Metric
 from sim.study import Cells, Study
 
-from .findings import Findings, Row, chosen, metrics_of, place
+from .findings import Findings, Row, chosen, metrics_of
 from .run import cautions
 
 UP, DOWN, TOO_CLOSE, SAME, UNKNOWN = "up", "down", "too close to call", "no change", "nothing to compare"
@@ -55,7 +55,7 @@ class Comparison(Findings):
 
     def sentence(self, row: Row) -> str:
         metric = metrics_of(self.cells)[row["metric"]]
-        where = f" where {place({axis: row[axis] for axis in self.axes})}" if len(self.cells) > 1 else ""
+        where = f" where {self.place_of(row)}" if self.place_of(row) else ""
         caution = " (deaths changed too, so the survivors are different people)" if row["deaths_moved"] else ""
         return f"{metric.says(row['changed'])}, {row['verdict']} from {metric.shown(row['base'])}{where}{caution}"
 

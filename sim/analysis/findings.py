@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -29,6 +30,10 @@ class Findings:
     @property
     def axes(self) -> list[str]:
         return [axis.name for axis in self.study.axes]
+
+    def place_of(self, row: Row) -> str:
+        """Where a row is in the sweep, by the axes that have more than one value."""
+        return place({axis.name: row[axis.name] for axis in self.study.axes if len(axis.labels) > 1})
 
     def question(self) -> Row:
         """What was asked, beyond the study."""
@@ -72,25 +77,34 @@ def metrics_of(cells: Iterable[Cell]) -> dict[str, Metric]:
 
 
 def chosen(patterns: Iterable[str], known: Iterable[str]) -> list[str]:
-    """The metrics that a user named, in any letter case. `*` stands for anything."""
+    """The metrics that a user named, in any letter case. `*` stands for anything, and a stem for its family."""
     known, names = list(known), []
     for pattern in patterns:
         wanted = pattern.strip().casefold()
-        found = [name for name in known if name.casefold() == wanted]
-        if not (found := found or [name for name in known if fnmatchcase(name.casefold(), wanted)]):
-            sided = [name for name in known if name.endswith(f".{wanted}") and ".state." not in name]
-            hint = f"did you mean {' or '.join(sided)}?" if sided else suggestion(pattern, known)
-            raise InputError(f"unknown metric {quoted(pattern)}; {hint}")
+        stem = re.compile(rf"(^|(?<!state)\.){re.escape(wanted)}($|\.\w+$|_mean$|_p\d+$)")
+        found = (
+            [name for name in known if name.casefold() == wanted]
+            or [name for name in known if fnmatchcase(name.casefold(), wanted)]
+            or [name for name in known if stem.search(name.casefold())]
+        )
+        if not found:
+            raise InputError(f"unknown metric {quoted(pattern)}; {suggestion(pattern, known)}")
         names += found
     return list(dict.fromkeys(names))
+
+
+def the_one(name: str, known: Iterable[str]) -> str:
+    """The single metric that a user named."""
+    found = chosen([name], known)
+    if len(found) > 1:
+        raise InputError(f"{quoted(name)} stands for several metrics; did you mean {' or '.join(found[:3])}?")
+    return found[0]
 
 
 def in_every_cell(name: str, cells: Sequence[Cell]) -> Metric:
     """The one metric of this name, which every cell must have."""
     known = metrics_of(cells)
-    found, *others = chosen([name], known)
-    if others:
-        raise InputError(f"{quoted(name)} stands for several metrics; name one, such as {found}")
+    found = the_one(name, known)
     for cell in cells:
         if found not in cell.setup.metrics:
             raise InputError(f"there is no {found} where {place(cell.labels)}")

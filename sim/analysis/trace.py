@@ -12,7 +12,7 @@ from sim.errors import InputError, quoted
 from sim.scenarios import Cell, Piece
 from sim.study import Cells, Study
 
-from .findings import Findings, Row, chosen, metrics_of
+from .findings import Findings, Row, metrics_of, the_one
 from .run import raw_trials
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
@@ -68,7 +68,7 @@ def _first(cells: Sequence[Cell], among: Sequence[int], where: str) -> tuple[int
     name, sign, number = condition.groups() if condition else (where, ">", "0")
     metrics = metrics_of(cells[place] for place in among).values()
     measures = {name: metric.measure.name for metric in metrics for name in (metric.name, metric.measure.name)}
-    measure = measures[chosen([name], measures)[0]]
+    measure = measures[the_one(name, measures)]
     for place in among:
         for block in raw_trials(cells[place]):
             if measure not in block:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sim.analysis import Check, Comparison, Findings, Row, Run, Trace, Tuning
-from sim.analysis.findings import chosen, label
+from sim.analysis.findings import label, the_one
 from sim.analysis.run import raw_trials
 from sim.dice import Event
 from sim.errors import InputError, suggestion
@@ -129,7 +129,7 @@ class RunResult(Result[Run]):
         ]
         if len(found) != 1:
             raise InputError(f"{len(found)} cells match; give a value for each of {', '.join(run.axes) or 'no axes'}")
-        return found[0][chosen([metric], found[0])[0]].value
+        return found[0][the_one(metric, found[0])].value
 
     def distribution(self, name: str) -> "pd.DataFrame":
         """Every value of `downtime` or `rounds` that occurred, in each cell, with its count and share."""

@@ -1,9 +1,9 @@
 """Test a claim: measure it, hold it to a bar, and see whether another reading of a ruling turns the verdict."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from math import inf
+from math import exp, inf, log, sqrt
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
@@ -30,8 +30,8 @@ class Test:
 
     words: str
     probes: Sequence[Question]
-    how: Literal["level", "ratio", "less"] = "level"
-    """The first probe's value; that over the second's; or that less the second's."""
+    how: Literal["level", "ratio", "less", "gap"] = "level"
+    """The first probe's value; that over the second's; that less the second's; or their typical gap by cell."""
     least: float | None = None
     most: float | None = None
 
@@ -42,7 +42,7 @@ class Test:
     def shown(self, value: float | None) -> str:
         if value is None:
             return self.metric.shown(value)
-        if self.how == "ratio":
+        if self.how in ("ratio", "gap"):
             return f"{value:.3g}×" if value < 100 else f"{value:,.0f}×"
         return self.metric.shown(value).replace("%", " points" if self.how == "less" else "%") + self.unit
 
@@ -60,6 +60,8 @@ class Test:
         if any(each.value is None for cells in found for each in cells):
             return Estimate(None, None, None, 0)
         spans = [[_span(each) for each in cells] for cells in found]
+        if self.how == "gap":
+            return _estimate(_gap(list(map(_ratio, *spans))))
         first, *other = (Span(*map(fmean, zip(*cells, strict=True))) for cells in spans)
         if self.how == "level":
             return _estimate(first)
@@ -73,7 +75,7 @@ class Test:
     def detail(self, found: Sequence[Sequence[Estimate]]) -> str:
         """What the figure was made from."""
         values = [[each.value for each in cells if each.value is not None] for cells in found]
-        if not all(values):
+        if not all(values) or self.how == "gap":
             return ""
         if self.how == "level":
             low, high = (self.metric.shown(end(values[0])) for end in (min, max))
@@ -100,6 +102,17 @@ def _estimate(span: Span) -> Estimate:
 def _ratio(over: Span, under: Span) -> Span:
     pairs = (over.value, under.value), (over.low, under.high), (over.high, under.low)
     return Span(*(top / bottom if bottom > 0 else inf for top, bottom in pairs))
+
+
+def typical_gap(ratios: Iterable[float | None]) -> float:
+    """How many times too long or too short, typically: the root mean square of the log ratios, as a factor."""
+    return exp(sqrt(fmean(log(ratio) ** 2 if ratio else inf for ratio in ratios)))
+
+
+def _gap(ratios: Sequence[Span]) -> Span:
+    nearest = (min(max(1, ratio.low), ratio.high) for ratio in ratios)
+    farthest = (ratio.high if ratio.low * ratio.high > 1 else ratio.low for ratio in ratios)
+    return Span(typical_gap(ratio.value for ratio in ratios), typical_gap(nearest), typical_gap(farthest))
 
 
 @dataclass(frozen=True)

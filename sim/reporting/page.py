@@ -68,7 +68,7 @@ def _findings(played: Mapping[str, Played], audit: Mapping[str, Sequence[Judged]
             yield f"The claim “{new.claim.says}” {change}", "claims"
     for judged in list(audit.values())[-1:]:
         held = sum(each.as_read == HOLDS for each in judged)
-        told = [f"As we read the rules, {held} of the {len(judged)} claims made for them hold{'s' * (held == 1)}"]
+        told = [f"As we read the rules, {held} of the {len(judged)} claims tested hold{'s' * (held == 1)}"]
         for verdict, lead in ((FAILS, "What fails"), (TOO_CLOSE, "Too close to call")):
             if claims := [f"“{each.claim.says}”" for each in judged if each.as_read == verdict]:
                 told.append(f"{lead}: {'; '.join(claims)}")

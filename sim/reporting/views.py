@@ -83,7 +83,8 @@ def size_of(findings: Findings) -> str:
     first, cells = findings.cells[0], len(findings.cells)
     if any(cell.trials != first.trials or cell.seed != first.seed for cell in findings.cells):
         return f"{sum(cell.trials for cell in findings.cells):,} trials in {cells:,} cells."
-    where = f" in each of {cells:,} cells" if cells > 1 else f" where {place(first.labels)}" * bool(first.labels)
+    labels = {axis: value for axis, value in first.labels.items() if axis != "ruleset"}
+    where = f" in each of {cells:,} cells" if cells > 1 else f" where {place(labels)}" * bool(labels)
     under = f" under {first.ruleset}" if {cell.ruleset for cell in findings.cells} == {first.ruleset} else ""
     return f"{first.trials:,} {first.setup.scenario.noun}{where}{under}, seed {first.seed}."
 
@@ -176,7 +177,7 @@ def _(found: Sensitivity) -> View:
     metric, rows = found.metric, found.rows
     lines = [f"As the rules stand, {metric.says(rows[0]['base'])}."] * (len(found.cells) == 1)
     if top := next((row for row in rows if row["verdict"] in (UP, DOWN)), None):
-        where = f" where {place({axis: top[axis] for axis in found.axes})}" * (len(found.cells) > 1)
+        where = f" where {found.place_of(top)}" * (len(found.cells) > 1)
         lines += [
             f"The ruling that matters most is {top['setting']}: read as {label(top['reading'])}, "
             f"{metric.says(top['base'] + top['value'])}{where}."
@@ -211,7 +212,7 @@ def _(tuning: Tuning) -> View:
         f"(RMS of {'differences' if goal.match is None else 'log ratios'}, on fresh dice).",
     ]
     if len(tuning.cells) > 1:
-        where = place({axis: worst[axis] for axis in tuning.axes})
+        where = tuning.place_of(worst)
         lines += [f"The worst cell is {where}: {metric.shown(worst['value'])} against {metric.shown(worst['goal'])}."]
     ties = [f"near tie, miss {tie['miss']:.3g}" for tie in tuning.near_ties[:3]]
     settings = [

@@ -44,6 +44,18 @@ def test_downtime_is_shown_beside_hurt_and_dead(command):
     assert header.split() == ["a.armor", "b.hurt", "b.dead", "b.downtime_p90"]
 
 
+@pytest.mark.parametrize(
+    ("asked", "names"),
+    [
+        ("DEAD", ["a.dead", "b.dead"]),
+        ("rounds", ["rounds_mean", "rounds_p50", "rounds_p90"]),
+        ("?.win", ["a.win", "b.win"]),
+    ],
+)
+def test_a_metric_is_named_by_its_stem_or_a_pattern(asked, names):
+    assert [row["metric"] for row in sim.run("duel", asked, trials=1, set={"a.armor": 0}).rows] == names
+
+
 def test_users_text_stays_text():
     result = sim.run(AWKWARD, "a.win")
     assert [row["variant"] for row in json.loads(result.text("json"))["rows"]] == NAMES

@@ -6,6 +6,9 @@ from sim.reporting.audit import Claim, Test
 from sim.reporting.questions import Question, about
 
 WALKER, MONGOOSE = "Walker", "Mongoose"
+LIKELY = 0.5
+ALIKE = 1.5
+"""Two figures within this factor are about the same."""
 
 
 def walker_claims(ruleset: str = "walker") -> list[Claim]:
@@ -19,12 +22,12 @@ def walker_claims(ruleset: str = "walker") -> list[Claim]:
     neglected = {"attack": "assault rifle", "care.delay_hours": 720}
     return [
         claim(
-            "A hit is likely enough to hurt",
+            "A hit is likely to hurt",
             Test(
                 "Hits that hurt an unarmored hero, averaged over the ten weapons short of mega-damage. "
-                "The post promises good odds, not better than even",
+                "The post itself says no more than that the odds are good",
                 [probe("one-hit", "hurt")],
-                least=1 / 3,
+                least=LIKELY,
             ),
         ),
         claim(
@@ -40,7 +43,7 @@ def walker_claims(ruleset: str = "walker") -> list[Claim]:
             Test(
                 "Hits that kill an unarmored ordinary figure, averaged over the laser pistol and the laser rifle",
                 [probe("lasers", "dead")],
-                most=0.75,
+                most=LIKELY,
             ),
         ),
         claim(
@@ -53,7 +56,7 @@ def walker_claims(ruleset: str = "walker") -> list[Claim]:
                     about("fight-length", "rounds_mean", pins={"variant": "palladium"}),
                 ],
                 "ratio",
-                most=0.9,
+                most=1 / ALIKE,
             ),
         ),
         claim(
@@ -71,7 +74,7 @@ def walker_claims(ruleset: str = "walker") -> list[Claim]:
                 "Deaths for each hero hurt by one assault rifle hit, with no care for 30 days",
                 [probe("delay", "dead", neglected), probe("delay", "hurt", neglected)],
                 "ratio",
-                least=0.5,
+                least=LIKELY,
             ),
         ),
     ]
@@ -95,18 +98,28 @@ def mongoose_claims(ruleset: str = "mongoose") -> list[Claim]:
     def stunned(body: int, stun: int) -> Question:
         return probe("both-tracks", "dead", {"target.body": body, "wound.stun": stun})
 
+    against_book = [probe("box-healing", "downtime_mean", under=each) for each in (ruleset, "sr2")]
     field = {"care.level": "field"}
     daily = {"rules.box_days": {"light": 1, "moderate": 1, "serious": 1, "deadly": 1}}
     return [
         claim(
-            "Healing by the box takes about as long as the book's",
+            "Healing by the box takes about as long as the book's, on the whole",
             Test(
-                "Days in hospital against the book's, averaged over 1 to 10 boxes and Body 3, 4, 6 and 9. "
-                "The section on healing goes case by case",
-                [probe("box-healing", "downtime_mean"), probe("box-healing", "downtime_mean", under="sr2")],
+                "Days in hospital against the book's, averaged over 1 to 10 boxes and Body 3, 4, 6 and 9",
+                against_book,
                 "ratio",
-                least=2 / 3,
-                most=1.5,
+                least=1 / ALIKE,
+                most=ALIKE,
+            ),
+        ),
+        claim(
+            "Read strictly, each wound takes about as long by the box as by the book",
+            Test(
+                "The typical factor, either way, between the two times in those forty cases, so that quick and slow "
+                "cannot cancel (the root mean square of the log ratios)",
+                against_book,
+                "gap",
+                most=ALIKE,
             ),
         ),
         claim(
@@ -124,7 +137,7 @@ def mongoose_claims(ruleset: str = "mongoose") -> list[Claim]:
                 "Days for Body 9 to heal 10 boxes in field care with a daily test, against the book",
                 [healing(9, 10, field | daily), healing(9, 10, field, "sr2")],
                 "ratio",
-                most=0.75,
+                most=1 / ALIKE,
             ),
         ),
         claim(
@@ -142,15 +155,18 @@ def mongoose_claims(ruleset: str = "mongoose") -> list[Claim]:
             Test(
                 "Those who stay awake with 10 physical boxes, averaged over Body 3 to 6",
                 [probe("knockout", "awake")],
-                most=0.5,
+                most=LIKELY,
             ),
         ),
         claim(
             "A pain editor with a trauma damper keeps you standing, but not alive",
             Test(
-                "Going down in an even pistol duel with both, against with neither", gear("a.down"), "ratio", most=0.75
+                "Going down in an even pistol duel with both, against with neither",
+                gear("a.down"),
+                "ratio",
+                most=1 / ALIKE,
             ),
-            Test("Dying of that duel with both, against with neither", gear("a.dead"), "ratio", least=0.75),
+            Test("Dying of that duel with both, against with neither", gear("a.dead"), "ratio", least=1 / ALIKE),
         ),
         claim(
             "Heavy damage on both tracks is dangerous, most of all at low Body",
@@ -168,7 +184,7 @@ def mongoose_claims(ruleset: str = "mongoose") -> list[Claim]:
                 "Average humans who are well within a year of a serious wound, with no doctor. "
                 "This counts those who never had a complication, so it leans against the claim",
                 [probe("no-doctor", "ready_by.365")],
-                most=0.5,
+                most=LIKELY,
             ),
         ),
     ]

@@ -38,7 +38,7 @@ _PALLADIUM = {
     ],
     "Duels: weapons against armor": [Topic("arms", "Duels", "arms", ["a.win"], _DUELS.format("long sword"))],
     "Downtime, and the cost of delay": [
-        Topic("downtime", "Recovery", "downtime", ["ready_by.*"], "After one hit from a laser pistol."),
+        Topic("downtime", "Recovery", "downtime", ["ready_by"], "After one hit from a laser pistol."),
         Topic("delay", "Delayed care", "delay", ["dead"], "One hit, then a wait for the hospital."),
     ],
     "Parties and campaigns": [
@@ -55,7 +55,7 @@ _SHADOWRUN = {
     ],
     "Healing and downtime": [
         Topic("healing", "Healing", "box-healing", ["downtime_mean"], "In hospital, with Willpower 3."),
-        Topic("care", "Recovery", "shadowrun-care", ["ready_by.*"], "Body 4 with 6 physical boxes."),
+        Topic("care", "Recovery", "shadowrun-care", ["ready_by"], "Body 4 with 6 physical boxes."),
         Topic("both-tracks", "Both tracks", "both-tracks", ["dead"], "With 6 physical boxes, twelve hours from care."),
     ],
     "Parties and campaigns": [
@@ -133,7 +133,7 @@ def _topics(system: type[System]) -> tuple[Mapping[str, Sequence[Topic]], str | 
     topics = {
         "How lethal is a hit?": hits,
         "Duels": [Topic("arms", "Duels", study("Duels of like figures", "duel", 20_000, gear), ["b.dead", "a.win"])],
-        "Downtime": [Topic("downtime", "Recovery", care, ["a.ready_by.*"])],
+        "Downtime": [Topic("downtime", "Recovery", care, ["a.ready_by"])],
         "Parties and campaigns": [
             Topic("party", "Battles", party, ["a.win", "a.any_dead"]),
             Topic("campaign", "Campaigns", year, ["games_missed", "deaths"]),
@@ -153,7 +153,7 @@ def _exhibits(topic: Topic, name: str, base: str | None, quick: bool) -> Iterato
     watched = [metric.replace("*", "30") for metric in topic.metrics]
     yield Exhibit(topic.name, alone, extremes(watched[0]), topic.caption or f"{study.title}.", key=base is None)
     if base:
-        if topic.metrics == ["ready_by.*"]:
+        if topic.metrics == ["ready_by"]:
             watched = ["ready_by.7", "ready_by.30", "ready_by.90", "dead"]
         beside = Question(study.pinned({"ruleset": base}), watched, "compare", {"ruleset": name})
         if _is_valid(beside):

@@ -48,5 +48,5 @@ def _exhibits(stem: str, study: Study, ruleset: str | None) -> Iterator[Exhibit]
             yield Exhibit(f"{stem}-{name.replace('.', '-')}", Question(study, [name]), extremes(name))
     days = [name for name in known if name.endswith("ready_by.30")]
     if days and len(whole.cells) <= _MOST_CURVES:
-        yield Exhibit(f"{stem}-ready-by", Question(study, ["*ready_by.*"]), extremes(days[0]), key=True)
-        yield Exhibit(f"{stem}-states", Question(study, ["*state.*"]), extremes(days[0].replace("ready_by.30", "hurt")))
+        yield Exhibit(f"{stem}-ready-by", Question(study, ["ready_by"]), extremes(days[0]), key=True)
+        yield Exhibit(f"{stem}-states", Question(study, ["state"]), extremes(days[0].replace("ready_by.30", "hurt")))

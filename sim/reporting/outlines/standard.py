@@ -1,9 +1,9 @@
 """The built-in balance report. Its prose describes the studies; only titles speak of results, and they are computed."""
 
-from math import exp, inf, log, sqrt
-from statistics import fmean
+from math import exp
 
 from sim.analysis import Comparison, Run, Tuning
+from sim.reporting.audit import typical_gap
 from sim.reporting.questions import about
 from sim.reporting.views import Grid, View, view
 
@@ -156,7 +156,7 @@ def _downtime() -> Section:
         [
             Exhibit(
                 "ready-by",
-                about("downtime", "ready_by.*"),
+                about("downtime", "ready_by"),
                 reading(
                     lambda at: (
                         f"A week after a laser pistol hit, {at('ready_by.7', 'hospital at once')} of Walker's "
@@ -168,7 +168,7 @@ def _downtime() -> Section:
             ),
             Exhibit(
                 "downtime",
-                about("downtime", "downtime*"),
+                about("downtime", "downtime"),
                 reading(
                     lambda at: (
                         f"In hospital, half of those who live through it are back within "
@@ -193,7 +193,7 @@ def _downtime() -> Section:
             ),
             Exhibit(
                 "shadowrun-care",
-                about("shadowrun-care", "ready_by.*"),
+                about("shadowrun-care", "ready_by"),
                 reading(
                     lambda at: (
                         f"Under Mongoose's rules {at('ready_by.30', 'hospital')} are over a serious wound in 30 "
@@ -249,13 +249,11 @@ def _box_healing() -> Section:
 
 
 def _gaps(comparison: Comparison) -> dict[tuple[str, str], float]:
-    """How many times too long or too short, typically: the root mean square of the log ratios, as a factor."""
-    misses: dict[tuple[str, str], list[float]] = {}
+    ratios: dict[tuple[str, str], list[float | None]] = {}
     for row in comparison.rows:
         if row["metric"] == "downtime_mean":
-            miss = log(row["ratio"]) ** 2 if row["ratio"] else inf
-            misses.setdefault((row["variant"], row["rules.zero_successes"]), []).append(miss)
-    return {readings: exp(sqrt(fmean(each))) for readings, each in misses.items()}
+            ratios.setdefault((row["variant"], row["rules.zero_successes"]), []).append(row["ratio"])
+    return {readings: typical_gap(each) for readings, each in ratios.items()}
 
 
 def _gap_title(comparison: Comparison) -> str:

@@ -1,6 +1,8 @@
 """The Shadowrun rulesets: the order of recovery, and the settings on which the three differ."""
 
+from collections.abc import Sequence
 from itertools import count
+from typing import ClassVar
 
 import numpy as np
 
@@ -24,11 +26,7 @@ class Shadowrun(Complications):
         "delirious": Extra("is delirious", injury_only=True),
         "boxes_left": Extra("boxes left at the horizon", share=False),
     }
-    assumed = (
-        "Consciousness tests use natural Body.",
-        "A stun complication is not resisted.",
-        "Tending takes no time, though the post gives it the time of first aid.",
-        "Strain is a light wound, resisted like any other, and defending causes none.",
+    assumed: ClassVar[Sequence[str]] = (
         "A doctor who arrives always stabilizes the dying.",
         "A race's attributes are its modifiers on an average of 3.",
     )
@@ -71,6 +69,13 @@ class Shadowrun(Complications):
 class Mongoose(Shadowrun):
     """The second edition with Mongoose's house rules: box-by-box healing, consciousness tests and complications."""
 
+    assumed = (
+        "Consciousness tests use natural Body.",
+        "A stun complication is not resisted.",
+        "Tending takes no time, though the post gives it the time of first aid.",
+        "Strain is a light wound, resisted like any other, and defending causes none.",
+        *Shadowrun.assumed,
+    )
     defaults = {
         "healing": "boxes",
         "deadly_modifier": 4,
