@@ -1,6 +1,7 @@
 """How fast Woundlab is, as ratios within one run: python benchmarks/speed.py [jobs] [scaling] [sweeps] [start]"""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -9,6 +10,10 @@ from pathlib import Path
 import lean
 
 import sim
+from sim.dice import Watcher
+from sim.engine import samples_of
+from sim.scenarios import Piece
+from sim.study import Cells
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from reference import simulate
@@ -75,14 +80,27 @@ def jobs():
 
 
 def peak(study, trials):
-    """Seconds and megabytes for a run in a process of its own."""
-    script = (
-        f"import resource, sim; sim.run({study!r}, trials={trials}, workers=1); "
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    )
+    """Seconds and megabytes for a run in a process of its own. Only Linux tells that process's peak from ours."""
+    script = f"import sim; sim.run({study!r}, trials={trials}, workers=1); print(open('/proc/self/status').read())"
+    if sys.platform != "linux":
+        return "measured on Linux only"
     start = time.perf_counter()
-    size = int(subprocess.check_output([sys.executable, "-c", script]))
-    return f"{time.perf_counter() - start:.1f} s, {size / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
+    kilobytes = re.search(rb"VmHWM:\s*(\d+)", subprocess.check_output([sys.executable, "-c", script]))[1]
+    return f"{time.perf_counter() - start:.1f} s, {int(kilobytes) / 1000:.0f} MB"
+
+
+def attacks(study, trials=200):
+    """The mean number of attacks in a fight."""
+
+    class Counter(Watcher):
+        strikes = 0
+
+        def rolled(self, rows, keys, what, dice, results):
+            self.strikes += len(rows) * (what == "strike")
+            return results
+
+    samples_of([Piece(Cells(sim.load(study)).build()[0], 0, trials)], watcher=(counter := Counter()))
+    return counter.strikes / trials
 
 
 def scaling():
@@ -92,8 +110,10 @@ def scaling():
     print(f"10 times the injury cases: {many / few:.1f} times as long")
     print(f"10^8 injury cases: {peak(INJURY, 10**8)}")
     print(f"10^7 cases of box healing: {peak(JOBS['box healing'][0], 10**7)}")
+    print(f"2 million duels: {peak(lean.STUDY, 2_000_000)}")
     for size in (10, 100):
-        print(f"16,384 battles of {size} heroes a side: {peak(battle(size, size, {'weapon': '2d6'}), 2**14)}")
+        study = battle(size, size, {"weapon": "2d6"})
+        print(f"16,384 battles of {size} heroes a side, {attacks(study):,.0f} attacks each: {peak(study, 2**14)}")
 
 
 def sweeps():
