@@ -150,7 +150,7 @@ def _exhibits(topic: Topic, name: str, base: str | None, quick: bool) -> Iterato
     alone = Question(study.pinned({"ruleset": name}), topic.metrics)
     if not _is_valid(alone):
         return
-    watched = [metric.replace("*", "30") for metric in topic.metrics]
+    watched = [metric + ".30" * metric.endswith("ready_by") for metric in topic.metrics]
     yield Exhibit(topic.name, alone, extremes(watched[0]), topic.caption or f"{study.title}.", key=base is None)
     if base:
         if topic.metrics == ["ready_by"]:

@@ -20,6 +20,17 @@ from .style import MUTED, SMALL, TITLE
 MARGIN = 0.12
 
 
+class _SteadyLayout(ConstrainedLayoutEngine):
+    """The solver's last digits vary from run to run, and an SVG's ids are made from them."""
+
+    def execute(self, fig: Figure) -> None:
+        super().execute(fig)
+        for axes in fig.axes:
+            left, bottom, width, height = (round(each, 6) for each in axes.get_position(original=True).bounds)
+            axes.set_position((left, bottom, width, height))
+            axes.set_in_layout(True)
+
+
 class Plot(Figure):
     """A figure that shows itself in a notebook with no pyplot, and saves to the same bytes every time."""
 
@@ -95,7 +106,7 @@ class Canvas:
 
         left = MARGIN / self.width
         body = (left / 2, bottom / height, 1 - left, sum(rows) / height)
-        layout = ConstrainedLayoutEngine(rect=body, w_pad=0.07, h_pad=0.06, wspace=0.02, hspace=0)
+        layout = _SteadyLayout(rect=body, w_pad=0.07, h_pad=0.06, wspace=0.02, hspace=0)
         figure = Plot((self.width, height), dpi=150, facecolor="white", layout=layout)
         figure.alt = alt
         figure.text(left, 1 - tops[0] / height, title, size=TITLE, weight="bold", va="top")
