@@ -57,6 +57,15 @@ def test_a_real_kernel_shows_plots_and_the_explorer():
     assert [list(cell.outputs[0].data) for cell in done.cells[2:]] == [["image/png"]] * 2
 
 
+def test_a_rule_written_in_a_real_kernel_reaches_workers():
+    notebook = small(NOTEBOOKS[-2])
+    rule = next(cell for cell in notebook.cells if "sim.register" in cell.source)
+    one, two = (f"sim.run('injury', set={{'ruleset': 'brutal'}}, trials=99, workers={count}).rows" for count in (1, 2))
+    notebook.cells[2:] = [rule, nbformat.v4.new_code_cell(f"print({one} == {two})")]
+    done = runpy.run_path(str(FOLDER / "rebuild.py"))["executed"](notebook)
+    assert [output.text for output in done.cells[-1].outputs] == ["True\n"]
+
+
 def test_the_explorer_follows_its_controls():
     explorer = sim.explore("injury", "dead", set={"attack": "laser pistol"}, trials=500)
     controls, before = explorer.controls, explorer.result.value("dead")

@@ -16,7 +16,6 @@ from .pools import successes
 from .sheet import Attack, Figure, ShadowrunCare, Wound
 
 HOUSE_RULE: dict[Any, Basis] = {False: "canon", True: "text"}
-STUNNED, DEAD = 1, 6
 
 Value = TypeVar("Value")
 
