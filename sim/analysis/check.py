@@ -7,7 +7,7 @@ from sim.errors import InputError
 from sim.study import Cells, Study
 from sim.study.goals import Target
 
-from .findings import Findings, Row, in_every_cell
+from .findings import Findings, Row, in_every_cell, refuse_beyond_a_share
 from .run import cautions
 
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "undecided"
@@ -38,8 +38,7 @@ def check(study: Study, engine: Engine) -> Check:
             raise InputError("there is nothing to check; add [[targets]] with a metric and a min or a max")
         targets = [(target, in_every_cell(target.metric, cells)) for target in study.frame.targets]
         for target, metric in targets:
-            if metric.share and not all(0 <= bound <= 1 for bound in (target.min or 0, target.max or 0)):
-                raise InputError(f"{metric.name} is a share, so its target runs from 0 to 1: write 5% as 0.05")
+            refuse_beyond_a_share(metric, target.min, target.max)
     tallies = [each for (each,) in engine.simulate([[cell] for cell in cells])]
     rows = []
     for cell, tally in zip(cells, tallies, strict=True):

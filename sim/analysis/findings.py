@@ -88,7 +88,9 @@ def chosen(patterns: Iterable[str], known: Iterable[str]) -> list[str]:
             or [name for name in known if stem.search(name.casefold())]
         )
         if not found:
-            raise InputError(f"unknown metric {quoted(pattern)}; {suggestion(pattern, known)}")
+            days = [name for name in known if name.startswith("ready_by.") or ".ready_by." in name][:5]
+            hint = f"there are {', '.join(days)}" if "ready_by" in wanted and days else suggestion(pattern, known)
+            raise InputError(f"unknown metric {quoted(pattern)}; {hint}")
         names += found
     return list(dict.fromkeys(names))
 
@@ -109,6 +111,11 @@ def in_every_cell(name: str, cells: Sequence[Cell]) -> Metric:
         if found not in cell.setup.metrics:
             raise InputError(f"there is no {found} where {place(cell.labels)}")
     return known[found]
+
+
+def refuse_beyond_a_share(metric: Metric, *targets: float | None) -> None:
+    if metric.share and not all(0 <= (target or 0) <= 1 for target in targets):
+        raise InputError(f"{metric.name} is a share, so its target runs from 0 to 1: write 5% as 0.05")
 
 
 def label(value: Any) -> str:

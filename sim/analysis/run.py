@@ -91,9 +91,9 @@ def cautions(cells: Sequence[Cell], tallies: Sequence[Tallies]) -> Iterator[str]
             f"{stalled:,.0f} of {fights:,.0f} fights stalled{where([cell for cell, _ in stalls])}: "
             "no side was down when max_rounds ran out, so they are draws and add nothing to the rounds."
         )
-    for name in metrics_of(cells):
+    for name in (known := metrics_of(cells)):
         who, _, kind = name.rpartition(".")
-        if kind == "hurt" and (unhurt := having(name, any_at_all=False)):
+        if kind == "hurt" and f"{name[:-4]}state.dead" in known and (unhurt := having(name, any_at_all=False)):
             yield f"{who or 'The target'} was never hurt{where([cell for cell, _ in unhurt])}."
         if kind == "unhealed" and (cut := having(name)):
             yield (

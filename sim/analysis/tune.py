@@ -15,7 +15,7 @@ from sim.study.paths import put, split, tidied
 from sim.study.rulesets import Ruleset
 from sim.systems.contract import merged
 
-from .findings import Findings, Row, in_every_cell
+from .findings import Findings, Row, in_every_cell, refuse_beyond_a_share
 from .search import Misses, Point, descend, survey
 
 _FINE_STEPS = 1000
@@ -133,6 +133,7 @@ def tune(study: Study, engine: Engine) -> Tuning:
     notes = builder.notes()
     with study.blamed():
         judge = _Judge(builder, engine, goal, in_every_cell(goal.metric, checked))
+        refuse_beyond_a_share(judge.metric, goal.target)
     trials, seed = cells[0].trials, cells[0].seed
 
     def on_fixed_dice(share: int) -> Misses:

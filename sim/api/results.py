@@ -128,7 +128,8 @@ class RunResult(Result[Run]):
             if all(cell.labels.get(axis) == value for axis, value in wanted)
         ]
         if len(found) != 1:
-            raise InputError(f"{len(found)} cells match; give a value for each of {', '.join(run.axes) or 'no axes'}")
+            choices = "; ".join(f"{axis.name} from {label(axis.labels[:12])}" for axis in run.study.axes)
+            raise InputError(f"{len(found)} cells match; pick {choices or 'nothing, since there is one cell'}")
         return found[0][the_one(metric, found[0])].value
 
     def distribution(self, name: str) -> "pd.DataFrame":

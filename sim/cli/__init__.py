@@ -32,7 +32,7 @@ def run(arguments: list[str]) -> int:
     try:
         return app(arguments or ["--help"], prog_name="sim", standalone_mode=False) or 0
     except TyperException as error:
-        message, code = error.format_message(), BAD_INPUT
+        message, code = error.format_message().replace("Value error, ", ""), BAD_INPUT
     except (InputError, RunError) as error:
         message, code = str(error), BAD_INPUT if isinstance(error, InputError) else FAILED
     print(f"sim: {printable(message)}", file=sys.stderr)

@@ -51,8 +51,10 @@ class Job:
     def refuse_unsaveable(self, path: Path, study: Study) -> None:
         """Tuned rules go in a new file, since a designer's own may hold comments that we would lose."""
         refuse_unwritable(path)
-        if os.path.exists(path) or not is_file(path.name):
-            raise InputError(f"--save needs the name of a new .toml file, and {path} is not one")
+        if not is_file(path.name):
+            raise InputError(f"a ruleset file's name ends in .toml, and {path} does not")
+        if os.path.exists(path):
+            raise InputError(f"{path} is already there; choose another name")
         refuse_unsaveable(study)
 
     @contextmanager

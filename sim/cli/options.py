@@ -1,10 +1,12 @@
 """The flags that the commands share."""
 
+import re
+from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 
 class Format(StrEnum):
@@ -12,6 +14,13 @@ class Format(StrEnum):
     csv = "csv"
     json = "json"
     markdown = "markdown"
+
+
+def count(text: str) -> int:
+    """A whole number, also as 10,000 or 1e6."""
+    if not re.fullmatch(r"[0-9]{1,3}([,_][0-9]{3}){1,5}|[0-9]{1,18}(e[0-9]{1,2})?", text):
+        raise BadParameter(f"expected a whole number, not {text!r}")
+    return int(Decimal(text.replace(",", "")))
 
 
 StudyName = Annotated[
@@ -23,7 +32,7 @@ Set = Annotated[
 Metrics = Annotated[
     list[str] | None, Option("--metric", metavar="NAME", help="Give only these metrics. * stands for anything.")
 ]
-Trials = Annotated[int | None, Option("--trials", metavar="N", help="Trials in each cell.")]
+Trials = Annotated[int | None, Option("--trials", metavar="N", parser=count, help="Trials in each cell.")]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Another seed gives other dice.")]
 Workers = Annotated[
     int | None, Option("--workers", metavar="N", help="Local processes. By default all cores, for a big enough run.")

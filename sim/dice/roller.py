@@ -62,9 +62,7 @@ class Roller:
         """
         with np.errstate(divide="ignore", over="ignore"):
             misses = np.log(fraction(self.bits(what))) / -np.abs(np.log1p(-chance))
-        return self.seen(
-            what, np.floor(misses) + 1, lambda: [f"first try to do so, at {each:.1%} a try" for each in chance]
-        )
+        return self.seen(what, np.floor(misses) + 1, lambda: [f"on which try, at {each:.1%} each" for each in chance])
 
     def bits(self, what: str) -> Bits:
         """Raw luck, for a kind of roll of your own. Pass its results through `seen`."""

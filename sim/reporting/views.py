@@ -232,6 +232,8 @@ def _(tuning: Tuning) -> View:
     ]
     grids = [Grid(["path", "best", *ties], settings, ["best", *ties]), Grid([*_axes(tuning), *numeric], rows, numeric)]
     note = f"{size_of(tuning)} {tuning.tried:,} candidates tried."
+    if any(tie["miss"] < tuning.after for tie in tuning.near_ties[:3]):
+        note += " The best was chosen on other dice, so by chance a near tie can miss by less."
     return View(f"{tuning.study.title} (tuning {metric.name})", lines, grids, [note])
 
 

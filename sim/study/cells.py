@@ -87,6 +87,7 @@ class Cells:
             cell = self._resolved(tables, layout, {axis.name: axis.labels[at] for axis, at in point})
         except Fault as fault:
             raise self._located(fault, point, layout) from None
+        self.remarks.see_shared_changes([*changes, *last], cell, tables)
         for axis, at in point:
             if axis.roster:
                 self.remarks.see_roster_row(axis, at, cell, layout, self._columns[axis.name, layout])
@@ -95,6 +96,8 @@ class Cells:
     def _layout(self, changes: Sequence[Change]) -> Layout:
         named = {name: self._tables[name] for name in ("scenario", "ruleset") if name in self._tables}
         named |= {path[0]: value for path, value in changes if path in (("scenario",), ("ruleset",))}
+        if "extends" in self._tables:
+            raise InputError("this is a ruleset file; name it as a study's ruleset, or after sim report --ruleset")
         if len(named) < 2:  # most likely misspelt
             for name in self._tables:
                 if meant := nearest(name, {"scenario", "ruleset"} - named.keys(), cutoff=0.85):
@@ -109,7 +112,8 @@ class Cells:
         if not axis.roster:
             return axis.changes[at]
         if (axis.name, layout) not in self._columns:
-            self._columns[axis.name, layout] = axis.roster.columns(layout.keys_at(axis.path), axis.path[-1])
+            keys, other_names = layout.keys_at(axis.path), getattr(layout.model_at(axis.path), "other_names", {})
+            self._columns[axis.name, layout] = axis.roster.columns(keys, axis.path[-1], other_names)
         return [(axis.path, axis.roster.table(axis.roster.lines[at + 1], self._columns[axis.name, layout]))]
 
     def _located(self, fault: Fault, point: Sequence[tuple[Axis, int]], layout: Layout) -> InputError:
@@ -137,10 +141,12 @@ class Cells:
 
         parts = (scenario, rules, care, groups, header.max_rounds, header.horizon_days)
         identity = (id(scenario), id(rules), id(care), *parts[3:], type(harm))
-        if identity not in self._setups:
+        if is_new := identity not in self._setups:
             self._setups[identity] = Setup(*parts)
         cell = Cell(self._setups[identity], sheets, harm, header.trials_wanted, header.seed, header.ruleset, labels)
         self.remarks.see_cell(cell, tables, layout)
+        if is_new and (in_file := self.study.ruleset(header.ruleset).settings):
+            self.remarks.see_ruleset_file(cell, in_file)
         return cell
 
     def _check(self, model: type[M], written: Any, path: Path) -> M:
@@ -188,7 +194,8 @@ class Cells:
             figure = {name: value for name, value in figure.items() if isinstance(value, str | int | dict)}
             try:
                 if (preset := own.get("preset", both.get("preset"))) is not None:
-                    figure |= self._preset(model, preset, path)
+                    figure |= (entry := self._preset(model, preset, path))
+                    self.remarks.see_preset(".".join(path), entry, both | own, model)
                 figure = overlay(overlay(figure, both), own)
                 figure.pop("preset", None)
                 self._sheets[identity] = checked(model, figure, path)

@@ -15,6 +15,7 @@ from tomlkit.items import InlineTable
 from sim.errors import InputError, quoted
 
 MEGABYTE = 1_000_000
+_UNQUOTED = r"[\u201c\u201d]|= *(?!true|false)\d{0,9}[A-Za-z]"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """In order of trust: nearly any bytes pass for the last, UTF-8 among them."""
 
@@ -44,7 +45,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = "; TOML needs straight quotes" if re.search("[\u201c\u201d]", text) else ""
+        hint = "; text and dice go in straight quotes" * bool(re.search(_UNQUOTED, text))
         raise InputError(f"broken TOML: {error}{hint}") from None
 
     # In a table of changes, `a.weapon.scale = 1` reaches into the weapon and `a.weapon = {...}` replaces it.

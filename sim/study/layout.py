@@ -103,6 +103,8 @@ class Layout:
     def unknown(self, path: Path, problem: str) -> Fault:
         """The fault for an unknown key, which says so if the key is another family's."""
         rest = ".".join(path[self.depth(path) :])
+        if len(path) > 1 and path[-1] in (*Header.model_fields, "title"):
+            return Fault(path, "this key belongs at the top of the file, above the first [table]")
         for name, system in RULESETS.items():
             model = Layout(self.scenario, system).tables.get(path[0])
             if model and (not rest or rest in paths_of(model)) and not self.is_kin(system):

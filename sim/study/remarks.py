@@ -1,16 +1,16 @@
 """What the reader of a study's results should be told, once: keys that were ignored, and how rosters were read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sim.scenarios import Cell
-from sim.systems.model import letters
+from sim.systems.model import OR_ATTRIBUTES, Model, letters
 from sim.systems.settings import settings_of
 
 from .axes import Axis, Change
 from .checking import Fault
 from .layout import Layout
-from .paths import Path, Table, folded, leaves
+from .paths import Patch, Path, Table, find, folded, leaves, split
 
 
 class Remarks:
@@ -34,6 +34,31 @@ class Remarks:
         self._said |= dict.fromkeys(cell.setup.rules.review(cell.sheets, cell.harm))
         for where, path in (*self._unread_settings(cell, tables.get("rules", {})), *_unread_keys(cell, tables, layout)):
             self._ignored.setdefault(where, {})[path] = None
+
+    def see_ruleset_file(self, cell: Cell, settings: Mapping[str, Any]) -> None:
+        """A file serves many studies, so what it sets in vain is a note and no error."""
+        for each in settings_of(cell.setup.rules):
+            if each.path in settings and (reason := each.why_unread(cell.setup.rules, fights=True)):
+                self._said[f"{cell.ruleset} sets {each.path}, but {reason}."] = None
+
+    def see_preset(self, name: str, given: Table, figure: Table, model: type[Model]) -> None:
+        """`attributes` stands only for those that nothing names, a preset included."""
+        rolled = [key for key, field in model.model_fields.items() if OR_ATTRIBUTES in field.metadata]
+        named = [key for key in rolled if key in given and key not in figure]
+        if named and "attributes" in figure:
+            self._said[f"The preset of {name} gives his {', '.join(named)}, so attributes does not change those."] = (
+                None
+            )
+
+    def see_shared_changes(self, changes: Sequence[Change], cell: Cell, tables: Table) -> None:
+        """A change to `[both]` does not reach a figure who has that key himself."""
+        for path, _ in changes:
+            if path[0] == "both" and path[1:]:
+                for group in cell.setup.groups:
+                    own = find(tables, (*split(group.name or group.side), path[1]))
+                    if own is not None and not isinstance(own, Patch):
+                        where = f"by {group.name or group.side}, whose own {path[1]} wins"
+                        self._ignored.setdefault(where, {})[".".join(path)] = None
 
     def see_changes(self, changes: Sequence[Change], layout: Layout) -> None:
         """A variant may reach into a weapon that the sweep then replaces."""

@@ -1,7 +1,7 @@
 """A roster: a spreadsheet of weapons, armor or figures, a row each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,28 +53,33 @@ class Roster:
             raise InputError(f"{self.file}: there are no rows under the header")
         return [row.cells[column] for row in self.rows]
 
-    def columns(self, keys: Sequence[str], whole: str) -> dict[int, Path]:
+    def columns(self, keys: Sequence[str], whole: str, other_names: Mapping[str, str]) -> dict[int, Path]:
         """The key that each column sets. One headed `whole`, as `armor` in a roster of armor, holds a shorthand."""
         known = {letters(whole): "preset"} | {letters(key): key for key in (*keys, "preset")}
         headings = [letters(heading) for heading in self.header]
+        missing = {name: key for name, key in known.items() if name not in headings and key != "preset"}
+        inner = {letters(key.partition(".")[2]): key for key in missing.values() if "." in key}
         columns: dict[int, Path] = {}
         for column, heading in enumerate(headings):
             if heading in (*known, "name") and heading in headings[:column]:
                 raise self.error(self.lines[0], column, "this column is given twice")
             if heading in known:
                 columns[column] = split(known[heading])
-            elif heading != "name" and (meant := nearest(heading, known.keys() - {*headings, "preset"}, cutoff=0.75)):
-                problem = f"unknown key; did you mean {known[meant]!r}? If it is only a note, give it another heading"
-                raise self.error(self.lines[0], column, problem)
+            elif heading != "name" and "note" not in heading:
+                slip = missing.get(nearest(heading, missing, cutoff=0.75) or "")
+                if meant := other_names.get(heading) or inner.get(heading) or slip:
+                    problem = f"unknown key; did you mean {meant!r}? If it is only a note, put 'notes' in its heading"
+                    raise self.error(self.lines[0], column, problem)
         if not columns:
             raise InputError(f"{self.file}: no column is one of our keys, such as {', '.join(keys[:4])}")
         return dict(sorted(columns.items(), key=lambda item: len(item[1])))
 
     def table(self, row: Line, columns: dict[int, Path]) -> Table:
-        """A row as a study would write it. An empty cell is left out."""
+        """A row as a study would write it. An empty cell, or a dash, is left out."""
         table: Table = {}
         for column, path in columns.items():
-            if text := row.cells[column].translate(DASHES) if column < len(row.cells) else "":
+            text = row.cells[column].translate(DASHES) if column < len(row.cells) else ""
+            if text.strip("-"):
                 if _DATE.fullmatch(text):
                     problem = f"{quoted(text)} is a date: a spreadsheet makes one of 5/3. Format the column as text"
                     raise self.error(row, column, f"{problem} and type it again")

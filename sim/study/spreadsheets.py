@@ -77,32 +77,46 @@ def _workbook(data: bytes, sheet: str | None) -> list[Line]:
     try:
         with (
             warnings.catch_warnings(action="ignore"),  # about styles and extensions, which we do not read
-            closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as values,
-            closing(load_workbook(io.BytesIO(data), read_only=True)) as formulas,
+            closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
         ):
-            pages = [page for page in values.worksheets if page.sheet_state == "visible"]
-            if sheet is not None and not (pages := [page for page in values if letters(page.title) == letters(sheet)]):
-                raise _Unreadable(f"no sheet is called {sheet!r}; choose from {', '.join(values.sheetnames)}")
-            found = {page.title: _limited(_from_header(_rows(page, formulas[page.title]))) for page in pages}
+            pages = [page for page in book.worksheets if page.sheet_state == "visible"]
+            if sheet is not None and not (pages := [page for page in book if letters(page.title) == letters(sheet)]):
+                raise _Unreadable(f"no sheet is called {sheet!r}; choose from {', '.join(book.sheetnames)}")
+            titles = [page.title for page in pages if _limited(_from_header(_rows(page)))]
+            if len(titles) > 1:
+                raise _Unreadable(f'it has rosters on {", ".join(titles)}; choose one with sheet = "{titles[0]}"')
+            if not titles:
+                return []
+            written = load_workbook(io.BytesIO(data))[titles[0]]  # only a full load has the formulas and merges
+            lines = _limited(_from_header(_rows(book[titles[0]], written)))
     except _Unreadable:
         raise
     except Exception as error:  # openpyxl raises whatever its zip and XML readers do
         raise _Unreadable(f"cannot read it as a workbook ({error})") from None
-    rosters = {title: lines for title, lines in found.items() if lines}
-    if len(rosters) > 1:
-        raise _Unreadable(f'it has rosters on {", ".join(rosters)}; choose one with sheet = "{next(iter(rosters))}"')
-    return next(iter(rosters.values()), [])
+    _fill_merges(lines, written.merged_cells.ranges)
+    return lines
 
 
-def _rows(values: Any, formulas: Any) -> Iterator[list[str]]:
+def _rows(page: Any, written: Any = None) -> Iterator[list[str]]:
     """A formula that no spreadsheet has worked out yet is read as its text, never as an empty cell."""
-    for page in (values, formulas):
-        page.reset_dimensions()
-    for row, written in zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
-        cells = zip(row[:_WIDEST], written, strict=False)
-        yield [
-            _text(formula if cell.value is None and cell.data_type == "n" else cell.value) for cell, formula in cells
-        ]
+
+    def value(cell: Any) -> object:
+        is_unworked = written and cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
+        return written[cell.coordinate].value if is_unworked else cell.value
+
+    page.reset_dimensions()
+    for row in page.iter_rows():
+        yield [_text(value(cell)) for cell in row[:_WIDEST]]
+
+
+def _fill_merges(lines: list[Line], merges: Iterable[Any]) -> None:
+    """A cell merged down over several rows speaks for each of them."""
+    rows = dict(lines[1:])
+    for merge in merges:
+        for text in rows.get(merge.min_row, [])[merge.min_col - 1 : merge.min_col]:
+            for cells in filter(None, map(rows.get, range(merge.min_row + 1, merge.max_row + 1))):
+                cells += [""] * (merge.min_col - len(cells))
+                cells[merge.min_col - 1] = text
 
 
 def _text(value: object) -> str:

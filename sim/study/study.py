@@ -112,12 +112,14 @@ Source = str | os.PathLike[str] | Mapping[str, Any] | Study
 
 
 def load(source: Source) -> Study:
-    """A study from a TOML file, a saved JSON result, the name of a built-in example, or a dict shaped like the TOML."""
+    """A study from a TOML file, a saved result or its `meta`, an example's name, or a dict shaped like the TOML."""
     if isinstance(source, Study):
         return source
     if isinstance(source, Mapping):
         with _blamed("study"):
-            return _study("study", pathlib.Path(), _plain(source), {})
+            document = _plain(source)
+            saved = _saved_meta(json.dumps({"meta": document})) if {"format", "study"} <= document.keys() else {}
+            return _study("study", pathlib.Path(), saved.get("study", document), saved)
     path, name = pathlib.Path(source), os.fspath(source)
     is_result = path.suffix.casefold() == ".json"
     if name.casefold() in example_names() and not os.path.isfile(path):

@@ -87,6 +87,8 @@ class Entry(Model):
     """A table that may be written as a shorthand, or start from one: `{ preset = "long sword", scale = 1 }`."""
 
     catalogue: ClassVar[Mapping[str, Any]] = {}
+    other_names: ClassVar[Mapping[str, str]] = {}
+    """What rulebooks call some keys, in bare letters. A roster with such a heading is told which key to use."""
     keeps: ClassVar[tuple[str, ...]] = ()
     """Keys that stay as the study wrote them when a sweep swaps the rest of the table."""
 

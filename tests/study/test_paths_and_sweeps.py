@@ -137,6 +137,21 @@ def test_ignored_keys_are_said_once():
     ]
 
 
+def test_what_is_set_in_vain_is_said(folder):
+    (folder / "mine.toml").write_text('extends = "sr2"\nbox_days.serious = 9')
+    study = {
+        "scenario": "duel",
+        "ruleset": "mine.toml",
+        "trials": 1,
+        "a": {"preset": "elf", "attributes": 5, "skill": 3},
+    }
+    assert sim.run(study | {"sweep": {"both.skill": [2]}}).notes[:3] == [
+        "The preset of a gives his quickness, so attributes does not change those.",
+        "mine.toml sets box_days, but it is read only when healing is boxes.",
+        "Ignored by a, whose own skill wins: both.skill.",
+    ]
+
+
 def test_a_ruleset_file_extends_another_from_its_own_folder(folder):
     (folder / "rules").mkdir()
     (folder / "rules/base.toml").write_text('extends = "mongoose"\nrange_tn = 5\n[box_days]\nlight = 3\n')
@@ -153,6 +168,7 @@ def test_a_saved_result_runs_again_without_its_other_files(folder):
     first.save("saved.json")
     for name in ("mine.toml", "arms.csv", "my.toml"):
         (folder / name).unlink()
+    assert sim.run(first.meta).rows == first.rows
     assert json.loads(sim.run("saved.json").text("json")) == json.loads(first.text("json"))
 
 

@@ -125,3 +125,29 @@ def test_a_formula_never_worked_out_is_not_read_as_an_empty_cell(folder):
     save_workbook(folder / "r.xlsx", [["name", "damage", "scale"], ["bow", "2d6", "=1+1"]])
     with pytest.raises(sim.InputError, match=r"column C \(scale\)"):
         run("r.xlsx")
+
+
+def test_a_cell_merged_down_holds_for_each_of_its_rows(folder):
+    book = openpyxl.Workbook()
+    for row in [["name", "damage", "ranged"], ["pistol", "2d6", "yes"], ["rifle", "4d6"], ["axe", "2d8", "-"]]:
+        book.active.append(row)
+    book.active.merge_cells("C2:C3")
+    book.save(folder / "r.xlsx")
+    assert [cell.sheets[0].weapon.ranged for cell in run("r.xlsx").findings.cells] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("path", "heading", "meant"),
+    [
+        ("a.armor", "A.R.", "rating"),
+        ("a.armor", "M.D.C.", "sdc"),
+        ("a", "Strength", "ps"),
+        ("a", "Damage", "weapon.damage"),
+    ],
+)
+def test_a_rulebooks_name_for_a_key_is_not_dropped_as_unused(folder, path, heading, meant):
+    (folder / "r.csv").write_text(f"name,scale,{heading}\nx,0,5\n")
+    with pytest.raises(sim.InputError, match=f"did you mean '{meant}"):
+        run(path=path)
+    (folder / "r.csv").write_text(f"name,scale,{heading} notes\nx,0,5\n")
+    assert f"Unused columns in r.csv: {heading} notes." in run(path=path).notes

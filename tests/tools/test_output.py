@@ -56,6 +56,11 @@ def test_a_metric_is_named_by_its_stem_or_a_pattern(asked, names):
     assert [row["metric"] for row in sim.run("duel", asked, trials=1, set={"a.armor": 0}).rows] == names
 
 
+@pytest.mark.parametrize("written", ["1000", "1,000", "1_000", "1e3"])
+def test_trials_as_people_type_them(written, command):
+    assert json.loads(command(f"run injury --trials {written} --format json").out)["meta"]["trials"] == 1000
+
+
 def test_users_text_stays_text():
     result = sim.run(AWKWARD, "a.win")
     assert [row["variant"] for row in json.loads(result.text("json"))["rows"]] == NAMES

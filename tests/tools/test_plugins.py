@@ -71,11 +71,22 @@ def test_a_new_system_gets_every_command(traveller):
     assert "to_hit" in sim.rules("traveller").text()
 
 
-def test_a_broken_plugin_is_named_with_its_line(command, folder):
-    (folder / "mine.py").write_text("import sim\nsim.regster()\n")
+@pytest.mark.parametrize(
+    ("body", "last", "message"),
+    [
+        ("pass", "sim.regster()", "mine.py, line 5: AttributeError"),
+        ("pass", "", "registers no ruleset"),
+        ("margin_per_die = 3", "", "write defaults = "),
+        ("def wound_dices(self, margin): pass", "sim.register('mine', Mine)", "did you mean 'wound_dice'?"),
+    ],
+)
+def test_a_broken_plugin_is_named_with_its_cause(command, folder, body, last, message):
+    (folder / "mine.py").write_text(
+        f"import sim\nfrom sim.systems import Walker\nclass Mine(Walker):\n  {body}\n{last}"
+    )
     done = command("run duel --plugin mine.py")
     assert done.code == 2
-    assert "mine.py, line 2: AttributeError" in done.err
+    assert message in done.err
 
 
 def test_an_unfinished_system_or_a_built_in_name_is_refused():

@@ -25,6 +25,11 @@ def test_tune_gives_the_nearest_to_a_target_out_of_reach():
     assert "Nothing tried reaches the target of 1%" in result.text()
 
 
+def test_tune_refuses_a_share_written_as_a_percentage():
+    with pytest.raises(sim.InputError, match="write 5% as"):
+        sim.tune(SHOT | tuning(5, {"target.save": [0, 1]}))
+
+
 def test_tune_searches_numbers():
     scratch = SHOT | {"trials": 200, "attack": 2, "target": {"attributes": 12, "save": -20}}
     result = sim.tune(scratch | tuning(7.5, {"care.delay_hours": {"from": 0.0, "to": 20.0}}, "downtime_mean"))

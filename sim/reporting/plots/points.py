@@ -125,7 +125,7 @@ def place_name(dimensions: Sequence[Dimension], place: Place, among: Iterable[in
 def words_for(metric: Metric) -> str:
     """Its sentence without the number, as a heading: `b dies`."""
     words = metric.lead.removesuffix(" in").removesuffix(" is")
-    return sentence(words if words != metric.lead or metric.share else f"{words}…")
+    return sentence(words if words != metric.lead or metric.share else metric.name.replace("_", " "))
 
 
 def unit_for(metric: Metric) -> str:

@@ -62,6 +62,7 @@ NO_EFFECT = Effect.model_construct(damage=Weighted("0", (1.0,)), ticks=0, focus=
 
 class Weapon(Entry):
     catalogue = CATALOGUE["weapons"]
+    other_names = {"md": "scale", "megadamage": "scale"}
 
     damage: Points = key(..., "Dice, or 0 for none. `M.D.` after them means scale 1 and `S.D.C.` scale 0")
     scale: Scale = key(0, "0 to 5. Left out, it is its wielder's")
@@ -101,6 +102,7 @@ class Attack(Weapon):
 
 class Armor(Entry):
     catalogue = CATALOGUE["armor"]
+    other_names = {"ar": "rating", "armorrating": "rating", "mdc": "sdc, with a scale of 1"}
 
     rating: Amount = key(0, "Armor Rating")
     scale: Scale = key(0, "0 to 5")
@@ -113,6 +115,13 @@ class Armor(Entry):
 
 class Figure(Entry):
     catalogue = CATALOGUE["figures"]
+    other_names = {
+        **dict.fromkeys(("strength", "physicalstrength"), "ps"),
+        **dict.fromkeys(("prowess", "physicalprowess"), "pp"),
+        **dict.fromkeys(("endurance", "physicalendurance"), "pe"),
+        **dict.fromkeys(("ar", "armorrating"), "armor"),
+        "mdc": "sdc, with a scale of 1",
+    }
 
     attributes: Score = key("exceptional", "A number or dice for each attribute. `exceptional` is 3d6 with bonus dice")
     ps: OneScore = key(None, "Physical Strength, in place of `attributes`")

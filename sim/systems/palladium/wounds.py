@@ -40,8 +40,8 @@ class Heroes(Fighters):
         scores, place = self.cast.columns["scores"].ravel(), self.rows * 4 + attribute
         before = scores.take(place)
         lost = np.minimum(before, pips)
-        scores[place] = before - lost
-        self.note("loses {lost} {name}, leaving {left}", lost=lost, name=Named(_NAMES, attribute), left=before - lost)
+        scores[place] = left = before - lost
+        self.note("loses {n} {name}, leaving {left}", lost > 0, n=lost, name=Named(_NAMES, attribute), left=left)
         return before - pips
 
 

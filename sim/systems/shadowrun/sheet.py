@@ -97,6 +97,13 @@ class Armor(Entry):
 
 class Figure(Entry):
     catalogue = CATALOGUE["figures"]
+    other_names = {
+        "qui": "quickness",
+        "str": "strength",
+        "int": "intelligence",
+        "wil": "willpower",
+        "will": "willpower",
+    }
 
     attributes: Attribute = key(3, "A number or dice for each attribute")
     body: OneAttribute = key(None, "Natural Body, in place of `attributes`")
