@@ -61,6 +61,9 @@ def test_the_built_in_report(command, folder):
     assert f"One assault rifle hit drops {share:.0%} of heroes" in text
     for data in ("lethality-dead.csv", "ready-by.csv", "box-readings.csv", "rulings-mongoose.csv", "trace.csv"):
         assert_made_again(command, page, data)
+    for data, study in (("ready-by", "downtime"), ("downtime", "downtime"), ("shadowrun-care", "shadowrun-care")):
+        counts = [int(row["count"]) for row in rows(page.parent / f"{data}-days.csv")]
+        assert counts == sim.run(study, trials=100).distribution("downtime")["count"].tolist()
 
 
 def test_changing_a_rule_changes_a_verdict():

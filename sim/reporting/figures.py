@@ -30,7 +30,7 @@ class Picture(NamedTuple):
 def file_names(exhibit: Exhibit) -> dict[str, str]:
     """What it writes beside the page, by what each holds."""
     question, name = exhibit.question, exhibit.name
-    is_spread = question.verb == "run" and any(each.endswith(("downtime*", "ready_by.*")) for each in question.metrics)
+    is_spread = question.verb == "run" and any(each.endswith(("downtime", "ready_by")) for each in question.metrics)
     names = {"data": f"{name}.csv", "distribution": f"{name}-days.csv" * is_spread}
     names["study"] = f"{name}.json" * (not question.has_file)
     return {kind: each for kind, each in names.items() if each}
