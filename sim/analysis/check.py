@@ -39,7 +39,7 @@ def check(study: Study, engine: Engine) -> Check:
         targets = [(target, in_every_cell(target.metric, cells)) for target in study.frame.targets]
         for target, metric in targets:
             refuse_beyond_a_share(metric, target.min, target.max)
-    tallies = [each for (each,) in engine.simulate([[cell] for cell in cells])]
+    tallies = engine.tally(cells)
     rows = []
     for cell, tally in zip(cells, tallies, strict=True):
         for target, metric in targets:

@@ -7,6 +7,7 @@ from math import asin, log1p, sqrt
 from typing import Any
 
 from sim.engine import Engine, Estimate, Tallies, difference, estimate
+from sim.engine.intervals import ALPHA
 from sim.errors import InputError
 from sim.scenarios import Cell, Metric
 from sim.study import Cells, Study
@@ -43,11 +44,14 @@ class Comparison(Findings):
             stories.pop("b.win", None)
         return [row for name, row in stories.items() if not (name in ("a.down", "b.down") and "a.win" in stories)]
 
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether every trial came out the same."""
+        return all(row["verdict"] in (SAME, UNKNOWN) and row["base"] == row["changed"] for row in self.rows)
+
     def headlines(self, most: int = 5) -> list[str]:
         """The largest real changes, in a designer's words."""
-        if all(
-            row["verdict"] in (SAME, UNKNOWN) and (row["base"] is None) == (row["changed"] is None) for row in self.rows
-        ):
+        if self.is_unchanged:
             return ["No change: every trial came out the same."]
         return [self.sentence(row) for row in self.largest()[:most]] or [
             "Too close to call: no main result moved by more than chance allows. More trials may tell."
@@ -69,7 +73,8 @@ def compare(study: Study, engine: Engine, change: Mapping[str, Any], metrics: Se
     with study.blamed():
         if any(one.trials != other.trials for one, other in zip(cells, changed, strict=True)):
             raise InputError("both sides of a comparison play the same trials, so that cannot be the change")
-        shared = [name for name in metrics_of(cells) if name in metrics_of(changed)]
+        afterwards = metrics_of(changed)
+        shared = [name for name in metrics_of(cells) if name in afterwards]
         if not shared:
             raise InputError("the study and the changed study have no metric in common")
         picked = chosen(metrics or study.saved.get("metrics", ()), shared)
@@ -88,7 +93,7 @@ def compare(study: Study, engine: Engine, change: Mapping[str, Any], metrics: Se
     return Comparison(study, cells, rows, notes, builder.remarks.rosters, change, picked)
 
 
-def shift(metric: Metric, before: Tallies, after: Tallies, alpha: float = 0.05) -> tuple[Estimate, str]:
+def shift(metric: Metric, before: Tallies, after: Tallies, alpha: float = ALPHA) -> tuple[Estimate, str]:
     """The paired change in a metric, and the verdict on it."""
     name = metric.measure.name
     found = difference(metric, before.own[name], after.own[name], after.paired[name], alpha)

@@ -56,7 +56,7 @@ def run(study: Study, engine: Engine, metrics: Sequence[str] = ()) -> Run:
     notes = builder.notes()
     with study.blamed():
         picked = chosen(metrics or study.saved.get("metrics", ()), metrics_of(cells))
-    tallies = [each for (each,) in engine.simulate([[cell] for cell in cells])]
+    tallies = engine.tally(cells)
     estimates = [estimates_of(cell, each) for cell, each in zip(cells, tallies, strict=True)]
     rows = [
         {**cell.labels, "metric": name, **found[name]._asdict()}
@@ -70,6 +70,13 @@ def run(study: Study, engine: Engine, metrics: Sequence[str] = ()) -> Run:
 
 def estimates_of(cell: Cell, tallies: Tallies) -> dict[str, Estimate]:
     return {name: estimate(metric, tallies.own[metric.measure.name]) for name, metric in cell.setup.metrics.items()}
+
+
+def metric_in(versions: Sequence[Sequence[Cell]], name: str, engine: Engine) -> list[list[Estimate]]:
+    """One metric in each cell of several versions of a study, all played in one batch."""
+    measure = versions[0][0].setup.metrics[name].measure.name
+    tallies = iter(engine.tally([cell for cells in versions for cell in cells], {measure}))
+    return [[estimate(cell.setup.metrics[name], next(tallies).own[measure]) for cell in cells] for cells in versions]
 
 
 def cautions(cells: Sequence[Cell], tallies: Sequence[Tallies]) -> Iterator[str]:

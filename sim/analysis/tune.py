@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf, isfinite, log, sqrt
 from typing import Any
 
-from sim.engine import Engine, Estimate, estimate
+from sim.engine import Engine, Estimate
 from sim.errors import InputError
 from sim.scenarios import Cell, Metric
 from sim.study import Cells, Study
@@ -16,6 +16,7 @@ from sim.study.rulesets import Ruleset
 from sim.systems.contract import merged
 
 from .findings import Findings, Row, in_every_cell, refuse_beyond_a_share
+from .run import metric_in
 from .search import Misses, Point, descend, survey
 
 _FINE_STEPS = 1000
@@ -63,8 +64,8 @@ def refuse_unsaveable(study: Study) -> None:
             if split(name)[0] != "rules":
                 raise InputError(f"{name} is no setting of the rules, so the result cannot be saved as a ruleset")
         for axis in study.axes:
-            paths = [path for changes in axis.changes for path, _ in changes if path[0] in ("rules", "ruleset")]
-            if paths and (len(axis.labels) > 1 or axis.name == "variant"):
+            sets_rules = any(path[0] in ("rules", "ruleset") for path in axis.paths)
+            if sets_rules and (len(axis.labels) > 1 or axis.name == "variant"):
                 raise InputError(f"the rules differ by {axis.name}, so the result cannot be saved as one ruleset")
 
 
@@ -82,13 +83,7 @@ class _Judge:
 
     def play(self, candidates: Sequence[Mapping[str, Any]], dice: Mapping[str, int]) -> list[list[Estimate]]:
         """For each candidate, the metric in each cell."""
-        cells = [self.builder.build(candidate, dice) for candidate in candidates]
-        name = self.metric.measure.name
-        tallies = iter(self.engine.simulate([[cell] for each in cells for cell in each], {name}))
-        return [
-            [estimate(cell.setup.metrics[self.metric.name], next(tallies)[0].own[name]) for cell in each]
-            for each in cells
-        ]
+        return metric_in([self.builder.build(each, dice) for each in candidates], self.metric.name, self.engine)
 
     def goals(self, cells: Sequence[Cell], dice: Mapping[str, int]) -> list[Estimate]:
         if self.goal.match is None:

@@ -84,7 +84,7 @@ class Explorer:
 
     def _settings(self) -> Iterator[tuple[str, str, Any, Sequence[Any], str]]:
         """Each path that is the same in every cell: its group, its value, its choices and its meaning."""
-        swept = [path for axis in self._study.axes for changes in axis.changes for path, _ in changes]
+        swept = [path for axis in self._study.axes for path in axis.paths]
         headings = {"text": "What the rules say", "assumed": "Our rulings", "canon": "From the published game"}
         found: dict[str, list[tuple[str, str, Any, Sequence[Any], str]]] = {}
         for setup in self._setups:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from sim.errors import InputError
+from sim.scenarios import Cell
 from sim.study.cells import refuse_too_many
 
 from .blocks import WORTH_WORKERS, Case, Tallies, blocks_of, play_block
@@ -46,6 +47,10 @@ class Engine:
                     self.progress(done, total)
         self.trials += total
         return merged
+
+    def tally(self, cells: Sequence[Cell], measures: Collection[str] | None = None) -> list[Tallies]:
+        """The tallies of cells that are paired with no others."""
+        return [tallies for (tallies,) in self.simulate([[cell] for cell in cells], measures)]
 
     @contextmanager
     def _executor(self) -> Iterator[tuple[Executor, int] | None]:

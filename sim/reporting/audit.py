@@ -9,8 +9,10 @@ from typing import Any, Literal, NamedTuple
 
 from sim.analysis.check import FAILS, HOLDS, UNDECIDED, verdict
 from sim.analysis.compare import TOO_CLOSE
+from sim.analysis.run import metric_in
 from sim.analysis.sensitivity import other_readings
-from sim.engine import Engine, Estimate, estimate
+from sim.engine import Engine, Estimate
+from sim.engine.intervals import NOTHING
 from sim.scenarios import Metric, Setup
 from sim.study.goals import Target
 
@@ -58,7 +60,7 @@ class Test:
     def measure(self, found: Sequence[Sequence[Estimate]]) -> Estimate:
         """The interval takes every cell at its worst at once, so it errs on the wide side."""
         if any(each.value is None for cells in found for each in cells):
-            return Estimate(None, None, None, 0)
+            return NOTHING
         spans = [[_span(each) for each in cells] for cells in found]
         if self.how == "gap":
             return _estimate(_gap(list(map(_ratio, *spans))))
@@ -95,7 +97,7 @@ def _span(found: Estimate) -> Span:
 
 def _estimate(span: Span) -> Estimate:
     if not abs(span.value) < inf:
-        return Estimate(None, None, None, 0)
+        return NOTHING
     return Estimate(span.value, span.low, span.high if span.high < inf else None, 1)
 
 
@@ -207,9 +209,4 @@ def _play(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate
     versions: dict[Reading | None, Any] = {None: cells}
     for reading in dict.fromkeys(reading for cell in cells for reading in reread(cell.setup)):
         versions[reading] = [replace(c, setup=reread(c.setup).get(reading, c.setup), trials=fewer) for c in cells]
-    measure = cells[0].setup.metrics[name].measure.name
-    tallies = iter(engine.simulate([[cell] for each in versions.values() for cell in each], {measure}))
-    return {
-        reading: [estimate(cell.setup.metrics[name], next(tallies)[0].own[measure]) for cell in each]
-        for reading, each in versions.items()
-    }
+    return dict(zip(versions, metric_in(list(versions.values()), name, engine), strict=True))

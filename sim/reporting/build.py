@@ -8,6 +8,7 @@ from sim.analysis import Findings
 from sim.analysis.findings import place
 from sim.engine import Engine
 from sim.study import Study
+from sim.study.layout import SIZES
 from sim.study.paths import split
 
 from .audit import judge
@@ -58,7 +59,7 @@ def _outline(studies: Sequence[Study], ruleset: str | None, pins: Mapping[str, A
         outline = own_outline([study.pinned(pins) for study in studies], ruleset)
     else:
         outline = pinned(standard_outline(quick) if ruleset is None else house_outline(ruleset, quick), pins)
-    sized = any(split(name) in (("trials",), ("precision",)) for name in pins)
+    sized = any(split(name) in SIZES for name in pins)
     return outline.with_questions(quickened) if quick and not sized else outline
 
 

@@ -12,7 +12,6 @@ from sim.analysis.findings import chosen
 
 from .formats import as_csv, as_json, encoded
 from .outlines import Exhibit
-from .outlines.titles import is_unchanged
 from .plots import plot
 from .views import View, shown_metrics
 
@@ -62,7 +61,7 @@ class Played:
     @property
     def is_blank(self) -> bool:
         """A comparison in which nothing changed needs no picture."""
-        return isinstance(self.findings, Comparison) and is_unchanged(self.findings)
+        return isinstance(self.findings, Comparison) and self.findings.is_unchanged
 
     def files(self) -> dict[str, bytes]:
         names, found = file_names(self.exhibit), self.findings

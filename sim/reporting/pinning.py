@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim.errors import InputError, quoted, suggestion
+from sim.study.layout import SIZES
 from sim.study.paths import split
 from sim.systems.settings import settings_of
 
 from .outlines import Outline
 from .questions import Question
 
-_EVERYWHERE = (("trials",), ("precision",), ("seed",))
+_EVERYWHERE = (*SIZES, ("seed",))
 _QUICK_SHARE = 20
 _FEWEST_QUICK, _MOST_QUICK = 200, 10_000
 
@@ -55,7 +56,7 @@ def _read_by(question: Question) -> list[str]:
 
 def _takes(question: Question, name: str) -> bool:
     study, setting = question.study, split(name)[:2]
-    varied = [path for axis in study.axes for changes in axis.changes for path, _ in changes]
+    varied = [path for axis in study.axes for path in axis.paths]
     varied += map(split, study.pins)
     reads = any(path.partition(".")[0] == setting[1] for path in _read_by(question))
     return reads and not any(path[:2] == setting for path in varied)

@@ -35,6 +35,11 @@ class Axis:
     def path(self) -> Path:
         return split(self.name)
 
+    @cached_property
+    def paths(self) -> set[Path]:
+        """Every path in its `changes`. A variant may have many."""
+        return {path for changes in self.changes for path, _ in changes}
+
     def written(self) -> Any:
         """As a study would hold it, needing no other file."""
         return {"file": self.roster.file, "lines": list(map(list, self.roster.lines))} if self.roster else self.labels

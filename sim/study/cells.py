@@ -15,7 +15,7 @@ from sim.systems.registry import RULESETS
 
 from .axes import Axis, Change, changes_of
 from .checking import Fault, checked
-from .layout import MOST_TRIALS, Header, Layout
+from .layout import MOST_TRIALS, SIZES, Header, Layout
 from .paths import Path, Table, folded, opened, overlay, tidied
 from .remarks import Remarks
 from .study import Frame, Study
@@ -53,9 +53,7 @@ class Cells:
         with self.study.blamed():
             last = [change for table in (self.study.pins, *changes) for change in changes_of(table)]
             count = prod(len(axis.labels) for axis in axes)
-            vary = any(
-                path in (("trials",), ("precision",)) for axis in axes for each in axis.changes for path, _ in each
-            )
+            vary = any(path in axis.paths for axis in axes for path in SIZES)
             if count > _MANY and len(axes) > 1:  # so that a bad value late on the first axis is found at once
                 for varied in axes:
                     for at in range(len(varied.labels)):

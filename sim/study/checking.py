@@ -1,5 +1,7 @@
 """Check a table against its model, and say what is wrong in a line."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -19,6 +21,15 @@ class Fault(InputError):
     def __init__(self, path: Path, problem: str, unknown: bool = False) -> None:
         super().__init__(f"{'.'.join(path)}: {problem}" if path else problem)
         self.path, self.problem, self.unknown = path, problem, unknown
+
+
+@contextmanager
+def blamed(name: str) -> Iterator[None]:
+    """Put a file's name on any error about its contents."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def checked(model: type[M], written: Any, path: Path) -> M:

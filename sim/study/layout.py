@@ -18,6 +18,8 @@ from .checking import Fault
 from .paths import Path, Table, find, leaves, opened, put
 
 MOST_TRIALS = 10**10
+SIZES = (("trials",), ("precision",))
+"""The two paths that say how many trials a cell has."""
 
 
 class Header(Model):
@@ -83,8 +85,8 @@ class Layout:
     def changed(self, tables: Table, change: Change) -> Table:
         """Later wins. A weapon or an armor is replaced whole; a figure, or a table such as `[rules]`, key by key."""
         path, value = change
-        if path in (("trials",), ("precision",)):
-            tables = {name: each for name, each in tables.items() if name not in ("trials", "precision")}
+        if path in SIZES:
+            tables = {name: each for name, each in tables.items() if (name,) not in SIZES}
         if self.depth(path) == 2 and len(path) > 2:
             self._refuse_misspelt_group(tables, path)
         model = self.model_at(path) if len(path) == self.depth(path) else None

@@ -12,7 +12,7 @@ from sim.systems import System
 from sim.systems.contract import merged
 from sim.systems.registry import RULESETS, system_named
 
-from .checking import Fault, checked
+from .checking import Fault, blamed, checked
 from .files import parse_toml, read_text
 from .paths import Table, tidied
 
@@ -46,7 +46,7 @@ def find_ruleset(name: str, folder: pathlib.Path, within: tuple[pathlib.Path, ..
         return Ruleset(name.strip().casefold(), {})
     path = folder / name
     text = read_text(path)
-    try:
+    with blamed(name):
         if path.resolve() in within:
             raise InputError("it extends itself")
         table = tidied(parse_toml(text))
@@ -55,8 +55,6 @@ def find_ruleset(name: str, folder: pathlib.Path, within: tuple[pathlib.Path, ..
         base = find_ruleset(extends, path.parent, (*within, path.resolve()))
         ruleset = Ruleset(base.extends, merged(base.settings, _settings(table)))
         ruleset.rules()
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
     return ruleset
 
 

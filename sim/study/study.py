@@ -3,8 +3,8 @@
 import json
 import os
 import pathlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
@@ -13,7 +13,7 @@ from sim.errors import InputError, nearest, quoted, suggestion
 from sim.systems import Model, key
 
 from .axes import MOST_CELLS, Axis, Variant, by_path, listed, read_axis, variant_axis
-from .checking import Fault, checked
+from .checking import Fault, blamed, checked
 from .examples import example_names, example_text
 from .files import MEGABYTE, parse_toml, read_text
 from .goals import Target, Tune
@@ -87,11 +87,9 @@ class Study:
             self.rulesets[name] = find_ruleset(name, self.folder)
         return self.rulesets[name]
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def blamed(self) -> AbstractContextManager[None]:
         """Put the study's name on any error about its contents."""
-        with _blamed(self.name):
-            yield
+        return blamed(self.name)
 
     def resolved(self) -> Table:
         """The study as one table that needs no other file, to store with a result."""
@@ -116,9 +114,9 @@ def load(source: Source) -> Study:
     if isinstance(source, Study):
         return source
     if isinstance(source, Mapping):
-        with _blamed("study"):
+        with blamed("study"):
             document = _plain(source)
-            saved = _saved_meta(json.dumps({"meta": document})) if {"format", "study"} <= document.keys() else {}
+            saved = _saved_meta(document) if {"format", "study"} <= document.keys() else {}
             return _study("study", pathlib.Path(), saved.get("study", document), saved)
     path, name = pathlib.Path(source), os.fspath(source)
     is_result = path.suffix.casefold() == ".json"
@@ -129,8 +127,8 @@ def load(source: Source) -> Study:
         raise InputError(f"{name}: no such file{'' if path.suffix else ' or example'}{'' if path.suffix else hint}")
     else:
         text = read_text(path, 1000 * MEGABYTE if is_result else MEGABYTE)
-    with _blamed(name):
-        saved = _saved_meta(text) if is_result else {}
+    with blamed(name):
+        saved = _saved_meta(_meta_in(text)) if is_result else {}
         return _study(name, path.parent, saved["study"] if is_result else parse_toml(text), saved)
 
 
@@ -160,11 +158,17 @@ def _keys_folded(name: str, value: Any) -> Any:
     return {folded(key): each for key, each in value.items()} if isinstance(value, dict) else value
 
 
-def _saved_meta(text: str) -> Table:
+def _meta_in(text: str) -> Any:
     try:
-        meta: Table = json.loads(text)["meta"]
+        return json.loads(text)["meta"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+
+
+def _saved_meta(meta: Any) -> Table:
+    try:
         version, _ = meta["format"] + 0, meta["study"].keys()
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except (KeyError, TypeError, AttributeError):
         raise InputError("this is not a result saved with --format json") from None
     if version > FORMAT:
         raise InputError(f"this result is in format {version}, from a newer Woundlab; upgrade to open it")
@@ -191,11 +195,3 @@ def _one_variant(axes: tuple[Axis, ...], name: Any) -> Axis:
     if str(name) not in names:
         raise InputError(f"no variant is called {quoted(name)}; {suggestion(str(name), names)}")
     return Axis("variant", [str(name)], [axes[0].changes[names.index(str(name))]])
-
-
-@contextmanager
-def _blamed(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None

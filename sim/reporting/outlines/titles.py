@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from sim.analysis import Check, Comparison, Findings, Run, Sensitivity, Trace
-from sim.analysis.compare import DOWN, SAME, TOO_CLOSE, UNKNOWN, UP
+from sim.analysis.compare import DOWN, SAME, TOO_CLOSE, UP
 from sim.analysis.findings import metrics_of, place
 from sim.reporting.text import sentence
 from sim.reporting.views import value_of, view
@@ -56,13 +56,9 @@ def largest_change(subject: str) -> Callable[[Comparison], str]:
             metric = metrics_of(comparison.cells)[row["metric"]]
             change = f"{metric.says(row['changed'])}, {row['verdict']} from {metric.shown(row['base'])}"
             return f"{subject}: {change}{_where(comparison, row)}{', among other survivors' * row['deaths_moved']}"
-        return f"{subject}: {SAME if is_unchanged(comparison) else TOO_CLOSE}"
+        return f"{subject}: {SAME if comparison.is_unchanged else TOO_CLOSE}"
 
     return titled
-
-
-def is_unchanged(comparison: Comparison) -> bool:
-    return all(row["verdict"] in (SAME, UNKNOWN) and row["base"] == row["changed"] for row in comparison.rows)
 
 
 def _where(findings: Findings, labels: Mapping[str, Any]) -> str:
