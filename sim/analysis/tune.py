@@ -11,7 +11,8 @@ from sim.scenarios import Cell, Metric
 from sim.study import Cells, Study
 from sim.study.axes import by_path, changes_of, values_of
 from sim.study.goals import Tune
-from sim.study.paths import put, split, tidied
+from sim.study.layout import Layout
+from sim.study.paths import split, tidied
 from sim.study.rulesets import Ruleset
 from sim.systems.contract import merged
 
@@ -50,10 +51,10 @@ class Tuning(Findings):
     def ruleset(self) -> Ruleset:
         """The study's rules with the best settings, to keep as a file."""
         refuse_unsaveable(self.study)
-        tables = tidied(self.study.written)
-        for path, value in (*changes_of(self.study.pins), *changes_of(self.best)):
-            tables = put(tables, path, value)
-        base = self.study.ruleset(self.cells[0].ruleset)
+        base, tables = self.study.ruleset(self.cells[0].ruleset), tidied(self.study.written)
+        layout = Layout(type(self.cells[0].setup.scenario), base.system)
+        for change in (*changes_of(self.study.pins), *changes_of(self.best)):
+            tables = layout.changed(tables, change)
         return Ruleset(base.extends, merged(base.settings, tables.get("rules", {})))
 
 

@@ -79,3 +79,10 @@ def test_a_downtime_cut_short_by_the_horizon_cannot_pass_a_max():
     study = SHOT | {"target": {}, "horizon_days": 2, "targets": [{"metric": "downtime_mean", "max": 5}]}
     result = sim.check(study)
     assert (result.verdict, bool(result), result.rows[0]["at_least"]) == ("undecided", False, True)
+
+
+def test_a_saved_ruleset_is_the_one_that_was_tuned(folder):
+    study = SHOT | {"trials": 10, "rules": {"margin_per_die": 3}} | tuning(0.5, {"rules.coma_target": [9]})
+    sim.tune(study, set={"rules": {"wound_die": 8}}).save("mine.toml")
+    saved = {row["setting"]: row["default"] for row in sim.rules("mine.toml").rows}
+    assert (saved["margin_per_die"], saved["wound_die"], saved["coma_target"]) == (3, 8, 9)
