@@ -8,14 +8,16 @@ from scipy import stats
 
 from sim.analysis.run import run
 from sim.engine import Engine, Pairing, Tally, difference, estimate
-from sim.scenarios import Measure, Sample
+from sim.scenarios import Measure, Sample, Who
 from sim.scenarios.measures import distribution, over_figures
 from sim.study import load
 
 REPEATS = 600
 HORIZON = 3650
-(SHARE,) = Measure("share", None, "", "").metrics
-MEAN, MEDIAN, P90, P99 = Measure("days", None, "", "", "distribution", HORIZON, (50, 90, 99)).metrics
+(SHARE,) = Measure(Who(), "share", None, "", "").metrics
+MEAN, MEDIAN, P90, P99 = Measure(
+    Who(), "days", None, "", "", kind="distribution", most=HORIZON, percentiles=(50, 90, 99)
+).metrics
 IDEAL = 2 * 1.96
 """The width of a 95% interval, in standard errors."""
 

@@ -171,10 +171,16 @@ def test_games_fall_on_day_zero_and_each_interval_before_the_last_day(days, game
     assert Trial(campaign(damage=1, days=days), {})["fights_won"] == games
 
 
-@pytest.mark.parametrize(("rest", "missed"), [(7, 0), (7.01, 3), (14, 3), (15, 4)])
+@pytest.mark.parametrize(("rest", "missed"), [(7, 0), (7.49, 0), (7.5, 3), (14, 3), (15, 4)])
 def test_a_character_is_well_once_his_downtime_has_passed(rest, missed):
     trial = Trial(campaign(rules={"rest_days": {"wounded": rest}}, days=42), {"a: save": 1})
     assert trial["games_missed"] == missed / 6
+
+
+@pytest.mark.parametrize(("rest", "missed"), [(7.5, 0), (7.6, 2)])
+def test_downtime_is_exact_when_games_are_not_whole_days_apart(rest, missed):
+    study = campaign(rules={"rest_days": {"wounded": rest}}, days=30, days_between_games=7.5)
+    assert Trial(study, {"a: save": 1})["games_missed"] == missed / 4
 
 
 def test_he_plays_the_first_of_his_stable_who_is_well():

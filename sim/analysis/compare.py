@@ -61,7 +61,8 @@ class Comparison(Findings):
         metric = metrics_of(self.cells)[row["metric"]]
         where = f" where {self.place_of(row)}" if self.place_of(row) else ""
         caution = " (deaths changed too, so the survivors are different people)" if row["deaths_moved"] else ""
-        return f"{metric.says(row['changed'])}, {row['verdict']} from {metric.shown(row['base'])}{where}{caution}"
+        now = metric.says(metric.shown(row["changed"]))
+        return f"{now}, {row['verdict']} from {metric.shown(row['base'])}{where}{caution}"
 
 
 def compare(study: Study, engine: Engine, change: Mapping[str, Any], metrics: Sequence[str] = ()) -> Comparison:

@@ -10,7 +10,7 @@ import numpy as np
 from sim.arrays import Bits, Ints, Numbers
 from sim.dice import Record
 from sim.engine import Engine, samples_of
-from sim.scenarios import Cell, Piece
+from sim.scenarios import Cell, Piece, Who
 from sim.study import Study, load
 
 from .run import Run, run
@@ -52,25 +52,29 @@ def _faults(study: Study) -> Iterator[str]:
 
 def broken_laws(found: Run) -> Iterator[str]:
     """The laws that tie a figure's metrics together, in any run."""
-    for estimates in found.estimates:
-        values = {name: each.value for name, each in estimates.items() if each.value is not None}
+    for cell, estimates in zip(found.cells, found.estimates, strict=True):
+        values: dict[Who, dict[str, dict[str | int, float]]] = {}
         for name, each in estimates.items():
-            if each.n and not (np.isfinite(values.get(name, np.nan)) and (each.low or 0) <= values[name]):
-                yield f"{name} is {each.value}; it must be a finite number, and not below 0"
-        for who in [name.removesuffix("state.dead") for name in values if name.endswith("state.dead")]:
-            own = {name.removeprefix(who): value for name, value in values.items() if name.startswith(who)}
-            ready = [value for name, value in own.items() if name.startswith("ready_by.")]
+            measure = cell.setup.metrics[name].measure
+            if each.value is None:
+                continue
+            if not (np.isfinite(each.value) and each.value >= measure.least):
+                yield f"{name} is {each.value}; it must be a finite number, and not below {measure.least:g}"
+            values.setdefault(measure.who, {}).setdefault(measure.what, {})[measure.which] = each.value
+        for who, own in values.items():
+            if "state" not in own:
+                continue
+            hurt, down, dead, unhealed = (own[what][""] for what in ("hurt", "down", "dead", "unhealed"))
+            killed, ready = own["state"]["dead"], list(own.get("ready_by", {}).values())
             laws = {
-                "the states sum to 1": abs(sum(v for name, v in own.items() if name.startswith("state.")) - 1) < 1e-9,
-                "the dead are down": own["state.dead"] <= own["down"],
-                "the dead stay dead": own["state.dead"] <= own["dead"],
-                "only the hurt go down or die": max(own["down"], own["dead"]) <= own["hurt"],
+                "the states sum to 1": abs(sum(own["state"].values()) - 1) < 1e-9,
+                "the dead are down": killed <= down,
+                "the dead stay dead": killed <= dead,
+                "only the hurt go down or die": max(down, dead) <= hurt,
                 "ready_by never falls": ready == sorted(ready),
-                "nobody is counted twice": ready[-1] + own["unhealed"] + own["dead"] <= 1 + 1e-9,
+                "nobody is counted twice": max(ready, default=0) + unhealed + dead <= 1 + 1e-9,
             }
-            yield from (
-                f"for {who.rstrip('.') or 'the target'}, it is not so that {law}" for law in laws if not laws[law]
-            )
+            yield from (f"for {who.path or who.words}, it is not so that {law}" for law in laws if not laws[law])
 
 
 def _replay_faults(cell: Cell) -> Iterator[str]:

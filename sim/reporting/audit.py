@@ -50,7 +50,7 @@ class Test:
 
     @property
     def unit(self) -> str:
-        return "" if self.metric.share else f" {self.metric.measure.tail.split()[0]}"
+        return "" if self.metric.share else f" {self.metric.unit.split()[0]}"
 
     @property
     def bar(self) -> str:

@@ -175,12 +175,12 @@ def _(comparison: Comparison) -> View:
 @_view.register
 def _(found: Sensitivity) -> View:
     metric, rows = found.metric, found.rows
-    lines = [f"As the rules stand, {metric.says(rows[0]['base'])}."] * (len(found.cells) == 1)
+    lines = [f"As the rules stand, {metric.says(metric.shown(rows[0]['base']))}."] * (len(found.cells) == 1)
     if top := next((row for row in rows if row["verdict"] in (UP, DOWN)), None):
         where = f" where {found.place_of(top)}" * (len(found.cells) > 1)
         lines += [
             f"The ruling that matters most is {top['setting']}: read as {label(top['reading'])}, "
-            f"{metric.says(top['base'] + top['value'])}{where}."
+            f"{metric.says(metric.shown(top['base'] + top['value']))}{where}."
         ]
     else:
         lines += ["No other reading moves it by more than chance allows."]

@@ -4,8 +4,8 @@ from .campaign import Campaign
 from .cell import Cell, Group, Piece, Scenario, Setup
 from .fights import Battle, Duel
 from .injury import Injury
-from .measures import Measure, Metric, Sample
+from .measures import Measure, Metric, Sample, Who
 
 SCENARIOS: dict[str, type[Scenario]] = {"injury": Injury, "duel": Duel, "battle": Battle, "campaign": Campaign}
 
-__all__ = ["SCENARIOS", "Cell", "Group", "Measure", "Metric", "Piece", "Sample", "Scenario", "Setup"]
+__all__ = ["SCENARIOS", "Cell", "Group", "Measure", "Metric", "Piece", "Sample", "Scenario", "Setup", "Who"]

@@ -14,9 +14,9 @@ from sim.systems import key
 from sim.systems.model import MOST_DAYS
 
 from .cell import Piece, Scenario, Setup
-from .fates import INSTANT, recover
+from .fates import INSTANT, recover, whole_days
 from .fight import Fight
-from .measures import Measure, Sample
+from .measures import Measure, Sample, Who
 from .stage import Stage
 
 MOST_GAMES = 10_000
@@ -28,8 +28,8 @@ class Player:
     His character is in row `2 * trial`, and the foe in the row after.
     """
 
-    def __init__(self, stage: Stage, stable: int) -> None:
-        self.stage = stage
+    def __init__(self, stage: Stage, stable: int, in_whole_days: bool) -> None:
+        self.stage, self.in_whole_days = stage, in_whole_days
         self.well_on = np.zeros((stable, stage.trials))
         """The day from which each character can play."""
         self.replaced = np.zeros((stable, stage.trials), np.int64)
@@ -60,7 +60,8 @@ class Player:
                 standing = standing.compress(~stage.cast.columns["down"].take(2 * standing))
 
         fates = recover(stage.setup, stage.figures(2 * trials, (game, "recovery")), slots=1)
-        self.well_on[place, trials] = np.where(fates.dead[0], day, day + fates.downtime[0])
+        downtime = whole_days(fates.downtime[0]) if self.in_whole_days else fates.downtime[0]
+        self.well_on[place, trials] = np.where(fates.dead[0], day, day + downtime)
         self.replaced[place, trials] += fates.dead[0]
         self.maimings[trials] += fates.maimed[0]
 
@@ -96,32 +97,38 @@ class Campaign(Scenario):
         return self
 
     def play(self, pieces: Sequence[Piece], watcher: Watcher | None = None) -> Player:
-        player = Player(Stage(pieces, watcher), self.stable)
+        player = Player(Stage(pieces, watcher), self.stable, in_whole_days=self.days_between_games % 1 == 0)
         for game in range(self.games):
             player.play_game(game + 1, game * self.days_between_games, self.fights_per_game)
         return player
 
     def measures(self, setup: Setup) -> list[Measure]:
-        def count(name: str, lead: str, tail: str, read: Callable[[Player], Ints]) -> Measure:
-            most = self.games * self.fights_per_game
-            return Measure(name, lambda player: Sample(read(player)), lead, f"{tail} a campaign", "mean", most)
+        def share(what: str, words: str, link: str, unit: str, read: Callable[[Player], Sample]) -> Measure:
+            return Measure(Who(), what, read, words, unit, lead=f"{words} {link}".strip())
+
+        def count(what: str, words: str, lead: str, things: str, read: Callable[[Player], Ints]) -> Measure:
+            unit, most = f"{things} a campaign", self.games * self.fights_per_game
+            return Measure(
+                Who(), what, lambda player: Sample(read(player)), words, unit, lead=lead, kind="mean", most=most
+            )
 
         games = self.games
         return [
-            Measure(
-                "games_missed", lambda player: Sample(games - player.played, games), "the player misses", "of games"
+            share(
+                "games_missed", "the player misses", "", "of games", lambda player: Sample(games - player.played, games)
             ),
-            count("deaths", "the player loses", "characters", lambda player: player.replaced.sum(axis=0)),
-            count("maimings", "his characters suffer", "maimings", lambda player: player.maimings),
-            count("fights_won", "he wins", "fights", lambda player: player.wins),
-            Measure(
+            count("deaths", "deaths", "the player loses", "characters", lambda player: player.replaced.sum(axis=0)),
+            count("maimings", "maimings", "his characters suffer", "maimings", lambda player: player.maimings),
+            count("fights_won", "fights won", "he wins", "fights", lambda player: player.wins),
+            share(
                 "first_survives",
-                lambda player: Sample(player.replaced[0] == 0),
                 "his first character survives",
+                "",
                 "of campaigns",
+                lambda player: Sample(player.replaced[0] == 0),
             ),
-            Measure(
-                "stalled", lambda player: Sample(player.stalls, player.fights), "max_rounds runs out in", "of fights"
+            share(
+                "stalled", "max_rounds runs out", "in", "of fights", lambda player: Sample(player.stalls, player.fights)
             ),
         ]
 

@@ -9,7 +9,9 @@ from typing import Any, ClassVar, NamedTuple
 from sim.dice import Watcher
 from sim.systems import Care, Model, System
 
-from .measures import Measure, Metric
+from .measures import Measure, Metric, Who
+
+READY_BY = (1, 7, 30, 90, 365)
 
 
 class Group(NamedTuple):
@@ -19,6 +21,13 @@ class Group(NamedTuple):
     name: str
     """What its metrics begin with: `a`, `a.heroes`, or nothing in an injury case."""
     size: int = 1
+
+    @property
+    def who(self) -> Who:
+        if not self.name:
+            return Who(words="the target")
+        words = f"the average member of {self.name}" if self.size > 1 else self.name
+        return Who(self.side, self.name.partition(".")[2], words)
 
 
 class Scenario(Model):
@@ -62,6 +71,13 @@ class Setup:
     groups: tuple[Group, ...]
     max_rounds: int
     horizon_days: float
+    asked_days: tuple[int, ...] = ()
+    """The days of any `ready_by` that was asked for by name."""
+
+    @property
+    def ready_days(self) -> list[int]:
+        """The days for which `ready_by` is measured."""
+        return sorted({*(day for day in READY_BY if day <= self.horizon_days), *self.asked_days})
 
     @property
     def figures(self) -> int:
@@ -74,6 +90,14 @@ class Setup:
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         return {metric.name: metric for measure in self.measures for metric in measure.metrics}
+
+    def measure_of(self, who: Who, what: str) -> Measure | None:
+        """Such as the `dead` of those whose downtime is in question."""
+        return self._by_owner.get((who.side, who.group, what))
+
+    @cached_property
+    def _by_owner(self) -> dict[tuple[str, str, str], Measure]:
+        return {(each.who.side, each.who.group, each.what): each for each in self.measures}
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own measures."""

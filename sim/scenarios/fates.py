@@ -10,9 +10,8 @@ from sim.arrays import Bools, Floats, Ints, Numbers
 from sim.systems.figures import Figures
 
 from .cell import Setup
-from .measures import Measure, Sample, distribution, over_figures
+from .measures import Measure, Sample, Who, distribution, over_figures
 
-READY_BY = (1, 7, 30, 90, 365)
 INSTANT = 1e-9
 """Days of grace on a deadline, since floats can put 0.1 + 1.1 just after 1.2."""
 
@@ -34,6 +33,11 @@ class Fates:
         return Fates(
             self.state[slots], self.down[slots], self.dead[slots], self.maimed[slots], self.downtime[slots], extras
         )
+
+
+def whole_days(downtime: Floats) -> Floats:
+    """To the nearest day, halves up, since games are not played to the minute."""
+    return np.floor(downtime + 0.5 + INSTANT)
 
 
 def recover(setup: Setup, figures: Figures, slots: int) -> Fates:
@@ -66,47 +70,63 @@ def fate_measures(setup: Setup) -> Iterator[Measure]:
     """A figure's measures, for each group. They read `outcome.fates`."""
     start = 0
     for group in setup.groups:
-        who = f"each of {group.name}" if group.size > 1 else group.name or "the target"
-        yield from _measures(setup, f"{group.name}." if group.name else "", who, slice(start, start + group.size))
+        yield from _measures(setup, group.who, slice(start, start + group.size))
         start += group.size
 
 
-def _measures(setup: Setup, prefix: str, who: str, slots: slice) -> Iterator[Measure]:
-    horizon = setup.horizon_days
-
+def _measures(setup: Setup, who: Who, slots: slice) -> Iterator[Measure]:
     def reading(read: Callable[[Fates], Sample]) -> Callable[[Any], Sample]:
         return lambda outcome: read(outcome.fates.of(slots))
 
-    def share(name: str, words: str, read: Callable[[Fates], Bools]) -> Measure:
+    def share(what: str, words: str, read: Callable[[Fates], Bools], which: str | int = "") -> Measure:
         sample = reading(lambda fates: over_figures(read(fates)))
-        return Measure(prefix + name, sample, f"{who} {words} in", f"of {setup.scenario.noun}")
+        return Measure(who, what, sample, f"{who.words} {words}", f"of {setup.scenario.noun}", which=which)
 
     def in_state(index: int) -> Callable[[Fates], Bools]:
         return lambda fates: fates.state == index
 
-    def ready_by(days: int) -> Callable[[Fates], Bools]:
-        return lambda fates: fates.downtime <= days + INSTANT
+    def ready_by(day: int) -> Callable[[Fates], Bools]:
+        return lambda fates: whole_days(fates.downtime) <= day
 
     def extra(name: str, words: str, is_share: bool) -> Measure:
         if is_share:
-            return share(name, words, lambda fates: fates.extras[name])
-        sample = reading(lambda fates: over_figures(fates.extras[name], ~fates.dead))
-        return Measure(prefix + name, sample, f"{who} has", f"{words}, on average", "mean", np.inf)
+            return share("", words, lambda fates: fates.extras[name], name)
+        return Measure(
+            who,
+            "",
+            reading(lambda fates: over_figures(fates.extras[name], ~fates.dead)),
+            f"{words}, for {who.words}",
+            words,
+            which=name,
+            lead=f"on average {who.words} has",
+            kind="mean",
+            least=-np.inf,
+            most=np.inf,
+            among_living=True,
+        )
 
     for index, state in enumerate(setup.rules.states):
-        yield share(f"state.{state}", f"is in state {state} when the blows stop", in_state(index))
+        yield share("state", f"is in state {state} when the blows stop", in_state(index), state)
     yield share("hurt", "is hurt", lambda fates: fates.state > 0)
     yield share("down", "goes down", lambda fates: fates.down)
     yield share("dead", "dies", lambda fates: fates.dead)
     yield share("maimed", "is maimed", lambda fates: fates.maimed)
-    for days in READY_BY:
-        if days <= horizon:
-            yield share(f"ready_by.{days}", f"is alive and well by day {days}", ready_by(days))
+    for day in setup.ready_days:
+        yield share("ready_by", f"is alive and well by day {day}", ready_by(day), day)
     yield share(
         "unhealed", "lives but is not well by the horizon", lambda fates: np.isinf(fates.downtime) & ~fates.dead
     )
-    downtime = reading(lambda fates: distribution(fates.downtime, (fates.state > 0) & ~fates.dead, horizon))
-    yield Measure(f"{prefix}downtime", downtime, f"downtime for {who}", "days", "distribution", horizon, (50, 90, 99))
+    yield Measure(
+        who,
+        "downtime",
+        reading(lambda fates: distribution(fates.downtime, (fates.state > 0) & ~fates.dead, setup.horizon_days)),
+        f"downtime for {who.words}",
+        "days",
+        kind="distribution",
+        most=setup.horizon_days,
+        percentiles=(50, 90, 99),
+        among_living=True,
+    )
     for name, (words, is_share, injury_only) in setup.rules.extras.items():
         if not (injury_only and setup.scenario.fights):
             yield extra(name, words, is_share)

@@ -12,7 +12,7 @@ from sim.systems import key
 from .cell import Piece, Scenario, Setup
 from .fates import Fates, fate_measures, recover
 from .fight import Fight, Verdict
-from .measures import Measure, Sample, distribution
+from .measures import Measure, Sample, Who, distribution
 from .stage import Stage
 
 MOST_A_SIDE = 100
@@ -33,18 +33,27 @@ def _play(fight: Fight) -> Outcome:
 
 
 def _verdict_measures(setup: Setup) -> list[Measure]:
-    def share(name: str, lead: str, read: Callable[[Verdict], Bools]) -> Measure:
-        return Measure(name, lambda outcome: Sample(read(outcome.verdict)), lead, f"of {setup.scenario.noun}")
+    def share(who: Who, what: str, words: str, read: Callable[[Verdict], Bools]) -> Measure:
+        return Measure(who, what, lambda outcome: Sample(read(outcome.verdict)), words, f"of {setup.scenario.noun}")
 
     def rounds(outcome: Outcome) -> Sample:
         return distribution(outcome.verdict.rounds[None], outcome.verdict.ended[None], setup.max_rounds)
 
     return [
-        share("a.win", "a wins", lambda verdict: verdict.a_wins),
-        share("b.win", "b wins", lambda verdict: verdict.b_wins),
-        share("draw", "nobody wins", lambda verdict: ~(verdict.a_wins | verdict.b_wins)),
-        share("stalled", "max_rounds runs out in", lambda verdict: ~verdict.ended),
-        Measure("rounds", rounds, "the length of a fight", "rounds", "distribution", setup.max_rounds, (50, 90)),
+        share(Who("a", words="a"), "win", "a wins", lambda verdict: verdict.a_wins),
+        share(Who("b", words="b"), "win", "b wins", lambda verdict: verdict.b_wins),
+        share(Who(), "draw", "nobody wins", lambda verdict: ~(verdict.a_wins | verdict.b_wins)),
+        share(Who(), "stalled", "max_rounds runs out", lambda verdict: ~verdict.ended),
+        Measure(
+            Who(),
+            "rounds",
+            rounds,
+            "the length of a fight",
+            "rounds",
+            kind="distribution",
+            most=setup.max_rounds,
+            percentiles=(50, 90),
+        ),
     ]
 
 
@@ -55,7 +64,7 @@ class Duel(Scenario):
         return _play(Fight(Stage(pieces, watcher)))
 
     def measures(self, setup: Setup) -> list[Measure]:
-        first_blood = Measure("first_blood_wins", _first_blood, "whoever draws first blood wins", "of duels")
+        first_blood = Measure(Who(), "first_blood_wins", _first_blood, "whoever draws first blood wins", "of duels")
         return [*_verdict_measures(setup), first_blood, *fate_measures(setup)]
 
     def headline(self, setup: Setup) -> list[str]:
@@ -87,9 +96,10 @@ class Battle(Scenario):
         def any_dead(side: str) -> Measure:
             slots = np.repeat([group.side == side for group in setup.groups], [group.size for group in setup.groups])
             return Measure(
-                f"{side}.any_dead",
+                Who(side, words=side),
+                "any_dead",
                 lambda outcome: Sample(outcome.fates.dead[slots].any(axis=0)),
-                f"someone on side {side} dies in",
+                f"someone on side {side} dies",
                 "of battles",
             )
 

@@ -1,7 +1,7 @@
 """What is measured of a trial, and the words for it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -50,56 +50,121 @@ def _added(rows: Numbers) -> Numbers:
     return rows[0] if len(rows) == 1 else rows.sum(axis=0)
 
 
+class Who(NamedTuple):
+    """Whose a measure is: a group's, a side's, or with neither the whole trial's."""
+
+    side: str = ""
+    group: str = ""
+    """Its name within the side, where sides are named groups."""
+    words: str = ""
+    """As the subject of a sentence, such as `the target`."""
+
+    @property
+    def path(self) -> str:
+        """What its metrics' names begin with."""
+        return _dotted(self.side, self.group)
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """One thing read from each trial. Its name is only printed and looked up: ask its fields what it is."""
+
+    who: Who
+    what: str
+    """Such as `dead`, `win`, `state` or `downtime`. It is empty for a ruleset's own, which may have any name."""
+    read: Callable[[Any], Sample]
+    words: str
+    """As a heading, such as `b dies`."""
+    unit: str
+    """What follows a value, such as `days` or `of duels`."""
+    _: KW_ONLY
+    which: str | int = ""
+    """The state, the day of `ready_by`, or the name of a ruleset's own measure."""
+    lead: str = ""
+    """What comes before a value in a sentence, if that is not `words` and then "in" (a share) or "is"."""
+    kind: Literal["share", "mean", "distribution"] = "share"
+    least: float = 0
+    most: float = 1
+    """The range of what one figure or trial can give. Either end may be infinite."""
+    percentiles: tuple[int, ...] = ()
+    among_living: bool = False
+    """Whether it leaves out those whom `dead` counts, so that killing the worst cases improves it."""
+
+    @cached_property
+    def name(self) -> str:
+        return _dotted(self.who.path, self.what, str(self.which))
+
+    @cached_property
+    def metrics(self) -> list["Metric"]:
+        if self.kind != "distribution":
+            lead = self.lead or f"{self.words} {'in' if self.kind == 'share' else 'is'}"
+            return [Metric(self.name, self, self.kind, self.words, lead)]
+        wordings = {"mean": ("on average", None)} | {
+            f"p{rank}": ("at the median" if rank == 50 else f"at the {rank}th percentile", rank / 100)
+            for rank in self.percentiles
+        }
+        return [
+            Metric(f"{self.name}_{statistic}", self, statistic, f"{self.words} {how}", f"{self.words} {how} is", share)
+            for statistic, (how, share) in wordings.items()
+        ]
+
+
 class Metric(NamedTuple):
-    """A row of the results table."""
+    """One statistic of a measure: a row of the results table."""
 
     name: str
-    measure: "Measure"
+    measure: Measure
+    statistic: str
+    """`share`, `mean`, or a percentile such as `p90`."""
+    words: str
     lead: str
     quantile: float | None = None
 
     @property
-    def share(self) -> bool:
-        return self.measure.kind == "share"
+    def who(self) -> Who:
+        return self.measure.who
 
-    def shown(self, value: float | None) -> str:
-        """A value to three figures or so, with a share as a percentage that never rounds to none or all."""
+    @property
+    def what(self) -> str:
+        return self.measure.what
+
+    @property
+    def unit(self) -> str:
+        return self.measure.unit
+
+    @property
+    def share(self) -> bool:
+        return self.statistic == "share"
+
+    @property
+    def stems(self) -> set[str]:
+        """The shorter names that pick it, in lower case: `a.dead`, `dead`, `downtime` or `heroes.ready_by`."""
+        own = _dotted(self.what, str(self.measure.which))
+        things = {self.what or own, own}
+        if self.measure.kind == "distribution":
+            things.add(f"{own}_{self.statistic}")
+        owners = ("", self.who.group, self.who.path)
+        return {_dotted(owner, thing).casefold() for owner in owners for thing in things}
+
+    def shown(self, value: float | None, figures: int = 3) -> str:
+        """A value to so many figures, with a share as a percentage that never rounds to none or all."""
         if value is None:
             return "n/a"
         if not self.share:
-            return f"{value:,.0f}" if abs(value) >= 99.95 else np.format_float_positional(value, 3, True, False, "-")
+            if abs(value) >= 10 ** (figures - 1) - 0.05:
+                return f"{value:,.0f}"
+            return np.format_float_positional(value, figures, True, False, "-")
         if 0 < abs(value) < 0.001:
-            return np.format_float_positional(100 * value, 2, True, False, "-") + "%"
+            return np.format_float_positional(100 * value, figures - 1, True, False, "-") + "%"
+        decimals = figures - 2
         if 0.999 < abs(value) < 1:
-            return f"{100 * value:.{1 - int(np.floor(np.log10(100 - 100 * abs(value))))}f}".rstrip("0") + "%"
-        return f"{100 * value:.1f}".removesuffix(".0") + "%"
+            decimals -= int(np.floor(np.log10(100 - 100 * abs(value))))
+        return f"{100 * value:.{decimals}f}".rstrip("0").removesuffix(".") + "%"
 
-    def says(self, value: float | None) -> str:
-        """A sentence, such as `b dies in 4.1% of duels`."""
-        return f"{self.lead} {self.shown(value)} {self.measure.tail}".strip()
+    def says(self, shown: str) -> str:
+        """A sentence around a value, such as `b dies in 4.1% of duels`."""
+        return f"{self.lead} {shown} {self.unit}".strip()
 
 
-@dataclass(frozen=True)
-class Measure:
-    """One thing read from each trial. A sentence about it is `lead`, its value, then `tail`."""
-
-    name: str
-    read: Callable[[Any], Sample]
-    lead: str
-    tail: str
-    kind: Literal["share", "mean", "distribution"] = "share"
-    most: float = 1
-    """The largest value that a trial can give."""
-    percentiles: tuple[int, ...] = ()
-
-    @cached_property
-    def metrics(self) -> list[Metric]:
-        if self.kind != "distribution":
-            return [Metric(self.name, self, self.lead)]
-        leads = {
-            p: f"{self.lead} {'at the median' if p == 50 else f'at the {p}th percentile'} is" for p in self.percentiles
-        }
-        return [
-            Metric(f"{self.name}_mean", self, f"{self.lead} on average is"),
-            *(Metric(f"{self.name}_p{p}", self, lead, p / 100) for p, lead in leads.items()),
-        ]
+def _dotted(*parts: str) -> str:
+    return ".".join(filter(None, parts))

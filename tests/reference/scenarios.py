@@ -15,7 +15,7 @@ def aftermath(game, figure):
     metrics |= {"hurt": figure.hurt, "down": figure.down}
     recovery = figure.recover()
     metrics |= {"dead": recovery.dead, "maimed": recovery.maimed, "unhealed": recovery.unhealed}
-    metrics |= {f"ready_by.{day}": recovery.days <= day for day in READY_BY_DAYS if day <= game.horizon_days}
+    metrics |= {f"ready_by.{day}": recovery.days < day + 0.5 for day in READY_BY_DAYS if day <= game.horizon_days}
     metrics["downtime_mean"] = min(recovery.days, game.horizon_days) if metrics["hurt"] and not recovery.dead else None
     return metrics | figure.readings_at_horizon()
 
@@ -87,7 +87,7 @@ def campaign(game, study):
             stable[place] = game.roll_up(character_sheet)
         else:
             maimings += recovery.maimed
-            well_on[place] = day + recovery.days
+            well_on[place] = day + recovery.days - 0.5 + 1e-9  # ready once under half a day is left
     return {
         "games_missed": missed / len(game_days),
         "deaths": deaths,

@@ -44,8 +44,8 @@ def extremes(name: str) -> Callable[[Run], str]:
         least, most = (value_of(metric, each._asdict()) for each in (low, high))
         if least == most:
             where = ", in every cell" if len(found) > 1 else at_low
-            return sentence(f"{metric.lead} {most} {metric.measure.tail}{where}")
-        return sentence(f"{metric.lead} anywhere from {least}{at_low} to {most} {metric.measure.tail}{at_high}")
+            return sentence(f"{metric.lead} {most} {metric.unit}{where}")
+        return sentence(f"{metric.lead} anywhere from {least}{at_low} to {most} {metric.unit}{at_high}")
 
     return titled
 
@@ -54,7 +54,7 @@ def largest_change(subject: str) -> Callable[[Comparison], str]:
     def titled(comparison: Comparison) -> str:
         for row in comparison.largest()[:1]:
             metric = metrics_of(comparison.cells)[row["metric"]]
-            change = f"{metric.says(row['changed'])}, {row['verdict']} from {metric.shown(row['base'])}"
+            change = f"{metric.says(metric.shown(row['changed']))}, {row['verdict']} from {metric.shown(row['base'])}"
             return f"{subject}: {change}{_where(comparison, row)}{', among other survivors' * row['deaths_moved']}"
         return f"{subject}: {SAME if comparison.is_unchanged else TOO_CLOSE}"
 
@@ -73,9 +73,11 @@ def weightiest(subject: str) -> Callable[[Sensitivity], str]:
         metric, base = found.metric, found.rows[0]["base"]
         ours = [row for row in found.rows if row["basis"] == "assumed" and row["verdict"] in (UP, DOWN)]
         if not ours:
-            return f"{subject}, {metric.says(base)}, and no ruling of ours clearly moves that"
+            return f"{subject}, {metric.says(metric.shown(base))}, and no ruling of ours clearly moves that"
         setting, moved = ours[0]["setting"].removeprefix("rules."), metric.shown(max(base + ours[0]["value"], 0))
-        return f"{subject}, {metric.says(base)}; of our own rulings, {setting} moves that most, to {moved}"
+        return (
+            f"{subject}, {metric.says(metric.shown(base))}; of our own rulings, {setting} moves that most, to {moved}"
+        )
 
     return titled
 

@@ -198,7 +198,9 @@ def _(found: Sensitivity, canvas: Canvas, wishes: Wishes) -> Plot:
     points: dict[Place, Point] = {(number,): _change(metric, row) for number, row in enumerate(rows)}
     quantity = _as_change(Quantity(metric.name, words_for(metric), unit_for(metric), metric.share, points))
     canvas.notes.append("Dark lines are intervals that hold together at 95%. Grey is too close to call.")
-    stands = f"As the rules stand, {metric.says(rows[0]['base'])}" if len(found.cells) == 1 else quantity.words
+    stands = (
+        f"As the rules stand, {metric.says(metric.shown(rows[0]['base']))}" if len(found.cells) == 1 else quantity.words
+    )
     return listing(canvas, [(quantity, names)], stands)
 
 

@@ -13,7 +13,7 @@ from sim.analysis.findings import metrics_of
 from sim.arrays import Floats
 from sim.engine import Estimate, Tallies
 from sim.reporting.text import sentence
-from sim.scenarios.fates import READY_BY
+from sim.scenarios.cell import READY_BY
 
 from .bars import MOST_ROWS, name_rows, row_labels, write_beside
 from .canvas import Canvas, Plot
@@ -104,7 +104,7 @@ def distributions(canvas: Canvas, run: Run, names: Sequence[str]) -> Plot:
         "Bars are the spread of outcomes, each row to its own height; the last bar holds all that lie beyond it. "
         "The dot is the median, and its line the 95% interval of that."
     )
-    words = [metrics[f"{name}_mean"].measure.lead for name in names]
+    words = [metrics[f"{name}_mean"].measure.words for name in names]
     titles = [sentence(text) + ", among the hurt who live" * ("downtime" in text) for text in words]
     room = canvas.room - widest(labels) - 1.2
     alt = f"Histograms of {' and '.join(words)}."
@@ -131,7 +131,7 @@ def distributions(canvas: Canvas, run: Run, names: Sequence[str]) -> Plot:
             write_beside(axes, y, f"median {half}\n90% by {most}")
         name_rows(axes, labels)
         axes.set(xscale="log" if is_days else "linear", xlim=edges[[0, -1]], title=head)
-        axes.set_xlabel(median.measure.tail + ", log scale" * is_days)
+        axes.set_xlabel(median.unit + ", log scale" * is_days)
         axes.grid(axis="x")
         if is_days:
             log_ticks(axes.xaxis, edges[0], edges[-1], int(room / 0.35), _DAYS if edges[-1] > 30 * edges[0] else ())

@@ -123,10 +123,8 @@ def place_name(dimensions: Sequence[Dimension], place: Place, among: Iterable[in
 
 
 def words_for(metric: Metric) -> str:
-    """Its sentence without the number, as a heading: `b dies`."""
-    words = metric.lead.removesuffix(" in").removesuffix(" is")
-    return sentence(words if words != metric.lead or metric.share else metric.name.replace("_", " "))
+    return sentence(metric.words)
 
 
 def unit_for(metric: Metric) -> str:
-    return "share " * metric.share + metric.measure.tail
+    return "share " * metric.share + metric.unit
