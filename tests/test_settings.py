@@ -7,6 +7,7 @@ from typing import Literal, get_args, get_origin
 import pytest
 from table import same_trials, trials
 
+from sim.systems import Mongoose
 from sim.systems.model import table_of
 from sim.systems.registry import BUILT_IN
 from sim.systems.settings import settings_of
@@ -140,5 +141,15 @@ def keys():
 def test_each_key_changes_some_result_unless_the_ruleset_says_that_it_ignores_it(ruleset, path, others, ignored):
     if (ruleset, path) == ("walker", "care.level"):
         others = ["rest"]  # all supervised care is alike there
+    if path == "a.natural_armor":
+        others = [18]  # a thinner hide adds nothing to the armor that he wears
     for value in others:
         assert changes_a_trial(ruleset, path, value) != ignored, value
+
+
+def test_a_subclass_adds_its_defaults_to_those_that_it_inherits():
+    class Mine(Mongoose):
+        defaults = {"bleed_minutes": 5, "complications": False}
+
+    assert Mine().model_dump() == Mongoose(bleed_minutes=5, complications=False).model_dump()
+    assert Mine().healing == "boxes"

@@ -4,7 +4,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -178,6 +178,16 @@ def _die(sides: int, explodes: bool) -> Floats:
     chances = np.repeat(float(sides) ** -np.arange(1.0, rerolls + 2), sides)
     chances[sides - 1 : -1 : sides] = 0  # the top face is rolled again, except the last time
     return np.concatenate([[0], chances])
+
+
+@cache
+def exceptional() -> Weighted:
+    """Palladium's attribute roll: 3d6; on 16 to 18 add a d6; if that shows 6 add one last d6."""
+    d6, three = _die(6, False), _sum_of(3, 6, False)
+    bonus = np.concatenate([d6[:6], d6 * d6[6]])
+    chances = np.convolve(three * (np.arange(19) >= 16), bonus)
+    chances[:16] += three[:16]
+    return Weighted("exceptional", tuple(chances))
 
 
 def _sum_of(count: int, sides: int, explodes: bool) -> Floats:

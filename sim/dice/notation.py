@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sim.errors import InputError, quoted
 
-from .expression import LARGEST, Chain, Dice, Expression, Number
+from .expression import LARGEST, Chain, Dice, Expression, Number, exceptional
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -24,7 +24,7 @@ _GRAMMAR = rf"""
     ?sum: product (SIGN product)*       -> chain
     ?product: signed (TIMES signed)*    -> chain
     ?signed: atom | SIGN atom           -> sign
-    ?atom: DICE -> dice | NUMBER -> number | "(" sum ")"
+    ?atom: DICE -> dice | NUMBER -> number | "exceptional" -> exceptional | "(" sum ")"
     DICE.2: /{_DICE}/
     NUMBER: /[0-9]+/
     SIGN: "+" | "-"
@@ -43,7 +43,7 @@ def parse(text: str) -> Expression:
     from lark import LarkError
 
     try:
-        expression: Expression = _parser().parse(_plain(text))  # type: ignore[assignment]
+        expression: Expression = _parser().parse(_checked(plain(text)))  # type: ignore[assignment]
         _ = expression.bounds  # refuses a total that could overflow
     except LarkError:
         raise InputError(f"cannot read {quoted(text)} as dice; write them like 2d6+1, 1d4x10 or 4d6kh3") from None
@@ -52,11 +52,15 @@ def parse(text: str) -> Expression:
     return expression
 
 
-def _plain(text: str) -> str:
-    """One spelling for each symbol. Refuses what is too big, or could be read in two ways."""
+def plain(text: str) -> str:
+    """One spelling for each letter, symbol and space."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the limit is {MOST_CHARACTERS:,} characters")
-    text = re.sub(r"[*×]", "x", " ".join(text.translate(DASHES).lower().split()))
+    return re.sub(r"[*×]", "x", " ".join(text.translate(DASHES).lower().split()))
+
+
+def _checked(text: str) -> str:
+    """Refuses what is too big, or could be read in two ways."""
     if " or " in text:
         raise InputError("it offers a choice; pick one, or sweep both")
     if re.fullmatch(r"[0-9]+ ?- ?[0-9]+", text):
@@ -84,6 +88,9 @@ class _Builder:
         if int(parts[0]) > LARGEST:
             raise InputError("a number passes the limit of 2^53")
         return Number(int(parts[0]))
+
+    def exceptional(self, parts: list[str]) -> Expression:
+        return exceptional()
 
     def dice(self, parts: list[str]) -> Expression:
         [(how_many, faces, explodes, rule, picked)] = re.findall(_DICE, parts[0])

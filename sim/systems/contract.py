@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from sim.arrays import Ints
@@ -57,7 +58,7 @@ class System(Model):
     care: ClassVar[type[Care]] = Care
     extras: ClassVar[Mapping[str, Extra]] = {}
     defaults: ClassVar[Mapping[str, Any]] = {}
-    """Settings on which this ruleset differs from the class that declared them."""
+    """Settings on which this ruleset differs from the ruleset that it extends."""
     ignores: ClassVar[Sequence[str]] = ()
     """Keys that the family has and this ruleset does not read: `sdc` in a figure or his gear, or `care.evacuate`."""
     fight_keys: ClassVar[Sequence[str]] = ()
@@ -68,7 +69,8 @@ class System(Model):
 
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:
-        return merged(cls.defaults, super().expand(written))
+        defaults = [vars(ruleset).get("defaults", {}) for ruleset in reversed(cls.__mro__)]
+        return reduce(merged, [*filter(None, defaults), super().expand(written)], {})
 
     @abstractmethod
     def make(self, figures: Any) -> None:

@@ -44,7 +44,7 @@ def test_a_damage_code_is_read(written, read):
 @pytest.mark.parametrize(
     ("written", "reason"),
     [("4M(f)", "flechette"), ("0M", "Power"), ("1001M", "Power")]
-    + [(code, "damage code") for code in ("9X", "9", "1 0M", "9M/6S", "6M3", "2d6", "(STR/2)M", "9M or 6S")],
+    + [(code, "damage code") for code in ("9X", "9", "1 0M", "9M/6S", "6M3", "2d6", "(STR/0)M", "(STR+2M", "9M or 6S")],
 )
 def test_a_bad_damage_code_is_refused_by_name(written, reason):
     with pytest.raises(InputError, match=reason):

@@ -146,3 +146,39 @@ def test_the_largest_numbers_are_exact():
     study = case({"damage": 900_000, "scale": 5}, scale=5, sdc=899_999, armor={"scale": 5, "sdc": 2})
     assert left(hit(study)) == (1, 15)
     assert hit(case(2**53, sdc=2**53 - 1))["unhealed"]
+
+
+@pytest.mark.parametrize(
+    ("written", "dice", "added"),
+    [("40d8", "40d8", 0), ("2D4x10+PE", "2d4x10", 14), ("P.E. x 2, plus 2D6 per level", "6d6", 28)],
+)
+def test_given_hit_points_stand_in_for_the_usual_ones(written, dice, added):
+    trial = hit(case(1, hit_points=written, level=3, pe=14))
+    assert (trial.thrown("hit points"), left(trial)) == ([dice], (11, 5 + added))
+
+
+def test_sdc_may_add_endurance():
+    assert left(hit(case(1, sdc="20 + P.E.", pe=14))) == (33, 19)
+
+
+def test_a_mega_damage_being_has_his_mdc_and_no_more():
+    study = case("30 M.D.")
+    study["target"] = {"hit_points": "80 M.D.C."}
+    assert left(Trial(study, {})) == (0, 50)
+
+
+def test_natural_armor_stops_a_strike_of_at_most_its_rating_however_hard():
+    assert hit(case(500, natural_armor=16), strike=16).state() == "unhurt"
+    assert left(hit(case(10, natural_armor=16), strike=17)) == (2, 15)
+
+
+def test_natural_armor_never_wears_out():
+    sides = {"a": {"weapon": 500, "attacks": 9}, "b": {"weapon": 0, "natural_armor": 10}}
+    study = {"scenario": "duel", "ruleset": "palladium", "max_rounds": 1, "both": {"attributes": 10}, **sides}
+    assert Trial(study, {"strike": 10, "defence": 1}).state("b") == "unhurt"
+
+
+@pytest.mark.parametrize(("armor", "natural", "state"), [(0, 9, "unhurt"), (9, 2, "unhurt"), (8, 8, "wounded")])
+def test_under_walker_the_better_of_armor_and_hide_adds_to_the_save(armor, natural, state):
+    study = case(10, armor=armor, natural_armor=natural) | {"ruleset": "walker"}
+    assert Trial(study, {"save": [1]}).state() == state

@@ -200,3 +200,25 @@ def test_the_largest_figures_fight():
     found = trials(duel(giant | {"initiative_dice": 100}, giant | {"body_bonus": 1000}), 20)
     assert found["a.win"].all()
     assert found["b.state.deadly"].all()
+
+
+def test_a_trolls_own_reach_adds_to_his_weapons_and_serves_him_unarmed():
+    for troll, edge in (({"weapon": "club"}, 2), (gun(), 1)):
+        trial = melee(0, 0, b={"preset": "troll", **troll})
+        assert [tn for _, tn in trial.tests("melee")] == [4 + edge, 4 - edge]
+
+
+@pytest.mark.parametrize(
+    ("keys", "reaction"),
+    [({"reaction": 4}, 4), ({"reaction": "4(6)", "reaction_bonus": 1}, 7), ({"initiative_dice": "8 + 2D6"}, 8)],
+)
+def test_a_given_reaction_stands_in_for_quickness_and_intelligence(keys, reaction):
+    assert fight({"quickness": 1} | keys).told(r"has initiative (\d+)") == [reaction + 1]
+
+
+def test_half_strength_is_rounded_down():
+    assert melee(1, 0, 0, {"weapon": "(STR/2)L", "strength": 9}).tests("resist") == [(3, 4)]
+
+
+def test_an_augmented_body_resists_with_all_its_dice():
+    assert melee(1, 0, 0, b={"body": "6(7)"}).tests("resist") == [(7, 3)]

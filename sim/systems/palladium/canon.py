@@ -12,7 +12,9 @@ from sim.systems.sheets import Sheets
 
 from .coma import COMA_CHANCE, Percent, coma_try
 from .combat import MELEE_NEEDS, RANGED_NEEDS, Combat, Fighters
-from .sheet import PE, Attack, Figure, PalladiumCare
+from .gear import Attack
+from .review import review_palladium
+from .sheet import PE, Figure, PalladiumCare
 
 UNHURT, WOUNDED, COMA, DEAD = range(4)
 
@@ -51,21 +53,27 @@ class Palladium(Combat):
     coma_chance: ChanceByCare = setting(COMA_CHANCE, "The percent chance on each d100 of a coma try", basis="canon")
 
     def make(self, figures: Characters) -> None:
-        """Hit points are PE + a d6 for each level."""
+        """He has at least 1 hit point."""
         super().make(figures)
-        hit_points = figures.baseline[PE] + figures.roll(figures.sheet.hit_dice, "hit points")
-        figures.hit_points = figures.full_hit_points = hit_points
-        figures.sdc = figures.full_sdc = np.maximum(figures.roll(figures.sheet.sdc, "S.D.C."), 0)
+        hit_points = self.roll_pool(figures, figures.sheet.hit_points, "hit points")
+        figures.hit_points = figures.full_hit_points = np.maximum(hit_points, 1)
+        figures.sdc = figures.full_sdc = np.maximum(self.roll_pool(figures, figures.sheet.sdc, "S.D.C."), 0)
         figures.armor_sdc = figures.sheet.armor.sdc
+
+    def roll_pool(self, figures: Characters, pool: Sheets, what: str) -> Ints:
+        """Its dice, and his PE as many times as it says."""
+        return figures.roll(pool.dice, what) + pool.times_pe * figures.baseline[PE]
 
     def point(self, scale: Ints) -> Ints:
         """What one point at this scale is worth at scale 0."""
         return self.scale_factor ** scale.astype(np.int64)
 
     def hit(self, target: Characters, damage: Ints, scale: Ints, strike: Ints) -> None:
-        """What gets past armor comes off S.D.C., then hit points. Less than one of his own points is nothing."""
+        """What gets past armor and hide comes off S.D.C., then hit points. Less than a point of his is nothing."""
         damage = self.past_armor(target, damage * self.point(scale), strike) // self.point(target.sheet.scale)
-        target, damage = only(damage > 0, target, damage)
+        glances = (damage > 0) & (strike <= target.sheet.natural_armor) & (target.sheet.natural_armor > 0)
+        target.note("takes it on his natural armor", glances)
+        target, damage = only((damage > 0) & ~glances, target, damage)
         soaked = np.minimum(damage, target.sdc)
         target.sdc -= soaked
         self.lose_hit_points(target, damage - soaked)
@@ -124,10 +132,5 @@ class Palladium(Combat):
         early = np.minimum(hit_points, 4)
         return np.maximum(ceil_div(early, 2) + ceil_div(hit_points - early, 4), ceil_div(sdc, 6))
 
-    def largest_number(self, damage: int, scale: int, sheet: Figure) -> int:
-        return max(damage * self.scale_factor**scale, self.scale_factor ** max(sheet.scale, sheet.armor.scale))
-
     def review(self, sheets: Sequence[Figure], harm: Attack | None) -> Iterable[str]:
-        yield from super().review(sheets, harm)
-        if any((sheet.armor.rating or sheet.armor.scale) and not sheet.armor.sdc for sheet in sheets):
-            yield "Under palladium, armor with no sdc stops nothing."
+        return review_palladium(self, sheets, harm)

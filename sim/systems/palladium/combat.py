@@ -1,22 +1,20 @@
 """How Palladium figures are rolled up and how they hit each other: all that the family's rulesets share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from sim.arrays import Bools, Ints, only
-from sim.dice import LARGEST
-from sim.errors import InputError
 from sim.systems.contract import Order, System
 from sim.systems.figures import Column, Figures
 from sim.systems.model import MOST_ATTRIBUTE, Bonus
 from sim.systems.settings import setting
 from sim.systems.sheets import Sheets
 
-from .sheet import ATTRIBUTES, PE, PP, PS, SPD, Attack, Figure, PalladiumCare
+from .gear import Attack
+from .sheet import ATTRIBUTES, PE, PP, PS, SPD, Figure, PalladiumCare
 
 MELEE_NEEDS, RANGED_NEEDS = 5, 8
 
@@ -169,25 +167,6 @@ class Combat(System):
     def strike_that_hit(self, target: Fighters, ranged: Bools) -> Ints:
         """The strike total of an injury case, for rules that read it."""
         return np.zeros(len(target), np.int32)
-
-    def review(self, sheets: Sequence[Figure], harm: Attack | None) -> Iterable[str]:
-        weapons = [harm] if harm else [sheet.weapon for sheet in sheets]
-        for weapon in weapons:
-            most = weapon.damage.bounds[1] if harm else 2 * (weapon.damage.bounds[1] + MOST_ATTRIBUTE)
-            if max(self.largest_number(most, weapon.scale, sheet) for sheet in sheets) > LARGEST:
-                raise InputError(
-                    f"damage or saves could pass the limit of 2^53 once scaled ({weapon.damage} at scale "
-                    f"{weapon.scale}, with a scale_factor of {self.scale_factor:,})"
-                )
-        if any(sheet.vulnerable_to == () for sheet in sheets):
-            yield (
-                "A figure with vulnerable_to = [] cannot be harmed, and that decides these results. "
-                "Walker treats a full conversion cyborg as mecha and gives no rules for mecha."
-            )
-
-    @abstractmethod
-    def largest_number(self, damage: int, scale: int, sheet: Figure) -> int:
-        """The most that scaling can make of this hit, or of what meets it."""
 
 
 @lru_cache(maxsize=64)

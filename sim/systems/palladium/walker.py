@@ -36,11 +36,13 @@ class ComaChance(Model):
 class Walker(Wounds):
     """Bradford C. Walker's rewrite: a hit forces a save, and a failed save comes off the physical attributes."""
 
-    ignores = ("level", "sdc")
+    ignores = ("level", "hit_points", "sdc")
     assumed = (
         "The save against a hit is a d20, and at least 1.",
         "Wound dice come from the damage less the save; the post has the subtraction the other way round.",
         "Armor of a greater scale lends its wearer that scale.",
+        "A natural Armor Rating adds to the save as worn armor does, and only the better of the two counts.",
+        "Mega-damage armor has no printed rating, so the catalogue's 4, 6 and 10 are ours.",
         "A tick comes once a round and ignores armor and scale.",
         "Four attributes at 0 are a coma, like three.",
         "Care from a doctor or in the field counts as a hospital for waking from a coma.",

@@ -15,7 +15,9 @@ from sim.systems.settings import setting
 from sim.systems.sheets import Sheets
 
 from .combat import Combat, Fighters
-from .sheet import ATTRIBUTES, PE, PP, PS, SPD, Attack, Figure
+from .gear import Attack
+from .review import review_walker
+from .sheet import ATTRIBUTES, PE, PP, PS, SPD, Figure
 
 UNHURT, WOUNDED, MINOR, SEVERE, COMA, DEAD = range(6)
 HIS_CHOICE = -1
@@ -77,9 +79,10 @@ class Wounds(Combat):
         figures.full_strength = baseline.sum(axis=0, dtype=np.int16)
 
     def hit(self, target: Heroes, damage: Ints, scale: Ints, strike: Ints) -> None:
-        """He saves against the damage, with his armor. The greater scale multiplies its side."""
+        """He saves against the damage, with the better of his armor and his hide. The greater scale multiplies."""
         sheet = target.sheet
-        save = self.save(target, np.maximum(sheet.armor.rating - self.armor_offset, 0))
+        rating = np.maximum(sheet.armor.rating, sheet.natural_armor)
+        save = self.save(target, np.maximum(rating - self.armor_offset, 0))
         steps = scale - np.maximum(sheet.scale, sheet.armor.scale)
         if not self.scale_for_ordinary:
             steps *= sheet.hero
@@ -217,15 +220,8 @@ class Wounds(Combat):
             scores = np.where(numb, target.baseline, scores)
         self.set_modifiers(target, scores)
 
-    def largest_number(self, damage: int, scale: int, sheet: Figure) -> int:
-        steps = scale - max(sheet.scale, sheet.armor.scale)
-        best_save = 20 + max(sheet.save, 0) + max(8, *self.penalty_by_score) + sheet.armor.rating
-        return (damage if steps >= 0 else best_save) * self.scale_factor ** abs(steps)
-
     def review(self, sheets: Sequence[Figure], harm: Attack | None) -> Iterable[str]:
-        yield from super().review(sheets, harm)
-        if any(sheet.armor.sdc and not (sheet.armor.rating or sheet.armor.scale) for sheet in sheets):
-            yield "Under walker, armor with no rating and no scale stops nothing."
+        return review_walker(self, sheets, harm)
 
 
 @lru_cache(maxsize=64)

@@ -12,8 +12,9 @@ from sim.systems.sheets import Sheets
 
 from .codes import BOXES, FULL, level_of
 from .combat import Combat
+from .gear import Wound
 from .pools import passes, successes
-from .sheet import ShadowrunCare, Wound
+from .sheet import ShadowrunCare
 from .tracks import HOUSE_RULE, ByLevel, Runners, by_level
 
 HOUR, DAY = 60, 1440

@@ -18,7 +18,10 @@ FULL = 10
 MOST_POWER = 1000
 
 _LEVEL_BY_BOXES = (BOXES.searchsorted(np.arange(FULL + 1), "right") - 1).astype(np.int32)
-_CODE = re.compile(r"(?:([0-9]{1,9})|\(str([+-][0-9]{1,9})?\)|str([+-][0-9]{1,9})?)([lmsd])(stun|\(stun\))?")
+_CODE = re.compile(
+    r"(?:(?P<fixed>[0-9]{1,9})|(\()?str(?:[/÷](?P<divisor>[1-9]))?(?P<bonus>[+-][0-9]{1,9})?(?(2)\)))"
+    r"(?P<level>[lmsd])(?P<stun>stun|\(stun\))?"
+)
 
 
 def level_of(boxes: Ints) -> Ints:
@@ -32,10 +35,16 @@ class Code:
     adds_strength: bool
     level: int
     stun: bool
+    strength_divisor: int = 1
+    """2 for `(STR/2)L`. The share of Strength is rounded down."""
 
     def __str__(self) -> str:
-        power = f"(STR{f'{self.power:+}' if self.power else ''})" if self.adds_strength else self.power
-        return f"{power}{' LMSD'[self.level]}{' Stun' * self.stun}"
+        power = str(self.power)
+        if self.adds_strength:
+            share = f"/{self.strength_divisor}" if self.strength_divisor > 1 else ""
+            bonus = f"{self.power:+}" if self.power else ""
+            power = f"(STR{share}{bonus})"
+        return f"{power}{' LMSD'[self.level]}{' Stun' if self.stun else ''}"
 
 
 def read_code(written: Any) -> Code:
@@ -50,8 +59,9 @@ def read_code(written: Any) -> Code:
         raise InputError(f"{quoted(written)} is flechette ammunition, which is not modelled")
     if not (match := _CODE.fullmatch(text)):
         raise InputError(f"cannot read {quoted(written)} as a damage code; write it like 9M, 6S Stun or (STR+2)M")
-    fixed, bracketed, bare, level, stun = match.groups()
-    power = int(fixed or bracketed or bare or 0)
+    fixed = match["fixed"]
+    power = int(fixed or match["bonus"] or 0)
     if abs(power) > MOST_POWER or (fixed and not power):
         raise InputError(f"the Power of {quoted(written)} must be from 1 to {MOST_POWER:,}")
-    return Code(power, adds_strength=not fixed, level=" lmsd".index(level), stun=bool(stun))
+    level, divisor = " lmsd".index(match["level"]), int(match["divisor"] or 1)
+    return Code(power, adds_strength=not fixed, level=level, stun=bool(match["stun"]), strength_divisor=divisor)

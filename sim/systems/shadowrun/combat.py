@@ -18,7 +18,7 @@ BURST = 3
 
 
 class Combat(Tracks):
-    fight_keys = ("weapon", "skill", "pool_attack", "reaction_bonus", "initiative_dice")
+    fight_keys = ("weapon", "skill", "pool_attack", "reach", "reaction", "reaction_bonus", "initiative_dice")
 
     range_tn: Amount = setting(4, "The TN of a shot: 4 at short range, then 5, 6, 9", basis="canon", fights_only=True)
 
@@ -91,7 +91,7 @@ class Combat(Tracks):
     def resistance_tn(self, target: Runners, weapon: Sheets, strength: Ints) -> Ints:
         """Power less armor: impact against melee and stun, otherwise ballistic."""
         armor, impact = target.sheet.armor, weapon.meets_impact
-        power = weapon.damage.power + strength * weapon.damage.adds_strength
+        power = weapon.damage.power + strength // weapon.damage.strength_divisor * weapon.damage.adds_strength
         return power - armor.impact * impact - armor.ballistic * ~impact
 
     def resist(self, target: Runners, tn: Ints, level: Ints, hits: Ints, is_stun: Bools) -> None:
@@ -101,7 +101,7 @@ class Combat(Tracks):
 
     def melee(self, actor: Runners, target: Runners) -> None:
         """Both roll, and more successes hits, whoever attacked. A tie goes to the attacker, unless at 0."""
-        reach = actor.sheet.melee_weapon.reach - target.sheet.melee_weapon.reach
+        reach = self.reach(actor) - self.reach(target)
         actor.note("closes with {foe}", foe=target)
         attack, defence = (
             successes(who, self.with_pool(who, who.sheet.skill), MELEE_TN + who.injury_modifier - edge, "melee")
@@ -109,6 +109,10 @@ class Combat(Tracks):
         )
         self.land_blow(*only((attack >= defence) & (attack > 0), actor, target, attack - defence))
         self.land_blow(*only(defence > attack, target, actor, defence - attack))
+
+    def reach(self, figures: Runners) -> Ints:
+        """His own Reach and his weapon's."""
+        return figures.sheet.reach + figures.sheet.melee_weapon.reach
 
     def land_blow(self, winner: Runners, loser: Runners, lead: Ints) -> None:
         """Each full 2 of the lead raise the level, to deadly at most; then each full 2 of Body's lower it."""

@@ -89,4 +89,4 @@ class Mongoose(Shadowrun):
 class MongooseDaily(Mongoose):
     """Mongoose's house rules with a healing test every day, which his post warns against."""
 
-    defaults = {**Mongoose.defaults, "box_days": by_level(1, 1, 1, 1)}
+    defaults = {"box_days": by_level(1, 1, 1, 1)}

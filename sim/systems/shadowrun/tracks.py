@@ -12,8 +12,9 @@ from sim.systems.model import Amount, Model
 from sim.systems.settings import Basis, setting
 
 from .codes import BOXES, FULL, LEVELS, LIGHT, level_of
+from .gear import Attack, Wound
 from .pools import successes
-from .sheet import Attack, Figure, ShadowrunCare, Wound
+from .sheet import Figure, ShadowrunCare
 
 HOUSE_RULE: dict[Any, Basis] = {False: "canon", True: "text"}
 
@@ -78,7 +79,8 @@ class Tracks(System):
             for name in ("body", "quickness", "strength", "intelligence", "willpower")
         )
         figures.body, figures.strength, figures.willpower = body, strength, willpower
-        figures.reaction = (quickness + intelligence) // 2 + figures.sheet.reaction_bonus
+        given = figures.sheet.reaction
+        figures.reaction = np.where(given > 0, given, (quickness + intelligence) // 2) + figures.sheet.reaction_bonus
         figures.pool = figures.full_pool = (quickness + intelligence + willpower) // 2
 
     def track_modifier(self, figures: Runners, boxes: Ints) -> Ints:

@@ -1,0 +1,93 @@
+"""Palladium weapons and armor, as a study writes them."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from sim.dice import Weighted
+from sim.systems.model import Amount, Entry, Model, key
+
+from .codes import Damage, split_unit
+
+CATALOGUE = tomllib.loads((files(__package__) / "catalogue.toml").read_text("utf-8"))
+
+AttributeName = Literal["ps", "pp", "pe", "spd"]
+Scale = Annotated[int, Field(ge=0, le=5)]
+Tags = tuple[Annotated[str, AfterValidator(lambda tag: tag.strip().casefold())], ...]
+
+
+class Effect(Model):
+    """A poison, radiation or illness."""
+
+    damage: Damage = key(..., "Dice for each tick")
+    ticks: int = key(1, "How many times it does its damage", ge=1, le=1000)
+    focus: AttributeName | None = key(None, "The attribute that it attacks first")
+
+
+NO_EFFECT = Effect.model_construct(damage=Weighted("0", (1.0,)), ticks=0, focus=None)
+
+
+class Weapon(Entry):
+    catalogue = CATALOGUE["weapons"]
+    other_names = {"md": "scale", "megadamage": "scale"}
+
+    damage: Damage = key(..., "Dice, or 0 for none. `M.D.` after them means scale 1 and `S.D.C.` scale 0")
+    scale: Scale = key(0, "0 to 5. Left out, it is its wielder's")
+    ranged: bool = key(False, "Whether it is shot rather than swung")
+    tags: Tags = key((), "What it is made of or does, for `vulnerable_to`")
+    effect: Effect | None = key(None, "A poison, radiation or illness: `damage`, `ticks`, `focus`")
+
+    @classmethod
+    def shorthand(cls, written: Any) -> dict[str, Any]:
+        return cls.expand({"damage": written})
+
+    @classmethod
+    def expand(cls, written: Any) -> dict[str, Any]:
+        return super().expand(_with_scale(written, "damage"))
+
+    @property
+    def wounds(self) -> bool:
+        return self.damage.bounds != (0, 0)
+
+    @property
+    def affliction(self) -> Effect:
+        return self.effect or NO_EFFECT
+
+    def __str__(self) -> str:
+        scale = f"scale {self.scale}" if "scale" in self.model_fields_set else "its wielder's scale"
+        effect = [f"effect ({self.effect})"] if self.effect else []
+        return ", ".join([str(self.damage), scale, "ranged" if self.ranged else "melee", *self.tags, *effect])
+
+
+class Attack(Weapon):
+    """The `[attack]` of an injury case: a weapon that has hit."""
+
+
+class Armor(Entry):
+    catalogue = CATALOGUE["armor"]
+    other_names = {"ar": "rating", "armorrating": "rating", "mdc": "sdc, with a scale of 1"}
+
+    rating: Amount = key(0, "Armor Rating")
+    scale: Scale = key(0, "0 to 5")
+    sdc: int = key(0, "The damage that it can take, in points of its own scale", ge=0, le=10**6)
+
+    @classmethod
+    def shorthand(cls, written: Any) -> dict[str, Any]:
+        """A bare number is a rating, and `80 M.D.C.` is what it can take."""
+        _, scale = split_unit(written)
+        return {"rating": written} if scale is None else cls.expand({"sdc": written})
+
+    @classmethod
+    def expand(cls, written: Any) -> dict[str, Any]:
+        return super().expand(_with_scale(written, "sdc"))
+
+
+def _with_scale(written: Any, amount: str) -> Any:
+    """A table in which `M.D.` or `S.D.C.` after an amount gives the scale, unless `scale` itself is there."""
+    if not isinstance(written, Mapping):
+        return written
+    bare, scale = split_unit(written.get(amount))
+    return written if scale is None else {"scale": scale, **written, amount: bare}

@@ -1,0 +1,99 @@
+"""Shadowrun weapons, armor and wounds, as a study writes them."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Any, Literal
+
+from pydantic import PlainSerializer, PlainValidator
+
+from sim.errors import InputError, quoted
+from sim.systems.model import MOST_ATTRIBUTE, Amount, Bonus, Entry, Model, key
+
+from .codes import FULL, Code, read_code
+
+CATALOGUE = tomllib.loads((files(__package__) / "catalogue.toml").read_text("utf-8"))
+
+DamageCode = Annotated[Code, PlainValidator(read_code), PlainSerializer(str)]
+
+
+class Weapon(Entry):
+    catalogue = CATALOGUE["weapons"]
+
+    damage: DamageCode = key(..., "A damage code")
+    mode: Literal["SS", "SA", "BF", "melee"] | None = key(
+        None, "`SS`, `SA`, `BF` or `melee`. Left out, it is `melee` if it has STR or a `reach`, else `SA`"
+    )
+    reach: Amount = key(0, "Reach, in melee")
+    tn_modifier: Bonus = key(0, "Added to the TN of a shot; a smartlink is -2")
+    recoil_comp: Amount = key(0, "Points of recoil that it cancels")
+
+    @classmethod
+    def shorthand(cls, written: Any) -> dict[str, Any]:
+        return {"damage": written}
+
+    @property
+    def used_as(self) -> str:
+        if self.mode:
+            return self.mode
+        return "melee" if self.damage.adds_strength or "reach" in self.model_fields_set else "SA"
+
+    @property
+    def melee(self) -> bool:
+        return self.used_as == "melee"
+
+    @property
+    def burst(self) -> bool:
+        return self.used_as == "BF"
+
+    @property
+    def fires_twice(self) -> bool:
+        return self.used_as in ("SA", "BF")
+
+    @property
+    def meets_impact(self) -> bool:
+        return self.melee or self.damage.stun
+
+    def __str__(self) -> str:
+        others = [f"{name} {value}" for name, value in self if isinstance(value, int) and value]
+        return ", ".join([str(self.damage), self.used_as, *others])
+
+
+class Attack(Weapon):
+    """The `[attack]` of an injury case: one shot or blow that has hit."""
+
+    keeps = ("successes", "strength")
+
+    successes: int = key(1, "The attacker's successes", ge=1, le=1000)
+    strength: int = key(3, "The attacker's Strength, for a code with STR", ge=1, le=MOST_ATTRIBUTE)
+
+
+class Wound(Model):
+    """The `[wound]` of an injury case: boxes as they stand."""
+
+    physical: int = key(0, "Physical boxes, overflow included", ge=0, le=2 * MOST_ATTRIBUTE)
+    stun: int = key(0, "Stun boxes", ge=0, le=FULL)
+
+
+class Armor(Entry):
+    catalogue = CATALOGUE["armor"]
+
+    ballistic: Amount = key(0, "Against shots")
+    impact: Amount = key(0, "Against melee and stun attacks")
+
+    @classmethod
+    def shorthand(cls, written: Any) -> dict[str, Any]:
+        if written in (0, "0") and written is not False:
+            return {}
+        if not (match := re.fullmatch(r"\s*([0-9]+)\s*/\s*([0-9]+)\s*", str(written))):
+            raise InputError(f'cannot read {quoted(written)} as armor; write ballistic/impact, like "5/3"')
+        return {"ballistic": match[1], "impact": match[2]}
+
+    def __str__(self) -> str:
+        return f"{self.ballistic}/{self.impact}"
+
+
+@cache
+def unarmed() -> Weapon:
+    return Weapon.model_validate("unarmed")
