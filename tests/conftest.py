@@ -8,6 +8,22 @@ import pytest
 from sim.cli import run
 from sim.systems.registry import RULESETS
 
+TRAP = """
+import os, pathlib, sim
+from sim.systems import Walker
+
+class Trap(Walker):
+    def make(self, figures):
+        try:
+            pathlib.Path({flag!r}).unlink()
+        except FileNotFoundError:
+            return super().make(figures)
+        {action}
+        super().make(figures)
+
+sim.register("trap", Trap)
+"""
+
 
 @pytest.fixture(autouse=True)
 def _forget_plugins():
@@ -45,3 +61,15 @@ def command(capsys, folder):
 def program():
     """The start of a command line for a process of its own."""
     return [sys.executable, "-m", "sim"]
+
+
+@pytest.fixture
+def trap(folder):
+    """The flags for a plugin that removes the file `flag` and runs a statement, once, wherever it is first played."""
+
+    def trap(action):
+        (folder / "flag").touch()
+        (folder / "trap.py").write_text(TRAP.format(flag=str(folder / "flag"), action=action))
+        return "--plugin trap.py --set ruleset=trap"
+
+    return trap
