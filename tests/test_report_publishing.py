@@ -1,10 +1,13 @@
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import sim
 from sim.engine import Engine
+from sim.reporting import publishing
 from sim.reporting.publishing import MANIFEST, publish
 
 OLD, NEW = {"index.html": b"old\n", "gone.csv": b"1\n"}, {"index.html": b"new\n", "come.csv": b"2\n"}
@@ -77,3 +80,32 @@ def test_a_file_is_no_folder(folder):
     (folder / "file").touch()
     with pytest.raises(sim.InputError, match="is not a folder"):
         sim.report("injury", out="file/report")
+
+
+def test_reports_that_finish_at_once_do_not_mix(folder, monkeypatch):
+    replace = Path.replace
+
+    def slowly(source, target):
+        time.sleep(0.01)
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", slowly)
+    with ThreadPoolExecutor(2) as both:
+        list(both.map(publish, [folder, folder], [OLD, NEW]))
+    assert contents(folder) in (OLD, NEW)
+    assert json.loads((folder / MANIFEST).read_text()).keys() == contents(folder).keys()
+
+
+def test_a_killed_report_does_not_hold_the_folder_for_ever(folder, monkeypatch):
+    monkeypatch.setattr(publishing, "_PATIENCE_SECONDS", 0.1)
+    (folder / publishing._BUSY).touch()
+    publish(folder, NEW)
+    assert contents(folder) == NEW
+
+
+def test_a_read_only_report_is_kept(folder):
+    publish(folder, OLD)
+    (folder / "gone.csv").chmod(0o444)
+    with pytest.raises(sim.InputError, match="read-only"):
+        publish(folder, NEW)
+    assert contents(folder) == OLD

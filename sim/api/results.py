@@ -14,7 +14,7 @@ from sim.analysis.run import raw_trials
 from sim.dice import Event
 from sim.errors import InputError, suggestion
 from sim.reporting import formats, rulebook
-from sim.reporting.saving import write_whole
+from sim.reporting.saving import format_of, write_whole
 from sim.reporting.views import View, view
 from sim.study.rulesets import Ruleset
 from sim.systems.registry import RULESETS
@@ -24,13 +24,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 F = TypeVar("F", bound=Findings)
-
-_BY_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".png": "png", ".svg": "svg", ".toml": "toml"}
-
-
-def format_of(path: Path) -> str:
-    """The format that a file's name asks for."""
-    return _BY_SUFFIX.get(path.suffix.casefold(), "table")
 
 
 class Shown(ABC):

@@ -3,37 +3,68 @@
 import io
 import os
 import sys
+import traceback
+from contextlib import suppress
 
 from sim.errors import InputError, RunError
+from sim.reporting.text import printable
 
-BAD_INPUT, FAILED, INTERRUPTED = 2, 4, 130
+BAD_INPUT, FAILED, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 
 
 def main() -> None:
-    """Run a command. A fault that the user can mend is a line on standard error, never a traceback."""
+    """Run a command. Python's own exit code for any mishap is 1, which here only ever means that a target fails."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use no BLAS, and its threads slow the start
     try:
-        sys.exit(run(sys.argv[1:]))
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        code = INTERRUPTED
+    except BrokenPipeError:
+        code = PIPE_CLOSED
+    except (OSError, MemoryError) as error:
+        code = _complain(f"could not finish: {str(error) or 'out of memory'}", FAILED)
+    except BaseException:
+        code = _complain("stopped by the unexpected error above", FAILED, traceback.format_exc())
+    _drop_unwritten()
+    sys.exit(code)
 
 
 def run(arguments: list[str]) -> int:
-    """The exit code of one command line."""
-    from typer import TyperException
-
-    from sim.reporting.text import printable
+    """The exit code of one command line. A fault that the user can mend is a line on standard error."""
+    from typer import Exit, TyperException
+    from typer.main import get_command
 
     from .commands import app
 
+    command = get_command(app)  # calling the app itself would exit 1 on a closed pipe
     try:
-        return app(arguments or ["--help"], prog_name="sim", standalone_mode=False) or 0
+        with command.make_context("sim", list(arguments) or ["--help"]) as context:
+            return command.invoke(context) or 0
+    except Exit as done:
+        return done.exit_code
     except TyperException as error:
-        message, code = error.format_message().replace("Value error, ", ""), BAD_INPUT
-    except (InputError, RunError) as error:
-        message, code = str(error), BAD_INPUT if isinstance(error, InputError) else FAILED
-    print(f"sim: {printable(message)}", file=sys.stderr)
+        return _complain(error.format_message().replace("Value error, ", ""), BAD_INPUT)
+    except InputError as error:
+        return _complain(str(error), BAD_INPUT)
+    except RunError as error:
+        return _complain(str(error), FAILED)
+
+
+def _complain(message: str, code: int, details: str = "") -> int:
+    with suppress(OSError):
+        for line in [*details.splitlines(), f"sim: {message}"]:
+            print(printable(line), file=sys.stderr)
     return code
+
+
+def _drop_unwritten() -> None:
+    """Python would try again as it exits, complain, and change the exit code."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,5 +1,6 @@
 """The commands. Each imports the simulator only when it runs, so that help is instant."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,8 +8,10 @@ from typer import Argument, Context, Exit, Option, Typer
 
 import sim
 from sim.errors import InputError
+from sim.reporting.text import printable
 
 from .options import Formats, Metrics, Out, Plugins, Scheduler, Seed, Set, StudyName, Trials, Workers
+from .output import print_file
 
 if TYPE_CHECKING:
     from .job import Job
@@ -54,7 +57,7 @@ def report(
     """Write a report: one offline page, and its tables as CSV."""
     with _job(context).options() as options:
         page = sim.report(*studies or (), ruleset=ruleset, out=out, quick=quick, plugins=plugin or (), **options)
-    print(f"Wrote {page}")
+    print(printable(f"Wrote {page}"))
 
 
 @app.command()
@@ -177,9 +180,9 @@ def new(
         for name in sim.examples():
             print(f"{name:22}{sim.load(name).title}")
     elif out is None:
-        print(sim.example(example), end="")
-    elif out.exists():
+        print_file(sim.example(example))
+    elif os.path.exists(out):
         raise InputError(f"{out} is already there; choose another name")
     else:
         write_whole(out, sim.example(example).encode())
-        print(f"Wrote {out}. Next: sim run {out}")
+        print(printable(f"Wrote {out}. Next: sim run {out}"))

@@ -11,16 +11,21 @@ from rich.console import Console
 
 from sim.analysis.tune import refuse_unsaveable
 from sim.api import Result, load, load_plugin
-from sim.api.results import Shown, format_of
+from sim.api.results import Shown
 from sim.api.verbs import Options
 from sim.engine.workers import dask_client
 from sim.errors import InputError
 from sim.reporting import formats
-from sim.reporting.saving import refuse_unwritable
+from sim.reporting.saving import format_of, refuse_unwritable, unknown_format
 from sim.reporting.text import printable
 from sim.study import Study
 from sim.study.files import parse_assignment
 from sim.study.rulesets import is_file
+
+from .output import print_file
+
+_NEVER_WRITTEN = (".toml", ".py", ".pdf", ".html", ".htm", ".xlsx", ".xls", ".ods", ".docx", ".jpg", ".jpeg")
+"""Names that promise what no `--format` gives."""
 
 
 class Job:
@@ -44,9 +49,13 @@ class Job:
         refuse_unwritable(self.out)
         if any(os.path.exists(self.out) and os.path.exists(each) and self.out.samefile(each) for each in inputs):
             raise InputError(f"{self.out} is one of this run's inputs; write the result somewhere else")
-        if self.out.suffix.casefold() in (".xlsx", ".py", ".toml"):
-            hint = "; sim tune keeps a ruleset with --save" * is_file(self.out.name)
-            raise InputError(f"a result is written as .csv, .json, .md, .png or .svg, not {self.out.suffix}{hint}")
+        if self.out.suffix.casefold() in _NEVER_WRITTEN:
+            raise unknown_format(self.out)
+        if self.format() not in ("png", "svg") and self.out.suffix.casefold() in (".png", ".svg"):
+            raise InputError(f"{self.out} would be a plot; leave out --format, or choose another name")
+
+    def format(self) -> str:
+        return self.flags.get("format") or (format_of(self.out) if self.out else "table")
 
     def refuse_unsaveable(self, path: Path, study: Study) -> None:
         """Tuned rules go in a new file, since a designer's own may hold comments that we would lose."""
@@ -68,13 +77,15 @@ class Job:
 
     def deliver(self, result: Shown) -> None:
         """Results go to `--out` or standard output. Where those are data, the notes go to standard error."""
-        format = self.flags.get("format") or (format_of(self.out) if self.out else "table")
+        format = self.format()
         if self.out:
             result.save(self.out, format)
         elif format == "table" and sys.stdout.isatty():
             formats.show(result.view(), Console())
-        else:
+        elif format == "table":
             print(result.text(format), end="", flush=True)
+        else:
+            print_file(result.text(format))
         if isinstance(result, Result) and format in ("csv", "png", "svg"):
             for note in result.notes:
                 print(printable(note), file=sys.stderr)

@@ -42,9 +42,9 @@ def as_json(document: Mapping[str, Any]) -> str:
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     def cell(value: Any) -> str:
-        return (
-            "" if value is None else label(value) if isinstance(value, int | float) else for_spreadsheet(label(value))
-        )
+        if value is None:
+            return ""
+        return label(value) if isinstance(value, int | float) else for_spreadsheet(label(value))
 
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
@@ -55,7 +55,7 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
 def as_markdown_table(grid: Grid, escaped: Callable[[str], str] = for_markdown) -> str:
     rule = ["---:" if heading in grid.numeric else "---" for heading in grid.header]
     header, *rows = ([escaped(cell) for cell in row] for row in [grid.header, *grid.rows])
-    caption = f"{escaped(grid.caption)}\n\n" * bool(grid.caption)
+    caption = f"{escaped(grid.caption)}\n\n" if grid.caption else ""
     return caption + "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
 
 
@@ -74,7 +74,7 @@ def as_html(view: View) -> str:
             pairs = zip(sides, cells, strict=True)
             return "<tr>" + "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in pairs) + "</tr>"
 
-        caption = f"<caption>{escape(grid.caption)}</caption>" * bool(grid.caption)
+        caption = f"<caption>{escape(grid.caption)}</caption>" if grid.caption else ""
         body = "".join(row("td", cells) for cells in grid.rows)
         return f"<table>{caption}<thead>{row('th', grid.header)}</thead><tbody>{body}</tbody></table>"
 

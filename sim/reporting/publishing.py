@@ -6,39 +6,77 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from sim.errors import InputError
 
+from .saving import is_read_only, writing
+
 MANIFEST = ".woundlab-report.json"
 """Names each file that a report wrote, with a digest of what it wrote."""
+_BUSY = ".woundlab-busy"
+_PATIENCE_SECONDS = 30
 
 
 def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
     """So that a long run does not end with nowhere to go."""
-    nearest = next(each for each in (folder, *folder.absolute().parents) if os.path.lexists(each))
+    folder_in_full = Path(os.path.abspath(folder))
+    nearest = next(each for each in (folder_in_full, *folder_in_full.parents) if os.path.lexists(each))
     if not os.path.isdir(nearest):
         raise InputError(f"cannot write a report in {folder}: {nearest} is not a folder")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"cannot write a report in {folder}: permission denied")
+    with writing(f"a report in {folder}"):
+        if nearest == folder_in_full:
+            with _our_turn(nearest):
+                _replaceable(folder, names)
+        else:
+            with tempfile.TemporaryDirectory(prefix=".woundlab-", dir=nearest) as rehearsal:
+                Path(rehearsal, folder_in_full.relative_to(nearest)).mkdir(parents=True)
+
+
+def publish(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write these files, and remove those of the last report that are no longer wanted."""
+    manifest = json.dumps({name: _digest(data) for name, data in sorted(files.items())}, indent=1) + "\n"
+    with writing(f"a report in {folder}"):
+        folder.mkdir(parents=True, exist_ok=True)
+        with _our_turn(folder):
+            _swap(folder, [*_replaceable(folder, files), MANIFEST], {**files, MANIFEST: manifest.encode()})
+
+
+@contextmanager
+def _our_turn(folder: Path) -> Iterator[None]:
+    """One report at a time. A turn takes a moment, so a mark that outlasts our patience was left by a killed one."""
+    mark = folder / _BUSY
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            mark.touch(exist_ok=False)
+            break
+        except FileExistsError:
+            time.sleep(0.05)
+        if time.monotonic() > deadline:
+            mark.unlink(missing_ok=True)
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+    try:
+        yield
+    finally:
+        mark.unlink(missing_ok=True)
+
+
+def _replaceable(folder: Path, names: Iterable[str]) -> list[str]:
+    """The last report's files, if these names would overwrite no others."""
     ours = _untouched(folder)
     for name in names:
         if os.path.lexists(folder / name) and name not in ours:
             raise InputError(
                 f"{folder / name} was not written by sim report, or has changed since; move it, or choose another --out"
             )
-
-
-def publish(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write these files, and remove those of the last report that are no longer wanted."""
-    refuse_foreign(folder, files)
-    manifest = json.dumps({name: _digest(data) for name, data in sorted(files.items())}, indent=1) + "\n"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _swap(folder, [*_untouched(folder), MANIFEST], {**files, MANIFEST: manifest.encode()})
-    except OSError as error:
-        raise InputError(f"cannot write a report in {folder}: {error.strerror}") from None
+    for name in ours:
+        if is_read_only(folder / name):
+            raise InputError(f"cannot write a report in {folder}: {name} is read-only")
+    return ours
 
 
 def _swap(folder: Path, old: Iterable[str], new: Mapping[str, bytes]) -> None:

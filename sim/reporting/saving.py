@@ -1,28 +1,84 @@
 """Write a file whole, or not at all."""
 
+import errno
 import os
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
-from sim.errors import InputError
+from sim.errors import InputError, RunError
+
+_FORMATS = {
+    ".csv": "csv",
+    ".json": "json",
+    ".md": "markdown",
+    ".txt": "table",
+    "": "table",
+    ".png": "png",
+    ".svg": "svg",
+    ".toml": "toml",
+}
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+
+
+def format_of(path: Path) -> str:
+    """The format that a file's name asks for."""
+    if path.suffix.casefold() not in _FORMATS:
+        raise unknown_format(path)
+    return _FORMATS[path.suffix.casefold()]
+
+
+def unknown_format(path: Path) -> InputError:
+    suffix = path.suffix.casefold()
+    message = f"a result is written as .csv, .json, .md, .txt, .png or .svg, not {suffix}"
+    if suffix == ".toml":
+        message += "; sim tune keeps a ruleset with --save"
+    elif suffix in (".html", ".htm", ".pdf"):
+        message += "; sim report writes a page, which a browser can print"
+    return InputError(message)
+
+
+@contextmanager
+def writing(what: object) -> Iterator[None]:
+    """Say in a line why `what` cannot be written. A full or failing disk is no fault of the input."""
+    try:
+        yield
+    except OSError as error:
+        kind = RunError if error.errno in _DISK_FAULTS else InputError
+        raise kind(f"cannot write {what}: {error.strerror}") from None
+
+
+def is_read_only(path: Path) -> bool:
+    """Swapping a new file in would get round the mark, and so would being root."""
+    return not (path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) and os.access(path, os.W_OK))
 
 
 def refuse_unwritable(path: Path) -> None:
     """So that a long run does not end with nowhere to go."""
-    if os.path.isdir(path):
-        raise InputError(f"cannot write {path}: it is a folder")
-    if not os.path.isdir(path.parent):
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    with writing(path):
+        if os.path.isdir(path):
+            raise InputError(f"cannot write {path}: it is a folder")
+        if not os.path.isdir(path.parent):
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+        with suppress(FileNotFoundError):
+            if is_read_only(path):
+                raise InputError(f"cannot write {path}: it is read-only")
+        if not _is_stream(path):
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
 
 
 def write_whole(path: Path, data: bytes) -> None:
     """Write beside the file, then swap, so that a failure leaves what was there."""
     refuse_unwritable(path)
-    try:
-        if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
+    with writing(path):
+        if _is_stream(path):
             path.write_bytes(data)
             return
         real = path.resolve()
-        draft = real.with_name(f".woundlab-{os.getpid()}.part")
+        draft = real.with_name(f".woundlab-{uuid4().hex[:8]}.part")
         try:
             draft.write_bytes(data)
             if real.exists():
@@ -30,5 +86,8 @@ def write_whole(path: Path, data: bytes) -> None:
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, which must not be replaced."""
+    return path.exists() and not path.is_file()

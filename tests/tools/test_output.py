@@ -6,13 +6,13 @@ import json
 import os
 import re
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 from rich.console import Console
 
 import sim
 from sim.reporting.formats import show
-from sim.reporting.saving import write_whole
 
 NAMES = ["<b>x</b>", "$a_b$", "[red]", "=1+1", "a|b", "\x1b[2J"]
 AWKWARD = {"scenario": "duel", "ruleset": "walker", "trials": 5, "variants": [{"name": name} for name in NAMES]}
@@ -70,29 +70,22 @@ def test_users_text_stays_text():
     assert "&lt;b&gt;x" in result._repr_html_()
 
 
+def test_no_control_character_reaches_a_terminal_or_breaks_a_picture(command, folder):
+    name = "x\x1b[2J\uffff"
+    result = sim.run(AWKWARD | {"title": name, "variants": [{"name": name}, {"name": "two\nlines"}]}, "a.win")
+    for format in ("table", "csv", "json", "markdown"):
+        assert not {"\x1b", "\uffff"} & set(result.text(format))
+    assert [row["variant"] for row in csv.DictReader(io.StringIO(result.text("csv")))] == [
+        r"x\x1b[2J\uffff",
+        "two\nlines",
+    ]
+    result.save("plot.svg")
+    assert ElementTree.parse("plot.svg").getroot().tag.endswith("svg")
+    assert r"\x1b" in command("new --out 'x\x1b.toml'").out
+
+
 def test_a_negative_number_stays_a_number_in_csv():
     assert "\n-2,a.win" in sim.run(AWKWARD | {"variants": [], "sweep": {"a.strike": [-2]}}, "a.win").text("csv")
-
-
-def test_inputs_are_never_overwritten(command, folder):
-    (folder / "arms.csv").write_text("name,damage\nclub,1d8\n")
-    (folder / "my.toml").write_text('scenario = "duel"\nruleset = "walker"\n[sweep]\na.weapon = { file = "arms.csv" }')
-    before = {path: path.read_text() for path in folder.iterdir()}
-    for line in ("run my.toml --out arms.csv", "run my.toml --out my.toml", "new --out my.toml", "rules --out my.toml"):
-        assert command(line).code == 2
-    assert {path: path.read_text() for path in folder.iterdir()} == before
-
-
-def test_a_failed_write_leaves_the_old_file(folder, monkeypatch):
-    def disk_full(path, data):
-        path.touch()
-        raise OSError(28, "No space left on device")
-
-    (folder / "old.csv").write_text("kept")
-    monkeypatch.setattr(type(folder), "write_bytes", disk_full)
-    with pytest.raises(sim.InputError, match="No space left"):
-        write_whole(folder / "old.csv", b"new")
-    assert {path.name: path.read_text() for path in folder.iterdir()} == {"old.csv": "kept"}
 
 
 @pytest.mark.parametrize("ruleset", ["walker", "palladium", "mongoose"])
@@ -101,13 +94,12 @@ def test_rules_lists_settings_and_catalogue(ruleset, command):
     assert all(word in shown for word in ("other readings", "basis", "assumed", "assault rifle", "Not modelled"))
 
 
-def test_a_closed_pipe_gives_no_traceback(program):
-    line = [*program, "run", "duel", "--trials", "5", "--format", "csv"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
-        complaints = process.stderr.read()
-    assert b"Traceback" not in complaints
-    assert b"Exception" not in complaints
+@pytest.mark.parametrize("format", ["csv", "markdown"])
+def test_redirected_data_is_utf_8_on_any_system(program, folder, format):
+    (folder / "my.toml").write_text('scenario = "duel"\nruleset = "walker"\nvariants = [{name = "Łuk"}]', "utf-8")
+    line = ["run", "my.toml", "--trials", "5", "--format", format]
+    done = subprocess.run([*program, *line], capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "Łuk".encode() in done.stdout
 
 
 def test_a_console_that_is_not_utf_8(program, folder):

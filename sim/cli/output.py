@@ -1,0 +1,11 @@
+"""What the commands print."""
+
+import io
+import sys
+
+
+def print_file(text: str) -> None:
+    """Print a file's contents. Redirected, they are UTF-8 whatever the system's own encoding is."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    print(text, end="", flush=True)
