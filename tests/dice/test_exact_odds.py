@@ -11,7 +11,6 @@ from table import assert_chances, assert_mean
 
 from sim.dice import Odds, Roller, parse
 from sim.dice.keys import trial_keys
-from sim.systems.palladium.sheet import Figure
 from sim.systems.shadowrun.pools import best_die, pass_chance, successes
 
 ROLLS = 100_000
@@ -49,6 +48,18 @@ EXACT = {
     "3d6!": lambda: 3 @ open_d6(),
     "1d2!": lambda: d(2).explode(depth=50),
     "3d6!kh2": lambda: open_d6().highest(3, 2),
+    "4d6r1": lambda: 4 @ d6.reroll([1], depth="inf"),
+    "4d6ro1": lambda: 4 @ d6.reroll([1], depth=1),
+    "4d6r1k3": lambda: d6.reroll([1], depth="inf").highest(4, 3),
+    "9d6r3kl2": lambda: d6.reroll([3], depth="inf").lowest(9, 2),
+    "4d20/4": lambda: (4 @ d20) // 4,
+    "4dF": lambda: 4 @ (d(3) - 2),
+    "4dF+4": lambda: 4 @ (d(3) - 2) + 4,
+    "5d10>=8": lambda: 5 @ (d(10) >= 8).if_else(1, 0),
+    "3d6<=2": lambda: 3 @ (d6 <= 2).if_else(1, 0),
+    "4d6!>=8": lambda: 4 @ (open_d6() >= 8).if_else(1, 0),
+    "max(1d8!,1d6!)": lambda: icepool.highest(d(8).explode(depth=12), open_d6()),
+    "min(1d20,1d20,2d6-3)": lambda: icepool.lowest(d20, d20, 2 @ d6 - 3),
     "1d10000": lambda: d(10_000),
 }
 
@@ -63,11 +74,12 @@ def test_four_d6_drop_lowest_has_its_known_mean():
     assert_mean(roller(400_000).roll(parse("4d6dl1"), "test"), 12.2446)
 
 
-@pytest.mark.parametrize("written", ["2d6", "7d6", "2d6!"])
-def test_a_table_of_odds_is_exact(written):
-    exact = int(written[0]) @ (open_d6(30) if "!" in written else d6)
-    table = parse(written).chances[:100]
-    assert table == pytest.approx([float(exact.probability(total)) for total in range(len(table))], abs=1e-15)
+@pytest.mark.parametrize("written", ["3d6+2", "3d6+2d4x10", "4d6r1k3", "4d20/4", "4dF+4", "5d10>=8", "max(1d8!,1d6!)"])
+def test_a_small_roll_is_one_look_up_in_an_exact_table(written):
+    dice, exact = parse(written), EXACT[written]()
+    table = dice.chances[:70]
+    assert table == pytest.approx([float(exact.probability(total)) for total in range(len(table))], abs=1e-10)
+    assert np.array_equal(roller(99).roll(dice, "test"), Odds([dice.chances]).look_up(roller(99).bits("test")))
 
 
 @pytest.mark.parametrize(("count", "sides"), [(1000, 6), (100, 10_000)])
@@ -79,8 +91,8 @@ def test_the_dice_of_a_huge_roll_are_independent(count, sides):
 
 def test_an_exceptional_attribute_earns_at_most_two_more_dice():
     exact = (3 @ d6).map(lambda total: total + open_d6(depth=1) if total >= 16 else total)
-    assert_chances(roller().roll(Figure().attributes, "test"), chances(exact))
-    assert Figure().attributes.bounds == (3, 30)
+    assert_chances(roller().roll(parse("exceptional+2"), "test"), chances(exact + 2))
+    assert parse("exceptional").bounds == (3, 30)
 
 
 def test_a_look_up_is_exact_at_the_edges_of_each_result():

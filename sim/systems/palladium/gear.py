@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from sim.dice import Weighted
+from sim.dice.expression import Number
 from sim.systems.model import Amount, Entry, Model, key
 
 from .codes import Damage, split_unit
@@ -27,7 +27,7 @@ class Effect(Model):
     focus: AttributeName | None = key(None, "The attribute that it attacks first")
 
 
-NO_EFFECT = Effect.model_construct(damage=Weighted("0", (1.0,)), ticks=0, focus=None)
+NO_EFFECT = Effect.model_construct(damage=Number(0), ticks=0, focus=None)
 
 
 class Weapon(Entry):
