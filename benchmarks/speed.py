@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import lean
 
@@ -14,9 +13,6 @@ from sim.dice import Watcher
 from sim.engine import samples_of
 from sim.scenarios import Piece
 from sim.study import Cells
-
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from reference import simulate
 
 WALKER = {"ruleset": "walker"}
 GOON = {"hero": False, "weapon": "2d4"}
@@ -65,12 +61,11 @@ def run(study, trials, workers=1):
 
 
 def jobs():
-    print(f"{'one core':24}{'trials/s':>12}{'reference':>12}{'ratio':>8}")
+    print(f"{'one core':24}{'trials/s':>12}")
     rates = {}
     for name, (study, trials) in JOBS.items():
         rates[name] = trials / seconds(run, study, trials)
-        slow = (trials // 500) / seconds(simulate, study, trials // 500)
-        print(f"{name:24}{rates[name]:12,.0f}{slow:12,.0f}{rates[name] / slow:7.0f}x")
+        print(f"{name:24}{rates[name]:12,.0f}")
     print(f"\n{'the walker duel':24}{'trials/s':>12}{'a.win':>12}{'ours':>8}")
     print(f"{'Woundlab, with recovery':24}{rates['walker duel']:12,.0f}{run(lean.STUDY, 200_000).value('a.win'):12.3f}")
     for name, play, duels in (("lean loop", lean.in_python(), 20_000), ("compiled loop", lean.compiled(), 1_000_000)):

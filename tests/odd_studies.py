@@ -1,4 +1,4 @@
-"""Studies made up at random, with odd figures, readings and care. The reference can play every one of them."""
+"""Studies made up at random, with odd figures, readings and care."""
 
 from sim.systems.registry import BUILT_IN
 from sim.systems.settings import settings_of
