@@ -18,6 +18,8 @@ from .spreadsheets import Line, read_lines
 MOST_CELLS = 100_000
 
 Change = tuple[Path, Any]
+Asked = tuple[str, Change]
+"""A change, after the name of the axis, variant or comparison that asks for it. A pin has no name."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Axis:
     def paths(self) -> set[Path]:
         """Every path in its `changes`. A variant may have many."""
         return {path for changes in self.changes for path, _ in changes}
+
+    def source(self, at: int) -> str:
+        """What a message calls the maker of one value's changes."""
+        return f"the variant {quoted(self.labels[at])}" if self.name == "variant" else f"sweep.{self.name}"
 
     def written(self) -> Any:
         """As a study would hold it, needing no other file."""
@@ -107,9 +113,13 @@ def values_of(written: Any, where: Path, open_steps: int | None = None) -> list[
         step = (last - first) / open_steps
     if not step or (last - first) * step < 0:
         raise Fault(where, f"steps of {step} never lead from {first} to {last}")
-    if (last - first) / step >= MOST_CELLS:
+    steps = (last - first) / step
+    if steps >= MOST_CELLS:
         raise Fault(where, f"this range alone is over the limit of {MOST_CELLS:,} cells")
-    return [(int if whole else float)(first + step * n) for n in range(int((last - first) / step) + 1)]
+    if steps % 1 and (steps < 1 or "step" not in written):
+        example = last - first if whole else (last - first) / 2
+        raise Fault(where, f"steps of {step} from {first} miss {last}; give one that fits, such as step = {example}")
+    return [(int if whole else float)(first + step * n) for n in range(int(steps) + 1)]
 
 
 def variant_axis(variants: Sequence[Variant]) -> Axis:

@@ -9,12 +9,11 @@ from sim.errors import InputError, nearest
 from sim.scenarios import SCENARIOS, Cell, Group, Setup
 from sim.scenarios.fights import MOST_A_SIDE
 from sim.systems import Model, System, key
-from sim.systems.contract import merged
 from sim.systems.model import table_of
 from sim.systems.registry import RULESETS
 
-from .axes import Axis, Change, changes_of
-from .checking import Fault, checked
+from .axes import Asked, Axis, Change, changes_of
+from .checking import Fault, checked, checked_sheet
 from .layout import MOST_TRIALS, SIZES, Header, Layout
 from .paths import Path, Table, folded, opened, overlay, tidied
 from .remarks import Remarks
@@ -51,7 +50,8 @@ class Cells:
         """Every cell, with each table of `changes` laid over everything else in turn."""
         axes = self.study.axes
         with self.study.blamed():
-            last = [change for table in (self.study.pins, *changes) for change in changes_of(table)]
+            last = [("", change) for change in changes_of(self.study.pins)]
+            last += [(".".join(change[0]), change) for table in changes for change in changes_of(table)]
             count = prod(len(axis.labels) for axis in axes)
             vary = any(path in axis.paths for axis in axes for path in SIZES)
             if count > _MANY and len(axes) > 1:  # so that a bad value late on the first axis is found at once
@@ -66,26 +66,25 @@ class Cells:
         return cells
 
     def notes(self) -> list[str]:
-        """Call this once every cell is built. Refuses a setting that none of them reads."""
+        """Call this once every cell is built. Refuses a setting or a change that none of them reads."""
         with self.study.blamed():
             return self.remarks.notes()
 
-    def _cell(self, point: Sequence[tuple[Axis, int]], last: Sequence[Change]) -> Cell:
+    def _cell(self, point: Sequence[tuple[Axis, int]], last: Sequence[Asked]) -> Cell:
         # Variants come first; then within the sweep, a longer path reaches into what a shorter one gave.
         ordered = sorted(point, key=lambda each: 0 if each[0].name == "variant" else len(each[0].path))
-        layout = self._layout(
-            [*(change for axis, at in ordered if not axis.roster for change in axis.changes[at]), *last]
-        )
-        changes = [change for axis, at in ordered for change in self._changes(axis, at, layout)]
+        plain = [change for axis, at in ordered if not axis.roster for change in axis.changes[at]]
+        layout = self._layout([*plain, *(change for _, change in last)])
+        swept = [(axis.source(at), change) for axis, at in ordered for change in self._changes(axis, at, layout)]
         tables = self._tables
-        for change in (*changes, *last):
+        for _, change in (*swept, *last):
             tables = layout.changed(tables, change)
-        self.remarks.see_changes(changes, layout)
+        self.remarks.see_changes([change for _, change in swept], layout)
         try:
             cell = self._resolved(tables, layout, {axis.name: axis.labels[at] for axis, at in point})
         except Fault as fault:
             raise self._located(fault, point, layout) from None
-        self.remarks.see_shared_changes([*changes, *last], cell, tables)
+        self.remarks.see_shared_changes([*swept, *last], cell, tables)
         for axis, at in point:
             if axis.roster:
                 self.remarks.see_roster_row(axis, at, cell, layout, self._columns[axis.name, layout])
@@ -161,7 +160,7 @@ class Cells:
             if setting in layout.system.model_fields
             or not any(setting in system.model_fields and layout.is_kin(system) for system in RULESETS.values())
         }
-        return self._check(layout.system, merged(self.study.ruleset(name).settings, own), ("rules",))
+        return self._check(layout.system, self.study.ruleset(name).changed(own).settings, ("rules",))
 
     def _groups(self, tables: Table, layout: Layout) -> Iterator[tuple[Group, Model]]:
         for side in layout.scenario.sides:
@@ -185,29 +184,16 @@ class Cells:
                 yield group, self._sheet(tables, own, (side, name), layout)
 
     def _sheet(self, tables: Table, written: Any, path: Path, layout: Layout) -> Model:
-        """Later wins: the defaults, the preset, `[both]`, the figure's own keys."""
         model, both, own = layout.system.sheet, opened(tables.get("both")), opened(written)
         if (identity := (model, repr((both, own)))) not in self._sheets:
-            figure = {name: field.default for name, field in model.model_fields.items() if name in (*both, *own)}
-            figure = {name: value for name, value in figure.items() if isinstance(value, str | int | dict)}
             try:
-                if (preset := own.get("preset", both.get("preset"))) is not None:
-                    figure |= (entry := self._preset(model, preset, path))
-                    self.remarks.see_preset(".".join(path), entry, both | own, model)
-                figure = overlay(overlay(figure, both), own)
-                figure.pop("preset", None)
-                self._sheets[identity] = checked(model, figure, path)
+                self._sheets[identity] = checked_sheet(model, [both, own], path)
             except Fault as fault:
                 inherited = len(fault.path) > len(path) and fault.path[len(path)] in both.keys() - own.keys()
                 where = ("both", *fault.path[len(path) :]) if inherited else fault.path
                 raise Fault(where, fault.problem, fault.unknown) from None
+            self.remarks.see_preset(".".join(path), overlay(both, own), model)
         return self._sheets[identity]
-
-    def _preset(self, model: type[Model], preset: Any, path: Path) -> Table:
-        try:
-            return model.expand(preset)
-        except InputError as error:
-            raise Fault((*path, "preset"), str(error)) from None
 
     def _harm(self, tables: Table, layout: Layout) -> Model:
         names = [name for name in layout.system.harms if name in tables]
@@ -216,8 +202,9 @@ class Cells:
             wanted = wanted or "a ruleset that has harms"
             raise InputError(f"an injury case needs {wanted}{', not both' if names else ''}")
         model, written = layout.system.harms[names[0]], tables[names[0]]
-        if isinstance(written, dict) and "weapon" in written and "weapon" not in model.model_fields:
-            written = {"preset" if name == "weapon" else name: value for name, value in written.items()}
+        if isinstance(written, dict):
+            presets = layout.preset_names(names[0])
+            written = {"preset" if name in presets else name: value for name, value in written.items()}
         return self._check(model, written, (names[0],))
 
 

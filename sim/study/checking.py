@@ -1,6 +1,6 @@
 """Check a table against its model, and say what is wrong in a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from sim.errors import InputError, quoted
 from sim.systems import Model
 from sim.systems.model import BadKey, UnknownKey
 
-from .paths import Path
+from .paths import Patch, Path, Table, overlay
 
 M = TypeVar("M", bound=Model)
 
@@ -47,6 +47,26 @@ def checked(model: type[M], written: Any, path: Path) -> M:
     if error["type"] == "missing":
         raise Fault(path, "this key is needed")
     raise Fault(path, f"{_expected(error['type'], error.get('ctx', {})) or error['msg']}, not {quoted(error['input'])}")
+
+
+def checked_sheet(model: type[M], layers: Sequence[Table], path: Path) -> M:
+    """A figure from his defaults, then the last preset that a layer names, then each layer in turn."""
+    patched = {name for layer in layers for name, value in layer.items() if isinstance(value, Patch)}
+    defaults = {
+        name: field.default
+        for name, field in model.model_fields.items()
+        if name in patched and isinstance(field.default, str | int | dict)
+    }
+    presets = [layer["preset"] for layer in layers if "preset" in layer]
+    try:
+        preset = model.expand(presets[-1]) if presets else {}
+    except InputError as error:
+        raise Fault((*path, "preset"), str(error)) from None
+    try:  # one key may stand for several, and all of those then beat the layers beneath
+        own = [model.expand({name: each for name, each in layer.items() if name != "preset"}) for layer in layers]
+    except InputError as error:
+        raise Fault((*path, error.key) if isinstance(error, BadKey) else path, str(error)) from None
+    return checked(model, overlay(defaults, preset, *own), path)
 
 
 def _expected(kind: str, limits: dict[str, Any]) -> str | None:

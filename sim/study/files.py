@@ -16,6 +16,7 @@ from sim.errors import InputError, quoted
 
 MEGABYTE = 1_000_000
 _UNQUOTED = r"[\u201c\u201d]|= *(?!true|false)\d{0,9}[A-Za-z]"
+_BACKSLASH = "; between double quotes a backslash is special, so write a path with / or in 'single quotes'"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """In order of trust: nearly any bytes pass for the last, UTF-8 among them."""
 
@@ -26,6 +27,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except (OSError, ValueError) as error:
+        if not str(path).isprintable():  # as "data\new.csv" is, in TOML
+            raise InputError(f"cannot read {quoted(str(path))}{_BACKSLASH}") from None
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     if len(data) > limit:
         raise InputError(f"{path} is over the limit of {limit // MEGABYTE} MB")
@@ -45,8 +48,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = "; text and dice go in straight quotes" * bool(re.search(_UNQUOTED, text))
-        raise InputError(f"broken TOML: {error}{hint}") from None
+        raise InputError(f"broken TOML: {error}{_hint(str(error), text)}") from None
 
     # In a table of changes, `a.weapon.scale = 1` reaches into the weapon and `a.weapon = {...}` replaces it.
     # As dicts they look alike, so only tomlkit, which is much slower, can tell which was written.
@@ -61,6 +63,14 @@ def parse_toml(text: str) -> dict[str, Any]:
             table.clear()
             table.update(changes)
     return document
+
+
+def _hint(error: str, text: str) -> str:
+    if re.search("Unescaped|hex value|Escaped character", error):
+        return _BACKSLASH
+    if re.search(_UNQUOTED, text):
+        return "; text and dice go in straight quotes"
+    return ""
 
 
 def _tables_of_changes(document: Mapping[str, Any]) -> Iterator[Any]:

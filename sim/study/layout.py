@@ -9,13 +9,12 @@ from typing import Literal
 from sim.errors import nearest, quoted, suggestion
 from sim.scenarios import SCENARIOS, Scenario
 from sim.systems import Entry, Model, System, key
-from sim.systems.contract import merged
 from sim.systems.model import MOST_DAYS, paths_of, table_of
 from sim.systems.registry import RULESETS
 
 from .axes import Change
 from .checking import Fault
-from .paths import Path, Table, find, leaves, opened, put
+from .paths import Patch, Path, Table, find, key_by_key, leaves, opened, overlay, put
 
 MOST_TRIALS = 10**10
 SIZES = (("trials",), ("precision",))
@@ -79,23 +78,38 @@ class Layout:
     def keys_at(self, path: Path) -> tuple[str, ...]:
         """The keys that a roster can set at a path."""
         if (model := self.model_at(path)) is None:
-            raise Fault(path, "a roster gives weapons, armor or figures, and this path is none of them")
+            raise Fault(path, "a roster gives figures or their gear, and this path is neither")
         return (*paths_of(model), *(["count"] if len(path) == self.depth(path) == 2 else []))
 
     def changed(self, tables: Table, change: Change) -> Table:
-        """Later wins. A weapon or an armor is replaced whole; a figure, or a table such as `[rules]`, key by key."""
+        """Gear is replaced whole; a figure, or a table such as `[rules]`, is changed key by key."""
         path, value = change
         if path in SIZES:
             tables = {name: each for name, each in tables.items() if (name,) not in SIZES}
         if self.depth(path) == 2 and len(path) > 2:
             self._refuse_misspelt_group(tables, path)
         model = self.model_at(path) if len(path) == self.depth(path) else None
-        if model and (old := find(tables, path)) is not None and (isinstance(value, dict) or issubclass(model, Entry)):
-            old, value = opened(old), opened(value)
-            if model is not self.system.sheet and issubclass(model, Entry):
-                old = {name: each for name, each in old.items() if name in model.keeps}
-            value = merged(old, value) if model is self.system else {**old, **value}
+        old = find(tables, path)
+        if model is None or old is None:
+            return put(tables, path, value)
+        if model is self.system.sheet:
+            value = Patch(opened(value))
+        elif issubclass(model, Entry):
+            kept = {name: each for name, each in opened(old).items() if name in model.keeps}
+            value = overlay(kept, opened(value))
+        elif isinstance(value, dict):
+            value = key_by_key(value)
         return put(tables, path, value)
+
+    def preset_names(self, table: str) -> list[str]:
+        """What may stand for `preset` in a table. In a harm, so may the key under which a figure carries one."""
+        harm = self.system.harms.get(table)
+        names = ["preset"]
+        for name, field in self.system.sheet.model_fields.items():
+            gear = table_of(field.annotation)
+            if harm and gear and issubclass(harm, gear) and name not in harm.model_fields:
+                names.append(name)
+        return names
 
     def _refuse_misspelt_group(self, tables: Table, path: Path) -> None:
         groups = opened(tables.get(path[0]))
@@ -132,7 +146,7 @@ class Layout:
         """Even in a table that this scenario ignores. A table inside it may be a battle's group."""
         known = self.tables[name].model_fields
         for each, value in table.items():
-            if each not in (*known, "preset", "weapon") and not isinstance(value, dict):
+            if each not in (*known, *self.preset_names(name)) and not isinstance(value, dict):
                 raise self.unknown((name, each), f"unknown key; {suggestion(each, known)}")
         for path, value in leaves(table, (name,)):
             try:

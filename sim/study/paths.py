@@ -1,4 +1,4 @@
-"""Dotted paths into a study's tables."""
+"""Dotted paths into a study's tables, and `overlay`: the one way in which a later value wins over an earlier."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -57,18 +57,29 @@ def opened(value: Any) -> Table:
     return value if isinstance(value, dict) else Patch() if value is None else {"preset": value}
 
 
-def put(table: Table, path: Path, value: Any) -> Table:
-    """A copy of `table` with `value` at `path`."""
-    step, rest = path[0], path[1:]
-    return type(table)({**table, step: put(opened(table.get(step)), rest, value) if rest else value})
+def overlay(under: Table, *layers: Mapping[str, Any]) -> Table:
+    """Later wins: each key of a layer replaces the value beneath it whole, unless it holds a `Patch`.
 
-
-def overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> Table:
-    """Each key of `over` replaces that of `under`, whole; a `Patch` changes it."""
-    table = dict(under)
-    for key, value in over.items():
-        table[key] = overlay(opened(table.get(key)), value) if isinstance(value, Patch) else value
+    >>> overlay({"x": {"p": 1}, "y": {"p": 1}}, {"x": {"q": 2}, "y": Patch(q=2)})
+    {'x': {'q': 2}, 'y': {'p': 1, 'q': 2}}
+    """
+    table = type(under)(under)
+    for layer in layers:
+        for key, value in layer.items():
+            table[key] = overlay(opened(table.get(key)), value) if isinstance(value, Patch) else value
     return table
+
+
+def put(table: Table, path: Path, value: Any) -> Table:
+    """A copy of `table` with `value` laid over it at `path`."""
+    for step in reversed(path):
+        value = Patch({step: value})
+    return overlay(table, value)
+
+
+def key_by_key(table: Mapping[str, Any]) -> Patch:
+    """A layer that replaces no table, however deep, and only changes the keys that it names. Settings are so."""
+    return Patch({key: key_by_key(value) if isinstance(value, Mapping) else value for key, value in table.items()})
 
 
 def leaves(table: Mapping[str, Any], prefix: Path = ()) -> list[tuple[Path, Any]]:

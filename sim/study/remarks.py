@@ -1,16 +1,18 @@
 """What the reader of a study's results should be told, once: keys that were ignored, and how rosters were read."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
+from sim.errors import InputError
 from sim.scenarios import Cell
 from sim.systems.model import OR_ATTRIBUTES, Model, letters
 from sim.systems.settings import settings_of
 
-from .axes import Axis, Change
+from .axes import Asked, Axis, Change
 from .checking import Fault
 from .layout import Layout
-from .paths import Patch, Path, Table, find, folded, leaves, split
+from .paths import Patch, Path, Table, find, folded, leaves, opened, split
 
 
 class Remarks:
@@ -21,17 +23,27 @@ class Remarks:
         self._ignored: dict[str, dict[str, None]] = {}
         self._unread: dict[str, str] = {}
         self._read: set[str] = set()
+        self._taken: set[str] = {""}
+        """The axes, variants and changes that reached something. A pin need not, as it may serve many studies."""
+        self._shadowed: dict[str, tuple[str, str]] = {}
         self._rules_seen: dict[tuple[int, bool], dict[str, str | None]] = {}
 
     def notes(self) -> list[str]:
         for path, reason in self._unread.items():
             if path not in self._read:
                 raise Fault(("rules", path), f"no cell reads this setting: {reason}")
+        for source, (name, key) in self._shadowed.items():
+            if source not in self._taken:
+                problem = f"no figure takes this, since each has his own {key}, which beats [both]"
+                raise InputError(f"{source}: {problem}; change his own instead, as in {name}.{key}")
         ignored = [f"Ignored {where}: {', '.join(paths)}." for where, paths in self._ignored.items()]
         return [*self._said, *ignored]
 
+    def say(self, *notes: str) -> None:
+        self._said |= dict.fromkeys(notes)
+
     def see_cell(self, cell: Cell, tables: Table, layout: Layout) -> None:
-        self._said |= dict.fromkeys(cell.setup.rules.review(cell.sheets, cell.harm))
+        self.say(*cell.setup.rules.review(cell.sheets, cell.harm))
         for where, path in (*self._unread_settings(cell, tables.get("rules", {})), *_unread_keys(cell, tables, layout)):
             self._ignored.setdefault(where, {})[path] = None
 
@@ -39,29 +51,33 @@ class Remarks:
         """A file serves many studies, so what it sets in vain is a note and no error."""
         for each in settings_of(cell.setup.rules):
             if each.path in settings and (reason := each.why_unread(cell.setup.rules, fights=True)):
-                self._said[f"{cell.ruleset} sets {each.path}, but {reason}."] = None
+                self.say(f"{cell.ruleset} sets {each.path}, but {reason}.")
 
-    def see_preset(self, name: str, given: Table, figure: Table, model: type[Model]) -> None:
+    def see_preset(self, name: str, figure: Table, model: type[Model]) -> None:
         """`attributes` stands only for those that nothing names, a preset included."""
+        if "preset" not in figure or "attributes" not in figure:
+            return
         rolled = [key for key, field in model.model_fields.items() if OR_ATTRIBUTES in field.metadata]
-        named = [key for key in rolled if key in given and key not in figure]
-        if named and "attributes" in figure:
-            self._said[f"The preset of {name} gives his {', '.join(named)}, so attributes does not change those."] = (
-                None
-            )
+        if named := [key for key in rolled if key in model.expand(figure["preset"]) and key not in figure]:
+            self.say(f"The preset of {name} gives his {', '.join(named)}, so attributes does not change those.")
 
-    def see_shared_changes(self, changes: Sequence[Change], cell: Cell, tables: Table) -> None:
+    def see_shared_changes(self, changes: Sequence[Asked], cell: Cell, tables: Table) -> None:
         """A change to `[both]` does not reach a figure who has that key himself."""
-        for path, _ in changes:
-            if path[0] == "both" and path[1:]:
-                for group in cell.setup.groups:
-                    own = find(tables, (*split(group.name or group.side), path[1]))
-                    if own is not None and not isinstance(own, Patch):
-                        where = f"by {group.name or group.side}, whose own {path[1]} wins"
-                        self._ignored.setdefault(where, {})[".".join(path)] = None
+        for source, (path, value) in changes:
+            if path[0] != "both":
+                self._taken.add(source)
+                continue
+            for key, group in product(path[1:2] or opened(value), cell.setup.groups):
+                name = group.name or group.side
+                own = opened(find(tables, split(name))).get(key)
+                if own is None or isinstance(own, Patch):
+                    self._taken.add(source)
+                else:
+                    self._ignored.setdefault(f"by {name}, whose own {key} wins", {})[f"both.{key}"] = None
+                    self._shadowed.setdefault(source, (name, key))
 
     def see_changes(self, changes: Sequence[Change], layout: Layout) -> None:
-        """A variant may reach into a weapon that the sweep then replaces."""
+        """A variant may reach into gear that the sweep then replaces."""
         for place, (path, _) in enumerate(changes):
             for later, _ in changes[place + 1 :]:
                 if path[: len(later)] == later and (path == later or len(later) > layout.depth(later)):

@@ -2,19 +2,18 @@
 
 import pathlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import tomlkit
 
 from sim.errors import InputError
 from sim.systems import System
-from sim.systems.contract import merged
 from sim.systems.registry import RULESETS, system_named
 
 from .checking import Fault, blamed, checked
 from .files import parse_toml, read_text
-from .paths import Table, tidied
+from .paths import Table, key_by_key, overlay, tidied
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,9 @@ class Ruleset:
     def rules(self) -> System:
         return checked(self.system, self.settings, ())
 
+    def changed(self, settings: Mapping[str, Any]) -> "Ruleset":
+        return replace(self, settings=overlay(dict(self.settings), key_by_key(settings)))
+
     def toml(self) -> str:
         return tomlkit.dumps({"extends": self.extends, **self.settings})
 
@@ -39,22 +41,28 @@ def is_file(name: str) -> bool:
     return name.casefold().endswith(".toml")
 
 
-def find_ruleset(name: str, folder: pathlib.Path, within: tuple[pathlib.Path, ...] = ()) -> Ruleset:
+def find_ruleset(name: str, folder: pathlib.Path) -> Ruleset:
     """A ruleset by its name, or by the path of its file from `folder`."""
-    if not is_file(name):
-        system_named(name)
-        return Ruleset(name.strip().casefold(), {})
-    path = folder / name
-    text = read_text(path)
-    with blamed(name):
-        if path.resolve() in within:
-            raise InputError("it extends itself")
-        table = tidied(parse_toml(text))
-        if not isinstance(extends := table.pop("extends", None), str):
-            raise InputError(f'a ruleset file needs a line such as extends = "{next(iter(RULESETS))}"')
-        base = find_ruleset(extends, path.parent, (*within, path.resolve()))
-        ruleset = Ruleset(base.extends, merged(base.settings, _settings(table)))
-        ruleset.rules()
+    files: dict[pathlib.Path, tuple[str, Table]] = {}
+    while is_file(name):
+        path = folder / name
+        text = read_text(path)
+        with blamed(name):
+            if path.resolve() in files:
+                raise InputError("it extends itself")
+            table = tidied(parse_toml(text))
+            if not isinstance(extends := table.pop("extends", None), str):
+                raise InputError(f'a ruleset file needs a line such as extends = "{next(iter(RULESETS))}"')
+            if not is_file(extends):
+                system_named(extends)
+            files[path.resolve()] = name, _settings(table)
+        name, folder = extends, path.parent
+    system_named(name)
+    ruleset = Ruleset(name.strip().casefold(), {})
+    for file, settings in reversed(files.values()):
+        with blamed(file):
+            ruleset = ruleset.changed(settings)
+            ruleset.rules()
     return ruleset
 
 
@@ -63,4 +71,4 @@ def _settings(table: Table) -> Table:
     table.pop("title", None)
     if not isinstance(under_rules := table.pop("rules", {}), dict):
         raise Fault(("rules",), "expected a table")
-    return merged(table, under_rules)
+    return overlay(table, key_by_key(under_rules))

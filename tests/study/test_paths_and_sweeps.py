@@ -152,6 +152,43 @@ def test_what_is_set_in_vain_is_said(folder):
     ]
 
 
+ARMED = DUEL | {"a": {"weapon": "knife"}, "b": {"weapon": "knife"}}
+
+
+@pytest.mark.parametrize(
+    ("more", "blamed"),
+    [
+        ({"sweep": {"both.weapon": ["fist", "boom gun"]}}, "sweep.both.weapon"),
+        ({"sweep": {"both.weapon.scale": [0, 1]}}, "sweep.both.weapon.scale"),
+        ({"sweep": {"both": [{"weapon": "fist"}, {"weapon": "boom gun"}]}}, "sweep.both"),
+        ({"variants": [{"name": "x"}, {"name": "y", "set": {"both.weapon": "fist"}}]}, "the variant 'y'"),
+    ],
+)
+def test_an_axis_that_no_figure_takes_is_refused(more, blamed):
+    with pytest.raises(sim.InputError, match=f"{blamed}: no figure takes this.* a.weapon"):
+        sim.run(ARMED | more)
+    notes = sim.run(ARMED | more | {"b": {}}, trials=1).notes
+    assert "Ignored by a, whose own weapon wins: both.weapon." in notes
+
+
+def test_a_change_that_no_figure_takes_is_refused():
+    with pytest.raises(sim.InputError, match=r"both\.weapon: no figure takes this"):
+        sim.compare(ARMED, {"both.weapon": "boom gun"})
+
+
+def test_a_key_that_stands_for_several_beats_a_preset_in_all_of_them():
+    troll = cells({"scenario": "duel", "ruleset": "sr2", "a": {"preset": "troll", "body": "9(12)"}})[0].sheets[0]
+    assert (str(troll.body), troll.body_bonus) == ("9", 3)
+
+
+def test_a_very_long_chain_of_ruleset_files_is_followed(folder):
+    (folder / "0.toml").write_text('extends = "walker"\nmargin_per_die = 3\nwound_die = 4')
+    for link in range(1, 1500):
+        (folder / f"{link}.toml").write_text(f'extends = "{link - 1}.toml"\nwound_die = {8 if link == 1499 else 6}')
+    rules = cells(DUEL | {"ruleset": "1499.toml"})[0].setup.rules
+    assert (rules.margin_per_die, rules.wound_die) == (3, 8)
+
+
 def test_a_ruleset_file_extends_another_from_its_own_folder(folder):
     (folder / "rules").mkdir()
     (folder / "rules/base.toml").write_text('extends = "mongoose"\nrange_tn = 5\n[box_days]\nlight = 3\n')
