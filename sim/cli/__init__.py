@@ -1,23 +1,25 @@
 """The `sim` command."""
 
+import gc
 import io
 import os
 import sys
 import traceback
 from contextlib import suppress
+from typing import TextIO
 
 from sim.errors import InputError, RunError
 from sim.reporting.text import printable
+
+from .startup import quieten_libraries
 
 BAD_INPUT, FAILED, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 
 
 def main() -> None:
     """Run a command. Python's own exit code for any mishap is 1, which here only ever means that a target fails."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use no BLAS, and its threads slow the start
+    sys.stdout, sys.stderr = _ready(sys.stdout), _ready(sys.stderr)
+    quieten_libraries()
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()
@@ -30,6 +32,7 @@ def main() -> None:
     except BaseException:
         code = _complain("stopped by the unexpected error above", FAILED, traceback.format_exc())
     _drop_unwritten()
+    gc.freeze()  # or Python would search every object for garbage as it exits
     sys.exit(code)
 
 
@@ -54,6 +57,15 @@ def run(arguments: list[str]) -> int:
         return _complain(str(error), FAILED)
 
 
+def _ready(stream: TextIO | None) -> TextIO:
+    """A stream that takes any text. Python gives `None` for one that the caller has closed."""
+    if stream is None:
+        return open(os.devnull, "w", encoding="utf-8")
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")
+    return stream
+
+
 def _complain(message: str, code: int, details: str = "") -> int:
     with suppress(OSError):
         for line in [*details.splitlines(), f"sim: {message}"]:
@@ -63,7 +75,7 @@ def _complain(message: str, code: int, details: str = "") -> int:
 
 def _drop_unwritten() -> None:
     """Python would try again as it exits, complain, and change the exit code."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
+    for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
         except OSError:

@@ -1,6 +1,7 @@
 """The commands. Each imports the simulator only when it runs, so that help is instant."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from sim.reporting.text import printable
 
 from .options import Formats, Metrics, Out, Plugins, Scheduler, Seed, Set, StudyName, Trials, Workers
 from .output import print_file
+from .startup import defer_numpy_extras, lasting_objects
 
 if TYPE_CHECKING:
     from .job import Job
@@ -20,9 +22,16 @@ app = Typer(add_completion=False, rich_markup_mode=None, context_settings={"help
 
 
 def _job(context: Context) -> "Job":
-    from .job import Job
+    return _job_class()(context.params)
 
-    return Job(context.params)
+
+@cache
+def _job_class() -> type["Job"]:
+    """Imports the simulator."""
+    with lasting_objects():
+        defer_numpy_extras()
+        from .job import Job
+    return Job
 
 
 def _version(asked: bool) -> None:
@@ -82,11 +91,9 @@ def compare(
     workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
 ) -> None:
     """Say what a change does, trial by trial on the same dice."""
-    from .job import assignments
-
     job = _job(context)
     with job.options() as options:
-        job.deliver(sim.compare(job.study(), assignments((change or []) + (more or [])), metric or (), **options))
+        job.deliver(sim.compare(job.study(), job.assignments((change or []) + (more or [])), metric or (), **options))
 
 
 @app.command()
@@ -174,13 +181,15 @@ def new(
     listing: Annotated[bool, Option("--list", help="Name the built-in studies.")] = False,
 ) -> None:
     """Give a commented study to start from."""
-    from sim.reporting.saving import write_whole
+    from sim.reporting.saving import NEVER_WRITTEN, write_whole
 
     if listing:
         for name in sim.examples():
             print(f"{name:22}{sim.load(name).title}")
     elif out is None:
         print_file(sim.example(example))
+    elif out.suffix.casefold() in (".json", ".png", ".svg", *NEVER_WRITTEN):
+        raise InputError(f"a study's name ends in .toml, and {out} does not")
     elif os.path.exists(out):
         raise InputError(f"{out} is already there; choose another name")
     else:

@@ -16,16 +16,13 @@ from sim.api.verbs import Options
 from sim.engine.workers import dask_client
 from sim.errors import InputError
 from sim.reporting import formats
-from sim.reporting.saving import format_of, refuse_unwritable, unknown_format
+from sim.reporting.saving import NEVER_WRITTEN, format_of, refuse_unwritable, unknown_format
 from sim.reporting.text import printable
 from sim.study import Study
 from sim.study.files import parse_assignment
 from sim.study.rulesets import is_file
 
 from .output import print_file
-
-_NEVER_WRITTEN = (".toml", ".py", ".pdf", ".html", ".htm", ".xlsx", ".xls", ".ods", ".docx", ".jpg", ".jpeg")
-"""Names that promise what no `--format` gives."""
 
 
 class Job:
@@ -49,7 +46,7 @@ class Job:
         refuse_unwritable(self.out)
         if any(os.path.exists(self.out) and os.path.exists(each) and self.out.samefile(each) for each in inputs):
             raise InputError(f"{self.out} is one of this run's inputs; write the result somewhere else")
-        if self.out.suffix.casefold() in _NEVER_WRITTEN:
+        if self.out.suffix.casefold() in (".toml", ".py", *NEVER_WRITTEN):
             raise unknown_format(self.out)
         if self.format() not in ("png", "svg") and self.out.suffix.casefold() in (".png", ".svg"):
             raise InputError(f"{self.out} would be a plot; leave out --format, or choose another name")
@@ -69,7 +66,7 @@ class Job:
     @contextmanager
     def options(self) -> Iterator[Options]:
         flags = self.flags
-        pins = assignments(flags["set"])
+        pins = self.assignments(flags["set"])
         if flags.get("scheduler") and flags["workers"] is not None:
             raise InputError("give --workers or --scheduler, not both")
         with dask_client(flags["scheduler"]) if flags.get("scheduler") else nullcontext(flags["workers"]) as workers:
@@ -90,6 +87,6 @@ class Job:
             for note in result.notes:
                 print(printable(note), file=sys.stderr)
 
-
-def assignments(written: Sequence[str] | None) -> dict[str, Any]:
-    return dict(map(parse_assignment, written or ()))
+    @staticmethod
+    def assignments(written: Sequence[str] | None) -> dict[str, Any]:
+        return dict(map(parse_assignment, written or ()))

@@ -21,6 +21,8 @@ _FORMATS = {
     ".svg": "svg",
     ".toml": "toml",
 }
+NEVER_WRITTEN = (".pdf", ".html", ".htm", ".xlsx", ".xls", ".ods", ".docx", ".jpg", ".jpeg", ".gif")
+"""Names that promise a kind of file that no result or study is."""
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 

@@ -1,6 +1,7 @@
 """Where a result may be written, and what the exit code says when things go wrong."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,12 @@ def test_a_name_that_promises_another_format_is_refused(command, folder, no_run,
     assert not list(folder.iterdir())
 
 
+@pytest.mark.parametrize("out", ["x.pdf", "x.json", "x.PNG"])
+def test_a_new_study_is_not_given_such_a_name(command, folder, out):
+    assert "ends in .toml" in command(f"new --out {out}").err
+    assert not list(folder.iterdir())
+
+
 def test_python_refuses_such_a_name_too(folder):
     with pytest.raises(sim.InputError, match=r"not \.pdf"):
         sim.rules("walker").save("x.pdf")
@@ -89,6 +96,17 @@ def test_a_closed_pipe_is_quiet_and_no_failed_target(program, line):
         process.stdout.close()
         complaints = process.stderr.read()
     assert (process.returncode, complaints) == (141, b"")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_closed_streams_change_no_exit_code_and_put_no_error_among_the_data(program, folder):
+    def shell(line):
+        return subprocess.run(f"{shlex.join(program)} {line}", shell=True, capture_output=True)
+
+    done = shell("run injury --trials 5 --out x.csv >&-")
+    assert (done.returncode, done.stderr, (folder / "x.csv").exists()) == (0, b"", True)
+    done = shell("run missing.toml --format csv 2>&-")
+    assert (done.returncode, done.stdout) == (2, b"")
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
