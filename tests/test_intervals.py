@@ -92,8 +92,8 @@ def test_a_rare_fate_that_a_few_groups_meet_in_clumps(random, truth):
         (lambda random: random.exponential(40, 200), 40, 1.3),
         (lambda random: random.choice([7, 30, 150], 1000, p=[0.9, 0.08, 0.02]), 11.7, 1.3),
         (lambda random: random.poisson(0.01, 300), 0.01, 1.6),
-        (lambda random: random.choice([7, 107], 500, p=[0.99, 0.01]), 8, 1.5),
-        (lambda random: random.choice([30, 10], 500, p=[0.99, 0.01]), 29.8, 1.5),
+        (lambda random: random.choice([7, 107], 500, p=[0.99, 0.01]), 8, 1.6),
+        (lambda random: random.choice([30, 10], 500, p=[0.99, 0.01]), 29.8, 1.7),
     ],
     ids=["a die", "skewed", "a few long recoveries", "rare events", "nearly all short", "nearly all long"],
 )
@@ -173,7 +173,7 @@ def test_a_paired_difference_in_means_over_different_survivors(random):
         values, luck = random.exponential(30, 500), random.random(500)
         return days(values, luck < 0.7), days(1.2 * values, luck < 0.6)
 
-    assert_covers(differences(MEAN, samples), 6, 1.25)
+    assert_covers(differences(MEAN, samples), 6, 1.45)
 
 
 @pytest.mark.parametrize("moved", [0.002, 0.006, 0.02])

@@ -23,7 +23,7 @@ def assert_lawful(study):
     found = run(load(study), Engine(workers=1))
     assert not list(broken_laws(found))
     (cell,), (estimates,) = found.cells, found.estimates
-    for name, (value, low, high, n, _) in estimates.items():
+    for name, (value, low, high, n, *_) in estimates.items():
         assert (value is None) == (n == 0), name
         if n:
             bounds = [number for number in (0, low, value, high) if number is not None]

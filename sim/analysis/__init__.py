@@ -1,28 +1,31 @@
-"""The designer's questions, each a function from a study to its findings."""
+"""The designer's questions. A plan checks one, and playing the plan gives its findings."""
 
-from .check import Check, check
-from .compare import Comparison, compare
+from .check import Check, CheckPlan
+from .compare import ComparePlan, Comparison
 from .conform import conform
 from .findings import Findings, Row
-from .run import Run, run
-from .sensitivity import Sensitivity, sensitivity
+from .plan import Plan
+from .run import Run, RunPlan
+from .sensitivity import Sensitivity, SensitivityPlan
 from .trace import Trace, trace
-from .tune import Tuning, tune
+from .tune import TunePlan
+from .tuning import Tuning
 
 __all__ = [
     "Check",
+    "CheckPlan",
+    "ComparePlan",
     "Comparison",
     "Findings",
+    "Plan",
     "Row",
     "Run",
+    "RunPlan",
     "Sensitivity",
+    "SensitivityPlan",
     "Trace",
+    "TunePlan",
     "Tuning",
-    "check",
-    "compare",
     "conform",
-    "run",
-    "sensitivity",
     "trace",
-    "tune",
 ]

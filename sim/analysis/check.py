@@ -1,25 +1,54 @@
 """Balance targets as tests."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from sim.engine import Engine, Estimate, estimate
+from sim.engine import Engine, Estimate, Tallies, level_of
+from sim.engine.estimates import FAILS, HOLDS, UNDECIDED
 from sim.errors import InputError
-from sim.study import Cells, Study
+from sim.scenarios import Cell, Metric
+from sim.study import Study
 from sim.study.goals import Target
 
-from .findings import Findings, Row, in_every_cell, refuse_beyond_a_share
-from .run import cautions
+from .cautions import cautions
+from .findings import Findings, Row
+from .picking import in_every_cell, refuse_beyond_a_share
+from .plan import Plan
 
-HOLDS, FAILS, UNDECIDED = "holds", "fails", "undecided"
+
+class Checked(NamedTuple):
+    """One target in one cell."""
+
+    cell: Cell
+    metric: Metric
+    target: Target
+    found: Estimate
+
+    @property
+    def verdict(self) -> str:
+        return self.found.within(self.target.min, self.target.max)
+
+    def row(self) -> Row:
+        wanted = {"min": self.target.min, "max": self.target.max, "verdict": self.verdict, "dead": self.found.dead}
+        return {**self.cell.labels, "metric": self.metric.name, **self.found.columns(), **wanted}
+
+
+def worst_of(verdicts: Iterable[str]) -> str:
+    return min(verdicts, key=[FAILS, UNDECIDED, HOLDS].index, default=HOLDS)
 
 
 @dataclass(frozen=True)
 class Check(Findings):
+    checked: Sequence[Checked]
+
+    def tidied(self) -> Iterator[Row]:
+        return (each.row() for each in self.checked)
+
     @property
     def verdict(self) -> str:
         """The worst of any target in any cell."""
-        verdicts = {row["verdict"] for row in self.rows}
-        return next(verdict for verdict in (FAILS, UNDECIDED, HOLDS) if verdict in verdicts)
+        return worst_of(each.verdict for each in self.checked)
 
     @property
     def exit_code(self) -> int:
@@ -29,40 +58,33 @@ class Check(Findings):
         return {"verdict": self.verdict}
 
 
-def check(study: Study, engine: Engine) -> Check:
-    builder = Cells(study)
-    cells = builder.build()
-    notes = builder.notes()
-    with study.blamed():
-        if not study.frame.targets:
-            raise InputError("there is nothing to check; add [[targets]] with a metric and a min or a max")
-        targets = [(target, in_every_cell(target.metric, cells)) for target in study.frame.targets]
-        for target, metric in targets:
+class Targets:
+    """A study's `[[targets]]`, once their metrics are found in every cell."""
+
+    def __init__(self, study: Study, cells: Sequence[Cell]) -> None:
+        self._targets = study.frame.targets
+        metrics = [in_every_cell(target.metric, cells) for target in self._targets]
+        for target, metric in zip(self._targets, metrics, strict=True):
             refuse_beyond_a_share(metric, target.min, target.max)
-    tallies = engine.tally(cells)
-    rows = []
-    for cell, tally in zip(cells, tallies, strict=True):
-        for target, metric in targets:
-            found = estimate(cell.setup.metrics[metric.name], tally.own[metric.measure.name])
-            rows.append(
-                {**cell.labels, "metric": metric.name, **found._asdict()}
-                | {"min": target.min, "max": target.max, "verdict": verdict(found, target)}
-            )
-    return Check(study, cells, rows, [*notes, *cautions(cells, tallies)], builder.remarks.rosters)
+        self.names = [metric.name for metric in metrics]
+
+    def checked(self, cells: Sequence[Cell], tallies: Sequence[Tallies]) -> list[Checked]:
+        return [
+            Checked(cell, metric, target, level_of(metric, cell.setup, each))
+            for cell, each in zip(cells, tallies, strict=True)
+            for target, metric in zip(self._targets, map(cell.setup.metrics.__getitem__, self.names), strict=True)
+        ]
 
 
-def verdict(found: Estimate, target: Target) -> str:
-    """Holds if the whole interval is within the target, and fails if none of it is.
+class CheckPlan(Plan):
+    def __init__(self, study: Study) -> None:
+        super().__init__(study, [target.metric for target in study.frame.targets])
+        with study.blamed():
+            if not study.frame.targets:
+                raise InputError("there is nothing to check; add [[targets]] with a metric and a min or a max")
+            self.targets = Targets(study, self.cells)
 
-    A value that the horizon cut short could be any amount higher.
-    """
-    if found.low is None:
-        return UNDECIDED
-    low, high = found.low, float("inf") if found.at_least or found.high is None else found.high
-    least, most = (
-        -float("inf") if target.min is None else target.min,
-        float("inf") if target.max is None else target.max,
-    )
-    if high < least or low > most:
-        return FAILS
-    return HOLDS if least <= low and high <= most else UNDECIDED
+    def play(self, engine: Engine) -> Check:
+        tallies = engine.tally(self.cells)
+        notes = cautions(self.study, ("", list(zip(self.cells, tallies, strict=True))))
+        return Check(self, notes, self.targets.checked(self.cells, tallies))

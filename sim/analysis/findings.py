@@ -2,38 +2,62 @@
 
 import json
 import platform
-import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sim.errors import InputError, quoted, suggestion
-from sim.scenarios import Cell, Metric
+from sim.scenarios import Cell
 from sim.study import Study
 from sim.study.study import FORMAT
+
+if TYPE_CHECKING:
+    from .plan import Plan
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Findings:
-    study: Study
-    cells: Sequence[Cell]
-    rows: list[Row]
-    notes: list[str]
-    rosters: Mapping[str, Mapping[str, str]]
-    """For each roster's axis, how each of its rows was read."""
+class Findings(ABC):
+    plan: "Plan"
+    cautions: Sequence[str]
+    """What its trials gave cause to say, such as that fights were cut off."""
+
+    @property
+    def study(self) -> Study:
+        return self.plan.study
+
+    @property
+    def cells(self) -> Sequence[Cell]:
+        return self.plan.cells
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.plan.notes, *self.cautions]
+
+    @property
+    def rosters(self) -> Mapping[str, Mapping[str, str]]:
+        """For each roster's axis, how each of its rows was read."""
+        return self.plan.rosters
 
     @property
     def axes(self) -> list[str]:
         return [axis.name for axis in self.study.axes]
 
-    def place_of(self, row: Row) -> str:
-        """Where a row is in the sweep, by the axes that have more than one value."""
-        return place({axis.name: row[axis.name] for axis in self.study.axes if len(axis.labels) > 1})
+    def where(self, cell: Cell) -> str:
+        """The end of a sentence that places a cell in the sweep, by the axes that have more than one value."""
+        varied = place({axis.name: cell.labels[axis.name] for axis in self.study.axes if len(axis.labels) > 1})
+        return f" where {varied}" if varied else ""
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(self.tidied())
+
+    @abstractmethod
+    def tidied(self) -> Iterable[Row]:
+        """The findings as one tidy table."""
 
     def question(self) -> Row:
         """What was asked, beyond the study."""
@@ -68,54 +92,6 @@ class Findings:
 @cache
 def versions() -> dict[str, str]:
     return {name: version(name) for name in ("woundlab", "numpy", "scipy")} | {"python": platform.python_version()}
-
-
-def metrics_of(cells: Iterable[Cell]) -> dict[str, Metric]:
-    """The metrics that any of these cells has."""
-    setups = dict.fromkeys(cell.setup for cell in cells)
-    return {name: metric for setup in setups for name, metric in setup.metrics.items()}
-
-
-def chosen(patterns: Iterable[str], known: Iterable[str]) -> list[str]:
-    """The metrics that a user named, in any letter case. `*` stands for anything, and a stem for its family."""
-    known, names = list(known), []
-    for pattern in patterns:
-        wanted = pattern.strip().casefold()
-        stem = re.compile(rf"(^|(?<!state)\.){re.escape(wanted)}($|\.\w+$|_mean$|_p\d+$)")
-        found = (
-            [name for name in known if name.casefold() == wanted]
-            or [name for name in known if fnmatchcase(name.casefold(), wanted)]
-            or [name for name in known if stem.search(name.casefold())]
-        )
-        if not found:
-            days = [name for name in known if name.startswith("ready_by.") or ".ready_by." in name][:5]
-            hint = f"there are {', '.join(days)}" if "ready_by" in wanted and days else suggestion(pattern, known)
-            raise InputError(f"unknown metric {quoted(pattern)}; {hint}")
-        names += found
-    return list(dict.fromkeys(names))
-
-
-def the_one(name: str, known: Iterable[str]) -> str:
-    """The single metric that a user named."""
-    found = chosen([name], known)
-    if len(found) > 1:
-        raise InputError(f"{quoted(name)} stands for several metrics; did you mean {' or '.join(found[:3])}?")
-    return found[0]
-
-
-def in_every_cell(name: str, cells: Sequence[Cell]) -> Metric:
-    """The one metric of this name, which every cell must have."""
-    known = metrics_of(cells)
-    found = the_one(name, known)
-    for cell in cells:
-        if found not in cell.setup.metrics:
-            raise InputError(f"there is no {found} where {place(cell.labels)}")
-    return known[found]
-
-
-def refuse_beyond_a_share(metric: Metric, *targets: float | None) -> None:
-    if metric.share and not all(0 <= (target or 0) <= 1 for target in targets):
-        raise InputError(f"{metric.name} is a share, so its target runs from 0 to 1: write 5% as 0.05")
 
 
 def label(value: Any) -> str:

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from sim.arrays import Numbers
-from sim.engine import Engine, Estimate, Tallies, estimate, samples_of
+from sim.arrays import Floats, Numbers
+from sim.engine import Engine, Estimate, Tallies, level_of, needed_for, samples_of
+from sim.engine.intervals import clopper_pearson
 from sim.errors import InputError, quoted, suggestion
-from sim.scenarios import Cell, Piece
-from sim.study import Cells, Study
+from sim.scenarios import Cell, Piece, Who
+from sim.scenarios.fates import whole_days
+from sim.study import Study
 
-from .findings import Findings, Row, chosen, metrics_of, place
+from .cautions import cautions
+from .findings import Findings, Row
+from .picking import chosen
+from .plan import Plan
 
 
 @dataclass(frozen=True)
@@ -23,16 +27,32 @@ class Run(Findings):
     picked: Sequence[str]
     """The metrics that the user asked for, if any."""
 
+    def tidied(self) -> Iterator[Row]:
+        for cell, found in zip(self.cells, self.estimates, strict=True):
+            for name in filter(found.__contains__, self.picked or found):
+                yield {**cell.labels, "metric": name, **found[name].columns()}
+
     def question(self) -> Row:
         return {"metrics": self.picked} if self.picked else {}
+
+    def ready_curve(self, cell: int, who: Who, days: Floats) -> list[tuple[float, float, float]]:
+        """`ready_by` for each of these days, with an interval that errs wide for a group. Empty if it has none."""
+        setup, own = self.cells[cell].setup, self.tallies[cell].own
+        hurt, downtime = (setup.measure_of(who, what) for what in ("hurt", "downtime"))
+        if not (hurt and downtime and (histogram := own[downtime.name].histogram)):
+            return []
+        everyone = own[hurt.name]
+        healed = np.append(0, histogram.counts.cumsum())[whole_days(histogram.values).searchsorted(days, "right")]
+        shares = (everyone.weight - everyone.amount + healed) / everyone.weight
+        return [(share, *clopper_pearson(share, everyone.trials)) for share in shares.tolist()]
 
     def distribution(self, name: str) -> list[Row]:
         """Every value of `downtime` or `rounds` that occurred, in each cell.
 
         `share` and `cumulative` are among those counted. A value that the horizon cut short is `at_least`.
         """
-        known = {m.measure.name: None for m in metrics_of(self.cells).values() if m.measure.kind == "distribution"}
-        names = [each for each in known if name in (each, each.rpartition(".")[2])]
+        known = {each.measure.name: each for each in self.plan.metrics.values() if each.measure.kind == "distribution"}
+        names = [each for each, metric in known.items() if name in (each, metric.what)]
         if not names:
             raise InputError(f"there is no distribution of {quoted(name)}; {suggestion(name, known)}")
         rows = []
@@ -50,63 +70,37 @@ class Run(Findings):
         return rows
 
 
+class RunPlan(Plan):
+    def __init__(self, study: Study, metrics: Sequence[str] = ()) -> None:
+        asked = metrics or study.saved.get("metrics", ())
+        super().__init__(study, asked)
+        with study.blamed():
+            self.picked = chosen(asked, self.metrics)
+
+    def play(self, engine: Engine) -> Run:
+        tallies = engine.tally(self.cells)
+        played = list(zip(self.cells, tallies, strict=True))
+        estimates = [
+            {name: level_of(metric, cell.setup, each) for name, metric in cell.setup.metrics.items()}
+            for cell, each in played
+        ]
+        return Run(self, cautions(self.study, ("", played)), estimates, tallies, self.picked)
+
+
 def run(study: Study, engine: Engine, metrics: Sequence[str] = ()) -> Run:
-    builder = Cells(study)
-    cells = builder.build()
-    notes = builder.notes()
-    with study.blamed():
-        picked = chosen(metrics or study.saved.get("metrics", ()), metrics_of(cells))
-    tallies = engine.tally(cells)
-    estimates = [estimates_of(cell, each) for cell, each in zip(cells, tallies, strict=True)]
-    rows = [
-        {**cell.labels, "metric": name, **found[name]._asdict()}
-        for cell, found in zip(cells, estimates, strict=True)
-        for name in picked or found
-        if name in found
-    ]
-    notes += cautions(cells, tallies)
-    return Run(study, cells, rows, notes, builder.remarks.rosters, estimates, tallies, picked)
+    return RunPlan(study, metrics).play(engine)
 
 
-def estimates_of(cell: Cell, tallies: Tallies) -> dict[str, Estimate]:
-    return {name: estimate(metric, tallies.own[metric.measure.name]) for name, metric in cell.setup.metrics.items()}
+def tallies_of(versions: Sequence[Sequence[Cell]], names: Sequence[str], engine: Engine) -> list[list[Tallies]]:
+    """Enough to know these metrics in each cell of several versions of a study, all played in one batch."""
+    cells = [cell for version in versions for cell in version]
+    tallies = iter(engine.tally(cells, needed_for(names, {cell.setup for cell in cells})))
+    return [[next(tallies) for _ in version] for version in versions]
 
 
-def metric_in(versions: Sequence[Sequence[Cell]], name: str, engine: Engine) -> list[list[Estimate]]:
-    """One metric in each cell of several versions of a study, all played in one batch."""
-    measure = versions[0][0].setup.metrics[name].measure.name
-    tallies = iter(engine.tally([cell for cells in versions for cell in cells], {measure}))
-    return [[estimate(cell.setup.metrics[name], next(tallies).own[measure]) for cell in cells] for cells in versions]
-
-
-def cautions(cells: Sequence[Cell], tallies: Sequence[Tallies]) -> Iterator[str]:
-    """Say where fights stalled, where a figure was never hurt, and where the horizon cut downtime short."""
-
-    def where(found: Sequence[Cell]) -> str:
-        if len(found) == len(cells):
-            return ""
-        more = len(found) - 1
-        return f" where {place(found[0].labels)}" + (f", and in {more} more cell{'s' * (more > 1)}" if more else "")
-
-    def having(name: str, any_at_all: bool = True) -> list[tuple[Cell, Any]]:
-        pairs = [(cell, each.own[name]) for cell, each in zip(cells, tallies, strict=True) if name in each.own]
-        return [(cell, tally) for cell, tally in pairs if bool(tally.amount) == any_at_all]
-
-    if stalls := sorted(having("stalled"), key=lambda pair: -pair[1].value):
-        stalled, fights = (sum(getattr(tally, part) for _, tally in stalls) for part in ("amount", "weight"))
-        yield (
-            f"{stalled:,.0f} of {fights:,.0f} fights stalled{where([cell for cell, _ in stalls])}: "
-            "no side was down when max_rounds ran out, so they are draws and add nothing to the rounds."
-        )
-    for name in (known := metrics_of(cells)):
-        who, _, kind = name.rpartition(".")
-        if kind == "hurt" and f"{name[:-4]}state.dead" in known and (unhurt := having(name, any_at_all=False)):
-            yield f"{who or 'The target'} was never hurt{where([cell for cell, _ in unhurt])}."
-        if kind == "unhealed" and (cut := having(name)):
-            yield (
-                f"{who or 'The target'} was sometimes not well by horizon_days{where([cell for cell, _ in cut])}: "
-                "a downtime marked 'at least' counts those cases at the horizon."
-            )
+def levels_of(name: str, cells: Sequence[Cell], tallies: Sequence[Tallies]) -> list[Estimate]:
+    """One metric in each cell."""
+    return [level_of(cell.setup.metrics[name], cell.setup, each) for cell, each in zip(cells, tallies, strict=True)]
 
 
 def raw_trials(cell: Cell, count: int | None = None) -> Iterator[dict[str, Numbers]]:

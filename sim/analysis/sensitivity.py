@@ -1,29 +1,23 @@
 """Which rulings matter: how far each other reading moves a metric."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, NamedTuple
 
-from sim.engine import Engine, estimate
+from sim.engine import Engine, needed_for
 from sim.engine.intervals import ALPHA
 from sim.errors import InputError
 from sim.scenarios import Metric, Setup
-from sim.study import Cells, Study
+from sim.study import Study
+from sim.study.cells import refuse_too_many
 from sim.study.paths import put, split
 from sim.systems.settings import Setting, settings_of
 
-from .compare import shift
-from .findings import Findings, Row, in_every_cell
-from .run import cautions
-
-
-@dataclass(frozen=True)
-class Sensitivity(Findings):
-    metric: Metric
-
-    def question(self) -> Row:
-        return {"metric": self.metric.name}
+from .cautions import cautions
+from .changes import Change, change_in, course_of_fights
+from .findings import Findings, Row
+from .picking import in_every_cell
+from .plan import Plan
 
 
 class Reading(NamedTuple):
@@ -32,38 +26,57 @@ class Reading(NamedTuple):
     setup: Setup
 
 
-def sensitivity(study: Study, engine: Engine, metric: str | None = None) -> Sensitivity:
-    builder = Cells(study)
-    cells = builder.build()
-    notes = builder.notes()
-    readings = cache(lambda setup: list(other_readings(setup)))
-    with study.blamed():
-        if not (name := metric or study.saved.get("metric")):
-            raise InputError(
-                f"say which metric to watch, such as --metric {cells[0].setup.scenario.headline(cells[0].setup)[2]}"
-            )
-        watched = in_every_cell(name, cells)
-        if not (comparisons := sum(len(readings(cell.setup)) for cell in cells)):
-            raise InputError("these rules have no ruling with another reading")
+@dataclass(frozen=True)
+class Sensitivity(Findings):
+    metric: Metric
+    shifts: Sequence[tuple[Reading, Change]]
+    """Largest first."""
 
-    cases = [[cell, *(replace(cell, setup=reading.setup) for reading in readings(cell.setup))] for cell in cells]
-    results = engine.simulate(cases, {watched.measure.name, "stalled"})
-    rows: list[Row] = []
-    for cell, (before, *others) in zip(cells, results, strict=True):
-        own = cell.setup.metrics[watched.name]
-        for (setting, value, _), after in zip(readings(cell.setup), others, strict=True):
-            found, verdict = shift(own, before, after, ALPHA / comparisons)
-            rows.append(
-                {**cell.labels, "setting": f"rules.{setting.path}", "reading": value, **found._asdict()}
-                | {
-                    "base": estimate(own, before.own[own.measure.name]).value,
-                    "verdict": verdict,
-                    "basis": setting.basis,
-                }
+    def tidied(self) -> Iterator[Row]:
+        for (setting, value, _), change in self.shifts:
+            yield (
+                {**change.cell.labels, "setting": f"rules.{setting.path}", "reading": value, **change.shift.columns()}
+                | {"base": change.base.value, "verdict": change.verdict, "basis": setting.basis}
+                | {"deaths_moved": change.deaths_moved}
             )
-    rows.sort(key=lambda row: -abs(row["value"] or 0))
-    notes += cautions(cells, [before for before, *_ in results])
-    return Sensitivity(study, cells, rows, notes, builder.remarks.rosters, watched)
+
+    def question(self) -> Row:
+        return {"metric": self.metric.name}
+
+
+class SensitivityPlan(Plan):
+    def __init__(self, study: Study, metric: str | None = None) -> None:
+        name = metric or study.saved.get("metric")
+        super().__init__(study, [name or ""])
+        setups = dict.fromkeys(cell.setup for cell in self.cells)
+        self.readings = {setup: list(other_readings(setup)) for setup in setups}
+        with study.blamed():
+            if not name:
+                first = self.cells[0].setup
+                raise InputError(f"say which metric to watch, such as --metric {first.scenario.headline(first)[2]}")
+            self.metric = in_every_cell(name, self.cells)
+            if not any(self.readings.values()):
+                raise InputError("these rules have no ruling with another reading")
+            refuse_too_many(sum(cell.trials * (1 + len(self.readings[cell.setup])) for cell in self.cells))
+
+    def play(self, engine: Engine) -> Sensitivity:
+        cases = [
+            [cell, *(replace(cell, setup=each.setup) for each in self.readings[cell.setup])] for cell in self.cells
+        ]
+        needed = needed_for([self.metric.name], self.readings)
+        needed.update(each.name for each in course_of_fights(self.cells[0].setup))
+        results = engine.simulate(cases, needed if len(cases) == 1 else None)  # only all can show an idle axis
+        alpha = ALPHA / sum(len(case) - 1 for case in cases)
+        as_written, reread, shifts = [], [], []
+        for case, tallies in zip(cases, results, strict=True):
+            before, *others = zip(case, tallies, strict=True)
+            as_written.append(before)
+            reread += others
+            for reading, after in zip(self.readings[case[0].setup], others, strict=True):
+                shifts.append((reading, change_in(self.metric.name, before, after, alpha)))
+        shifts.sort(key=lambda pair: -abs(pair[1].shift.value or 0))
+        notes = cautions(self.study, ("", as_written), ("Under the other readings", reread))
+        return Sensitivity(self, notes, self.metric, shifts)
 
 
 def other_readings(setup: Setup) -> Iterator[Reading]:

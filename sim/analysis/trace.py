@@ -2,17 +2,19 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isnan
 
 from sim.dice import Event, Record
-from sim.engine import samples_of
+from sim.engine import Estimate, Tallies, Tally, level_of, samples_of
 from sim.errors import InputError, quoted
 from sim.scenarios import Cell, Piece
-from sim.study import Cells, Study
+from sim.study import Study
 
-from .findings import Findings, Row, metrics_of, the_one
+from .findings import Findings, Row
+from .picking import chosen, metrics_of, the_one
+from .plan import Plan
 from .run import raw_trials
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
@@ -25,6 +27,12 @@ class Trace(Findings):
     events: Sequence[Event]
     outcome: Row
     """The trial's own value of each metric, and of `downtime` and `rounds`; None where it has none."""
+    estimates: dict[str, Estimate]
+    """The same for each metric, with its limits."""
+
+    def tidied(self) -> Iterator[Row]:
+        for event in self.events:
+            yield {name: event.get(name) for name in ("when", "who", "text", "roll", "result")}
 
     def question(self) -> Row:
         return {"cell": self.cell, "trial": self.trial}
@@ -36,9 +44,8 @@ class Trace(Findings):
 
 def trace(study: Study, trial: int | None = None, where: str | None = None, cell: int | None = None) -> Trace:
     """Trial number `trial`, or the first in which `where` holds. Cells and trials count from 0."""
-    builder = Cells(study)
-    cells = builder.build()
-    notes = builder.notes()
+    plan = Plan(study, [where or ""])
+    cells = plan.cells
     with study.blamed():
         if cell is not None and not 0 <= cell < len(cells):
             raise InputError(f"there is no cell {cell}: they run from 0 to {len(cells) - 1}")
@@ -53,22 +60,27 @@ def trace(study: Study, trial: int | None = None, where: str | None = None, cell
 
     record = Record()
     samples = samples_of([Piece(cells[cell], trial, trial + 1)], watcher=record)
+    setup, tallies = cells[cell].setup, Tallies({name: Tally.of(each) for name, each in samples.items()}, {})
     outcome: Row = {}
-    for measure in cells[cell].setup.measures:
+    for measure in setup.measures:
         value = samples[measure.name].by_trial().item()
         outcome |= dict.fromkeys([measure.name, *(m.name for m in measure.metrics)], None if isnan(value) else value)
-    rows: list[Row] = [{"roll": None, "result": None} | event for event in record.events]
-    rows = [{name: row[name] for name in ("when", "who", "text", "roll", "result")} for row in rows]
-    return Trace(study, cells, rows, notes, builder.remarks.rosters, cell, trial, record.events, outcome)
+    estimates = {name: level_of(metric, setup, tallies) for name, metric in setup.metrics.items()}
+    cautions = []
+    if any(each.cut_off for each in estimates.values()):
+        cautions.append("max_rounds cut off a fight here with both sides still standing, so it counts as a draw.")
+    if any(each.horizon for each in estimates.values()):
+        cautions.append("Someone was not well by horizon_days, so his downtime is counted only as far as that.")
+    return Trace(plan, cautions, cell, trial, record.events, outcome, estimates)
 
 
 def _first(cells: Sequence[Cell], among: Sequence[int], where: str) -> tuple[int, int]:
     """`where` is a metric that must be above 0, or a comparison such as `rounds>10`."""
     condition = re.fullmatch(r"(.+?)\s*(>=|<=|>|<|=)=?\s*([0-9]*\.?[0-9]+)\s*", where)
     name, sign, number = condition.groups() if condition else (where, ">", "0")
-    metrics = metrics_of(cells[place] for place in among).values()
-    measures = {name: metric.measure.name for metric in metrics for name in (metric.name, metric.measure.name)}
-    measure = measures[the_one(name, measures)]
+    known = metrics_of(cells[place] for place in among)
+    measures = {known[each].measure.name for each in chosen([name], known)}
+    measure = measures.pop() if len(measures) == 1 else the_one(name, known).measure.name
     for place in among:
         for block in raw_trials(cells[place]):
             if measure not in block:

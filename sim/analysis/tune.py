@@ -1,176 +1,182 @@
-"""Which numbers would meet a goal: search on fixed dice, then confirm on fresh ones."""
+"""Which numbers would meet a goal: search on fixed dice, then judge the finalists on fresh ones."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import inf, isfinite, log, sqrt
+from collections.abc import Iterator, Mapping, Sequence
+from math import isfinite, sqrt
 from typing import Any
 
-from sim.engine import Engine, Estimate
+from sim.engine import Engine, Estimate, Tallies
+from sim.engine.estimates import HOLDS
 from sim.errors import InputError
-from sim.scenarios import Cell, Metric
-from sim.study import Cells, Study
-from sim.study.axes import by_path, changes_of, values_of
-from sim.study.goals import Tune
-from sim.study.layout import Layout
-from sim.study.paths import split, tidied
-from sim.study.rulesets import Ruleset
-from sim.systems.contract import merged
+from sim.scenarios import Cell
+from sim.study import Study
+from sim.study.axes import by_path, values_of
 
-from .findings import Findings, Row, in_every_cell, refuse_beyond_a_share
-from .run import metric_in
-from .search import Misses, Point, descend, survey
+from .cautions import Played, cautions
+from .changes import change_in, changes_between
+from .check import Checked, Targets
+from .findings import Row
+from .picking import in_every_cell, refuse_beyond_a_share
+from .plan import Plan
+from .run import levels_of, tallies_of
+from .search import Lattice, Point, Score, Scores, descend, survey
+from .tuning import Fit, Goal, Tuning, asked_of
+
+Values = Mapping[str, Any]
 
 _FINE_STEPS = 1000
 _FEWEST_TRIALS = 2000
 _FINALISTS = 4
+_MOST_CHECKED = 50
+_MOST_PROBES = 8
 
 
-@dataclass(frozen=True)
-class Tuning(Findings):
-    metric: Metric
-    best: Mapping[str, Any]
-    before: float
-    """The miss of the study as written, on fresh dice."""
-    after: float
-    near_ties: Sequence[Row]
-    tried: int
+class TunePlan(Plan):
+    def __init__(self, study: Study) -> None:
+        with study.blamed():
+            asked = asked_of(study)
+            choices = {path: values_of(each, ("tune.vary", path), _FINE_STEPS) for path, each in by_path(asked.vary)}
+            for path in choices.keys() & {axis.name for axis in study.axes}:
+                raise InputError(f"{path} is both swept and tuned; take it out of one")
+            self.lattice = lattice = Lattice(choices, asked.rising or ())
+        # Check every choice, and both ends of a long range, before anything runs.
+        samples = [
+            lattice.candidate(lattice.lowest) | {path: value}
+            for path, values in choices.items()
+            for value in (values if len(values) <= _MOST_CHECKED else (*values[:2], values[-1]))
+        ]
+        names = [asked.metric, *(target.metric for target in study.frame.targets)]
+        super().__init__(study, names, [asked.match or {}, *samples])
+        matched, *sampled = self.changed
+        candidates = [cell for cells in (self.cells, *sampled) for cell in cells]
+        with study.blamed():
+            self.goal = Goal(in_every_cell(asked.metric, [*matched, *candidates]), asked)
+            refuse_beyond_a_share(self.goal.metric, asked.target, asked.tolerance)
+            self.targets = Targets(study, candidates)
 
-    @property
-    def reached(self) -> bool:
-        """Whether every cell is at its goal, as near as the trials can tell."""
-        return all(row["reached"] for row in self.rows)
+    def play(self, engine: Engine) -> Tuning:
+        trials, seed, lattice = self.cells[0].trials, self.cells[0].seed, self.lattice
+        fewest = max(_FEWEST_TRIALS // 10, round(_FEWEST_TRIALS / sqrt(len(self.cells))))
+        rough, finer, full = (
+            _Judge(self, engine, {"trials": min(trials, max(fewest, trials // share))}, strict=share == 1).scores()
+            for share in (50, 8, 1)
+        )
+        survey(rough, lattice, seed)
+        descend(finer, lattice, rough.best(2 * _FINALISTS))
+        descend(full, lattice, finer.best(_FINALISTS))
 
-    @property
-    def worst(self) -> Row:
-        return max(self.rows, key=lambda row: inf if row["miss"] is None else abs(row["miss"]))
+        judge = _Judge(self, engine, {"seed": seed ^ 0x5EED}, strict=True)
+        finals = judge.scores()
+        finals.add(full.best(_FINALISTS))
+        winner, *runners_up = finals.best(_FINALISTS)
+        idle = judge.idle_paths(winner, full)
+        dropped = [path for path in idle if lattice.paths.index(path) not in lattice.chained]
 
-    def answer(self) -> Row:
-        misses = {"before": _finite(self.before), "after": _finite(self.after), "reached": self.reached}
-        return {"best": self.best, **misses, "worst": self.worst, "near_ties": self.near_ties, "tried": self.tried}
+        def values(point: Point) -> dict[str, Any]:
+            return {path: value for path, value in lattice.candidate(point).items() if path not in dropped}
 
-    def ruleset(self) -> Ruleset:
-        """The study's rules with the best settings, to keep as a file."""
-        refuse_unsaveable(self.study)
-        base, tables = self.study.ruleset(self.cells[0].ruleset), tidied(self.study.written)
-        layout = Layout(type(self.cells[0].setup.scenario), base.system)
-        for change in (*changes_of(self.study.pins), *changes_of(self.best)):
-            tables = layout.changed(tables, change)
-        return Ruleset(base.extends, merged(base.settings, tables.get("rules", {})))
+        best = values(winner)
+        as_written, tuned, matched, rematched = judge.paired(best)
+        fits = list(self._fits(as_written, tuned, matched, rematched))
+        margin = self.goal.noise([fit.change.changed for fit in fits], judge.wanted)
+        near_ties: list[Row] = []
+        for point in runners_up:
+            score, top = finals[point], finals[winner]
+            is_near = score[:2] == top[:2] and isfinite(score.miss) and score.miss <= 1.05 * top.miss + margin
+            if is_near and values(point) not in (best, *(tie["values"] for tie in near_ties)):
+                near_ties.append({"values": values(point), "miss": score.miss})
 
+        notes = cautions(
+            self.study, ("With the best values", tuned), ("As written", as_written), ("In the match", matched)
+        )
+        for path in idle:
+            outcome = "it is left as written" if path in dropped else "its value only keeps its list rising"
+            notes.append(f"{path} changed no trial's {self.goal.metric.measure.name}, so it has no best: {outcome}.")
+        conditions = self.targets.checked([cell for cell, _ in tuned], [tallies for _, tallies in tuned])
+        changes = [change for pair in zip(as_written, tuned, strict=True) for change in changes_between(*pair)]
+        return Tuning(self, notes, self.goal, best, fits, conditions, changes, near_ties, len({*rough, *finer, *full}))
 
-def refuse_unsaveable(study: Study) -> None:
-    """A ruleset file holds one set of rules, and nothing about figures or care."""
-    with study.blamed():
-        for name, _ in by_path(_goal(study).vary):
-            if split(name)[0] != "rules":
-                raise InputError(f"{name} is no setting of the rules, so the result cannot be saved as a ruleset")
-        for axis in study.axes:
-            sets_rules = any(path[0] in ("rules", "ruleset") for path in axis.paths)
-            if sets_rules and (len(axis.labels) > 1 or axis.name == "variant"):
-                raise InputError(f"the rules differ by {axis.name}, so the result cannot be saved as one ruleset")
-
-
-def _goal(study: Study) -> Tune:
-    if study.frame.tune is None:
-        raise InputError("there is nothing to tune; add [tune] with a metric, a target or match, and [tune.vary]")
-    return study.frame.tune
+    def _fits(self, as_written: Played, tuned: Played, matched: Played, rematched: Played) -> Iterator[Fit]:
+        name, target = self.goal.metric.name, self.goal.asked.target
+        for at, cell in enumerate(self.cells):
+            change = change_in(name, as_written[at], tuned[at])
+            if target is None:
+                against = change_in(name, matched[at], rematched[at])
+                wanted, off = against.base, against.shift
+            else:
+                value, low, high = (None if end is None else end - target for end in change.changed[:3])
+                wanted, off = _exactly(target), change.changed._replace(value=value, low=low, high=high)
+            gap, tolerance = self.goal.gap(change.changed, wanted), self.goal.tolerance(wanted.value or 0)
+            yield Fit(cell, wanted, change, off, gap, tolerance)
 
 
 class _Judge:
-    """Plays candidates, and scores each against the goal."""
+    """Plays candidates on one set of dice. A `strict` one prefers those whose conditions are shown to hold."""
 
-    def __init__(self, builder: Cells, engine: Engine, goal: Tune, metric: Metric) -> None:
-        self.builder, self.engine, self.goal, self.metric = builder, engine, goal, metric
+    def __init__(self, plan: TunePlan, engine: Engine, dice: Values, strict: bool) -> None:
+        self.plan, self.engine, self.dice, self.strict = plan, engine, dice, strict
+        self.goal = goal = plan.goal
+        if goal.asked.target is None:
+            cells = plan.version(goal.asked.match or {}, dice)
+            self.wanted = levels_of(goal.metric.name, cells, *tallies_of([cells], [goal.metric.name], engine))
+        else:
+            self.wanted = [_exactly(goal.asked.target)] * len(plan.cells)
 
-    def play(self, candidates: Sequence[Mapping[str, Any]], dice: Mapping[str, int]) -> list[list[Estimate]]:
-        """For each candidate, the metric in each cell."""
-        return metric_in([self.builder.build(each, dice) for each in candidates], self.metric.name, self.engine)
+    def play(self, candidates: Sequence[Values]) -> list[tuple[list[Cell], list[Tallies]]]:
+        versions = [self.plan.version(each, self.dice) for each in candidates]
+        names = [self.goal.metric.name, *self.plan.targets.names]
+        return list(zip(versions, tallies_of(versions, names, self.engine), strict=True))
 
-    def goals(self, cells: Sequence[Cell], dice: Mapping[str, int]) -> list[Estimate]:
-        if self.goal.match is None:
-            return [Estimate(self.goal.target, self.goal.target, self.goal.target, 0)] * len(cells)
-        return self.play([self.goal.match], dice)[0]
-
-    def gap(self, found: Estimate, goal: Estimate) -> float:
-        """A difference from a target, or a log ratio to a match. In a ratio, none seen counts as half of one."""
-        if found.value is None or goal.value is None:
-            return 0 if found.value == goal.value else inf
-        if self.goal.match is None or found.value == goal.value:
-            return found.value - goal.value
-        return log((found.value or 0.5 / found.n) / (goal.value or 0.5 / goal.n))
-
-    def miss(self, found: Sequence[Estimate], goals: Sequence[Estimate]) -> float:
-        return sqrt(sum(self.gap(*pair) ** 2 for pair in zip(found, goals, strict=True)) / len(goals))
-
-    def noise(self, found: Sequence[Estimate], goals: Sequence[Estimate]) -> float:
-        """About how far chance alone could move the miss."""
-        spreads = [self.gap(each._replace(value=each.high), each) for each in (*found, *goals) if each.high and each.n]
-        return sqrt(sum(spread**2 for spread in spreads)) / len(goals)
-
-
-def tune(study: Study, engine: Engine) -> Tuning:
-    builder = Cells(study)
-    cells = builder.build()
-    with study.blamed():
-        goal = _goal(study)
-        space = {name: values_of(each, ("tune.vary", name), _FINE_STEPS) for name, each in by_path(goal.vary)}
-        for name in space.keys() & {axis.name for axis in study.axes}:
-            raise InputError(f"{name} is both swept and tuned; take it out of one")
-    sizes = [len(values) for values in space.values()]
-
-    def candidate(point: Point) -> dict[str, Any]:
-        return {name: values[place] for (name, values), place in zip(space.items(), point, strict=True)}
-
-    # Check every choice, and both ends of a long range, before anything runs.
-    checked = [*cells, *builder.build(goal.match or {})]
-    for name, values in space.items():
-        for value in values if len(values) <= 50 else (*values[:2], values[-1]):
-            checked += builder.build(candidate((0,) * len(sizes)) | {name: value})
-    notes = builder.notes()
-    with study.blamed():
-        judge = _Judge(builder, engine, goal, in_every_cell(goal.metric, checked))
-        refuse_beyond_a_share(judge.metric, goal.target)
-    trials, seed = cells[0].trials, cells[0].seed
-
-    def on_fixed_dice(share: int) -> Misses:
-        dice = {"trials": min(trials, max(_FEWEST_TRIALS, trials // share))}
-        goals = judge.goals(cells, dice)
-        return Misses(
-            lambda points: [judge.miss(found, goals) for found in judge.play([*map(candidate, points)], dice)]
+    def scores(self) -> Scores:
+        return Scores(
+            lambda points: [self._score(*each) for each in self.play([*map(self.plan.lattice.candidate, points)])]
         )
 
-    rough, finer, full = map(on_fixed_dice, (50, 8, 1))
-    survey(rough, sizes, seed)
-    descend(finer, rough.best(2 * _FINALISTS), sizes)
-    descend(full, finer.best(_FINALISTS), sizes)
+    def _score(self, cells: Sequence[Cell], tallies: Sequence[Tallies]) -> Score:
+        conditions = self.plan.targets.checked(cells, tallies)
+        unproven = self.strict and any(each.verdict != HOLDS for each in conditions)
+        miss = self.goal.miss(levels_of(self.goal.metric.name, cells, tallies), self.wanted)
+        return Score(sum(map(_excess, conditions)), unproven, miss)
 
-    finalists, fresh = [candidate(point) for point in full.best(_FINALISTS)], {"seed": seed ^ 0x5EED}
-    goals = judge.goals(cells, fresh)
-    as_written, best, *others = judge.play([{}, *finalists], fresh)
-    after = judge.miss(best, goals)
-    near_ties = [
-        {"values": values, "miss": miss}
-        for values, found in zip(finalists[1:], others, strict=True)
-        if isfinite(miss := judge.miss(found, goals)) and miss <= 1.05 * after + judge.noise(best, goals)
-    ]
-    rows = [
-        {**cell.labels, "metric": judge.metric.name, "goal": wanted.value, "before": old.value, **new._asdict()}
-        | {"miss": _finite(judge.gap(new, wanted)), "reached": _reaches(new, wanted)}
-        for cell, wanted, old, new in zip(cells, goals, as_written, best, strict=True)
-    ]
-    before, tried = judge.miss(as_written, goals), len({*rough, *finer, *full})
-    return Tuning(
-        study, cells, rows, notes, builder.remarks.rosters, judge.metric, finalists[0], before, after, near_ties, tried
-    )
+    def idle_paths(self, best: Point, scores: Scores) -> list[str]:
+        """Those whose every value, and the study's own, give the same trials when the rest are at their best."""
+        lattice, idle = self.plan.lattice, []
+        kept = lattice.candidate(best)
+        for axis, (path, values) in enumerate(zip(lattice.paths, lattice.values, strict=True)):
+            along = (point for point in scores if (*point[:axis], best[axis], *point[axis + 1 :]) == best)
+            if len(values) == 1 or any(scores[point] != scores[best] for point in along):
+                continue
+            without = {name: value for name, value in kept.items() if name != path}
+            probes = [*values[: -1 : -(-len(values) // _MOST_PROBES)], values[-1]]
+            (_, first), *others = self.play([without, *(without | {path: value} for value in probes)])
+            if all(all(map(Tallies.same_as, first, tallies)) for _, tallies in others):
+                idle.append(path)
+                kept = without
+        return idle
+
+    def paired(self, best: Values) -> tuple[Played, Played, Played, Played]:
+        """Every measure of: the study as written, the best paired with it, any match, and the best paired with that."""
+        tuned, match = self.plan.version(best, self.dice), self.goal.asked.match
+        bases = [self.plan.version(each, self.dice) for each in ([{}] if match is None else [{}, match])]
+        cases = [pair for cells in bases for pair in zip(cells, tuned, strict=True)]
+        results = self.engine.simulate(cases)
+        before, after = (
+            [(case[side], each[side]) for case, each in zip(cases, results, strict=True)] for side in (0, 1)
+        )
+        count = len(tuned)
+        return before[:count], after[:count], before[count:], after[count:]
 
 
-def _reaches(found: Estimate, goal: Estimate) -> bool:
-    """Within chance of the goal. The search's dice and the fresh ones each add their error."""
-    if found.value is None or goal.value is None:
-        return found.value == goal.value
-    reach = sum((each.high or 0) - (each.low or 0) for each in (found, goal)) / 2
-    return abs(found.value - goal.value) <= 2 * reach
+def _exactly(value: float) -> Estimate:
+    return Estimate(value, value, value, 0)
 
 
-def _finite(miss: float) -> float | None:
-    return miss if isfinite(miss) else None
+def _excess(condition: Checked) -> float:
+    """How far a value lies outside its target, as a share of the bound that it passes."""
+    value, least, most = condition.found.value, condition.target.min, condition.target.max
+    if value is None:
+        return 0
+    if least is not None and value < least:
+        return (least - value) / (abs(least) or 1)
+    if most is not None and value > most:
+        return (value - most) / (abs(most) or 1)
+    return 0

@@ -124,7 +124,7 @@ class Explorer:
         self.result: RunResult = run(study, workers=self._workers)
         self._picture.value, _ = self.result.plot(self._metric)._repr_png_()  # type: ignore[attr-defined]
         question = Question(study)
-        self.message.value = f"<code>{escape(question.command())}</code>" * question.has_file
+        self.message.value = f"<code>{escape(question.command())}</code>" if question.has_file else ""
 
     def _changed(self, _: object = None) -> None:
         if not self._resetting:

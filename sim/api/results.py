@@ -8,10 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from sim.analysis import Check, Comparison, Findings, Row, Run, Trace, Tuning
-from sim.analysis.findings import label, the_one
+from sim.analysis import Check, ComparePlan, Comparison, Findings, Row, Run, RunPlan, Trace, Tuning
+from sim.analysis.findings import label
+from sim.analysis.picking import days_asked, the_one
 from sim.analysis.run import raw_trials
 from sim.dice import Event
+from sim.engine import Engine
 from sim.errors import InputError, suggestion
 from sim.reporting import formats, rulebook
 from sim.reporting.saving import format_of, write_whole
@@ -76,6 +78,7 @@ class Shown(ABC):
 class Result(Shown, Generic[F]):
     def __init__(self, findings: F) -> None:
         self.findings = findings
+        self._replays: dict[tuple[int, ...], F] = {}
 
     @property
     def rows(self) -> list[Row]:
@@ -101,7 +104,19 @@ class Result(Shown, Generic[F]):
         """A matplotlib figure that fits these findings. The options are `title`, `kind`, `x`, `by` and `width`."""
         from sim.reporting.plots import plot
 
-        return plot(self.findings, metric, **options)
+        return plot(self._knowing([metric] if isinstance(metric, str) else metric or ()), metric, **options)
+
+    def _knowing(self, metrics: Sequence[str]) -> F:
+        """A `ready_by.N` that was not measured is found by playing the same trials again."""
+        days = days_asked(metrics)
+        if set(days) <= set(self.findings.cells[0].setup.ready_days):
+            return self.findings
+        if days not in self._replays:
+            self._replays[days] = self._replayed([f"ready_by.{day}" for day in days])
+        return self._replays[days]
+
+    def _replayed(self, metrics: Sequence[str]) -> F:
+        return self.findings
 
     def _contents(self, format: str) -> bytes:
         if format not in ("png", "svg"):
@@ -112,18 +127,22 @@ class Result(Shown, Generic[F]):
 
 
 class RunResult(Result[Run]):
+    def _replayed(self, metrics: Sequence[str]) -> Run:
+        return RunPlan(self.findings.study, metrics).play(Engine())
+
     def value(self, metric: str, where: Mapping[str, Any] | None = None) -> float | None:
         """One number: `result.value("a.dead", {"a.armor": 4})`."""
-        run, wanted = self.findings, (where or {}).items()
+        run, wanted = self._knowing([metric]), (where or {}).items()
         found = [
-            each
+            (cell, each)
             for cell, each in zip(run.cells, run.estimates, strict=True)
             if all(cell.labels.get(axis) == value for axis, value in wanted)
         ]
         if len(found) != 1:
             choices = "; ".join(f"{axis.name} from {label(axis.labels[:12])}" for axis in run.study.axes)
             raise InputError(f"{len(found)} cells match; pick {choices or 'nothing, since there is one cell'}")
-        return found[0][the_one(metric, found[0])].value
+        cell, estimates = found[0]
+        return estimates[the_one(metric, cell.setup.metrics).name].value
 
     def distribution(self, name: str) -> "pd.DataFrame":
         """Every value of `downtime` or `rounds` that occurred, in each cell, with its count and share."""
@@ -144,6 +163,9 @@ class RunResult(Result[Run]):
 
 
 class CompareResult(Result[Comparison]):
+    def _replayed(self, metrics: Sequence[str]) -> Comparison:
+        return ComparePlan(self.findings.study, self.findings.change, metrics).play(Engine())
+
     @property
     def headlines(self) -> list[str]:
         """The largest real changes, in a designer's words."""
@@ -156,7 +178,7 @@ class TuneResult(Result[Tuning]):
     def __init__(self, findings: Tuning) -> None:
         super().__init__(findings)
         self.best, self.before, self.after = findings.best, findings.before, findings.after
-        self.reached, self.near_ties = findings.reached, findings.near_ties
+        self.reached, self.verdict, self.near_ties = findings.reached, findings.verdict, findings.near_ties
 
     def _contents(self, format: str) -> bytes:
         return self.findings.ruleset().toml().encode() if format == "toml" else super()._contents(format)

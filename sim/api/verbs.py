@@ -34,7 +34,7 @@ def run(study: Source, metrics: str | Sequence[str] = (), **options: Unpack[Opti
     A study is a TOML file, a saved JSON result, the name of a built-in example, or a dict shaped like the TOML.
     """
     with _engine(options) as engine:
-        return RunResult(analysis.run(_study(study, options), engine, _names(metrics)))
+        return RunResult(analysis.RunPlan(_study(study, options), _names(metrics)).play(engine))
 
 
 def compare(
@@ -45,25 +45,25 @@ def compare(
 ) -> CompareResult:
     """What `change` (dotted paths and their values) does to the study, trial by trial on the same dice."""
     with _engine(options) as engine:
-        return CompareResult(analysis.compare(_study(study, options), engine, change or {}, _names(metrics)))
+        return CompareResult(analysis.ComparePlan(_study(study, options), change or {}, _names(metrics)).play(engine))
 
 
 def sensitivity(study: Source, metric: str | None = None, **options: Unpack[Options]) -> Result[analysis.Sensitivity]:
     """How far each other reading of each ruling moves `metric`, largest first."""
     with _engine(options) as engine:
-        return Result(analysis.sensitivity(_study(study, options), engine, metric))
+        return Result(analysis.SensitivityPlan(_study(study, options), metric).play(engine))
 
 
 def tune(study: Source, **options: Unpack[Options]) -> TuneResult:
     """Search the study's `[tune.vary]` for the values nearest to its goal."""
     with _engine(options) as engine:
-        return TuneResult(analysis.tune(_study(study, options), engine))
+        return TuneResult(analysis.TunePlan(_study(study, options)).play(engine))
 
 
 def check(study: Source, **options: Unpack[Options]) -> CheckResult:
     """Hold every cell to the study's `[[targets]]`."""
     with _engine(options) as engine:
-        return CheckResult(analysis.check(_study(study, options), engine))
+        return CheckResult(analysis.CheckPlan(_study(study, options)).play(engine))
 
 
 def trace(

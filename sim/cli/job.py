@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.console import Console
 
-from sim.analysis.tune import refuse_unsaveable
+from sim.analysis.tuning import refuse_unsaveable
 from sim.api import Result, load, load_plugin
 from sim.api.results import Shown
 from sim.api.verbs import Options

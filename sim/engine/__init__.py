@@ -1,8 +1,22 @@
 """The engine: cells become blocks of trials, blocks become tallies, and tallies become estimates."""
 
 from .blocks import Tallies, samples_of
-from .intervals import Estimate, difference, estimate
+from .estimates import Estimate
+from .intervals import difference, estimate
+from .limits import level_of, needed_for, shift_of
 from .simulate import Engine
 from .tally import Pairing, Tally
 
-__all__ = ["Engine", "Estimate", "Pairing", "Tallies", "Tally", "difference", "estimate", "samples_of"]
+__all__ = [
+    "Engine",
+    "Estimate",
+    "Pairing",
+    "Tallies",
+    "Tally",
+    "difference",
+    "estimate",
+    "level_of",
+    "needed_for",
+    "samples_of",
+    "shift_of",
+]

@@ -38,6 +38,12 @@ class Tallies(NamedTuple):
     paired: dict[str, Pairing]
     """With the first cell of its case."""
 
+    def same_as(self, other: "Tallies") -> bool:
+        """Whether two cells came out the same in everything that was measured."""
+        return self.own.keys() == other.own.keys() and all(
+            tally.sums == other.own[name].sums for name, tally in self.own.items()
+        )
+
     def merged(self, other: "Tallies") -> "Tallies":
         return Tallies(
             {name: tally.merged(other.own[name]) for name, tally in self.own.items()},

@@ -43,6 +43,9 @@ class Tally(NamedTuple):
     amount_squared: float
     amount_by_weight: float
     weight_squared: float
+    least: float
+    greatest: float
+    """The extremes that were seen."""
     histogram: Histogram | None = None
 
     @classmethod
@@ -51,19 +54,26 @@ class Tally(NamedTuple):
         size = len(amount)
         if amount.dtype == bool and isinstance(weight, int):
             count = int(np.count_nonzero(amount))
-            return cls(size, count, size, count, count, size)
-        histogram = None
+            return cls(size, count, size, count, count, size, count == size, count > 0)
+        histogram, values = None, sample.by_trial() if each is None else each
+        least, greatest = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
         if each is not None:
             values = np.sort(each, axis=None)
             histogram = _runs(values[: values.searchsorted(np.nan)])
         trials = size if isinstance(weight, int) else int(np.count_nonzero(weight))
         pairs = (amount, 1), (weight, 1), (amount, amount), (amount, weight), (weight, weight)
         a, w, aa, aw, ww = (_dot(left, right, size) for left, right in pairs)
-        return cls(trials, a, w, aa, aw, ww, histogram)
+        return cls(trials, a, w, aa, aw, ww, least, greatest, histogram)
 
     def merged(self, other: "Tally") -> "Tally":
         histogram = self.histogram and other.histogram and self.histogram.merged(other.histogram)
-        return Tally._make([*(mine + theirs for mine, theirs in zip(self[:-1], other[:-1], strict=True)), histogram])
+        sums = (mine + theirs for mine, theirs in zip(self.sums, other.sums, strict=True))
+        extremes = float(np.fmin(self.least, other.least)), float(np.fmax(self.greatest, other.greatest))
+        return Tally._make([*sums, *extremes, histogram])
+
+    @property
+    def sums(self) -> tuple[float, ...]:
+        return self[:6]
 
     @property
     def value(self) -> float:
@@ -84,14 +94,19 @@ class Pairing(NamedTuple):
     amount_by_weight: float
     weight_by_amount: float
     weights: float
+    widest: float
+    """The largest change in one trial's amount."""
 
     @classmethod
     def of(cls, base: Sample, changed: Sample) -> "Pairing":
-        differing = int(np.count_nonzero((base.amount != changed.amount) | (base.weight != changed.weight)))
-        return cls(differing, *(_dot(left, right, len(base.amount)) for left in base[:2] for right in changed[:2]))
+        differing = (base.weight != changed.weight) | (base.amount != changed.amount)
+        steps = np.subtract(changed.amount[differing], base.amount[differing], dtype=float)
+        products = (_dot(left, right, len(base.amount)) for left in base[:2] for right in changed[:2])
+        return cls._make([len(steps), *products, float(abs(steps).max(initial=0))])
 
     def merged(self, other: "Pairing") -> "Pairing":
-        return Pairing._make(mine + theirs for mine, theirs in zip(self, other, strict=True))
+        sums = (mine + theirs for mine, theirs in zip(self[:-1], other[:-1], strict=True))
+        return Pairing._make([*sums, max(self.widest, other.widest)])
 
     def scatter(self, base: Tally, changed: Tally) -> float:
         """Like `Tally.scatter`, for the product of the two cells' distances."""

@@ -7,14 +7,13 @@ from math import exp, inf, log, sqrt
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
-from sim.analysis.check import FAILS, HOLDS, UNDECIDED, verdict
-from sim.analysis.compare import TOO_CLOSE
-from sim.analysis.run import metric_in
+from sim.analysis.changes import TOO_CLOSE
+from sim.analysis.run import levels_of, tallies_of
 from sim.analysis.sensitivity import other_readings
+from sim.analysis.wording import caveat
 from sim.engine import Engine, Estimate
-from sim.engine.intervals import NOTHING
+from sim.engine.estimates import FAILS, HOLDS, NOTHING, UNDECIDED
 from sim.scenarios import Metric, Setup
-from sim.study.goals import Target
 
 from .questions import Question
 from .views import brief
@@ -50,7 +49,7 @@ class Test:
 
     @property
     def unit(self) -> str:
-        return "" if self.metric.share else f" {self.metric.unit.split()[0]}"
+        return "" if self.metric.share else f" {self.metric.unit}"
 
     @property
     def bar(self) -> str:
@@ -58,7 +57,7 @@ class Test:
         return " and ".join(f"{words} {self.shown(end)}" for words, end in ends if end is not None)
 
     def measure(self, found: Sequence[Sequence[Estimate]]) -> Estimate:
-        """The interval takes every cell at its worst at once, so it errs on the wide side."""
+        """The interval takes every cell at its worst at once, its limits included, so it errs on the wide side."""
         if any(each.value is None for cells in found for each in cells):
             return NOTHING
         spans = [[_span(each) for each in cells] for cells in found]
@@ -72,7 +71,13 @@ class Test:
         return _estimate(Span(first.value - other[0].value, first.low - other[0].high, first.high - other[0].low))
 
     def verdict(self, found: Estimate) -> str:
-        return verdict(found, Target(metric=self.metric.name, min=self.least, max=self.most))
+        return found.within(self.least, self.most)
+
+    def limits(self, found: Sequence[Sequence[Estimate]]) -> str:
+        """What, besides chance, its interval allows for."""
+        estimates = [each for cells in found for each in cells]
+        horizon = " (some were not well by the horizon)" if any(each.horizon for each in estimates) else ""
+        return caveat(estimates) + horizon
 
     def detail(self, found: Sequence[Sequence[Estimate]]) -> str:
         """What the figure was made from."""
@@ -81,7 +86,7 @@ class Test:
             return ""
         if self.how == "level":
             low, high = (self.metric.shown(end(values[0])) for end in (min, max))
-            return f"cases run from {low} to {high}" * (low != high)
+            return f"cases run from {low} to {high}" if low != high else ""
         return " against ".join(self.metric.shown(fmean(cells)) for cells in values) + self.unit
 
 
@@ -92,13 +97,13 @@ class Span(NamedTuple):
 
 
 def _span(found: Estimate) -> Span:
-    return Span(found.value or 0, found.low or 0, inf if found.at_least or found.high is None else found.high)
+    return Span(found.value or 0, *found.span)
 
 
 def _estimate(span: Span) -> Estimate:
     if not abs(span.value) < inf:
         return NOTHING
-    return Estimate(span.value, span.low, span.high if span.high < inf else None, 1)
+    return Estimate(span.value, span.low if span.low > -inf else None, span.high if span.high < inf else None, 1)
 
 
 def _ratio(over: Span, under: Span) -> Span:
@@ -141,7 +146,7 @@ class Measured(NamedTuple):
     def interval(self) -> str:
         low, high = self.found.low, self.found.high
         if low is None:
-            return ""
+            return "" if high is None else f"{self.test.shown(high)} or less"
         return f"{self.test.shown(low)} or more" if high is None else " to ".join(map(self.test.shown, (low, high)))
 
 
@@ -180,7 +185,10 @@ def judge(claim: Claim, engine: Engine) -> Judged:
     def under(reading: Reading | None) -> list[Measured]:
         found = {probe: results.get(reading, results[None]) for probe, results in played.items()}
         cells = [[found[probe] for probe in test.probes] for test in claim.tests]
-        return [Measured(t, t.measure(each), t.detail(each)) for t, each in zip(claim.tests, cells, strict=True)]
+        return [
+            Measured(test, test.measure(each), (test.detail(each) + test.limits(each)).strip())
+            for test, each in zip(claim.tests, cells, strict=True)
+        ]
 
     def decided(measured: Sequence[Measured]) -> str:
         verdicts = {each.test.verdict(each.found) for each in measured}
@@ -209,4 +217,5 @@ def _play(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate
     versions: dict[Reading | None, Any] = {None: cells}
     for reading in dict.fromkeys(reading for cell in cells for reading in reread(cell.setup)):
         versions[reading] = [replace(c, setup=reread(c.setup).get(reading, c.setup), trials=fewer) for c in cells]
-    return dict(zip(versions, metric_in(list(versions.values()), name, engine), strict=True))
+    tallies = tallies_of(list(versions.values()), [name], engine)
+    return {reading: levels_of(name, versions[reading], each) for reading, each in zip(versions, tallies, strict=True)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.analysis import Findings
 from sim.analysis.findings import place
+from sim.analysis.picking import days_asked
 from sim.engine import Engine
 from sim.study import Study
 from sim.study.layout import SIZES
@@ -34,7 +35,7 @@ def write_report(
     """Write the page and its tables into the folder `out`, and give the page's path."""
     outline = _outline(studies, ruleset, pins, quick)
     for question in outline.questions:
-        question.validate()
+        _ = question.plan  # all are checked before any is played
     names = [name for exhibit in outline.exhibits for name in file_names(exhibit).values()]
     refuse_foreign(out, [PAGE, *names, *[CLAIMS] * bool(outline.claims)])
 
@@ -69,7 +70,7 @@ def _play(outline: Outline, engine: Engine) -> dict[str, Played]:
     played = {}
     for exhibit in outline.exhibits:
         question = exhibit.question
-        metrics = () if question.verb in ("run", "compare") else question.metrics
+        metrics = days_asked(question.metrics) if question.verb in ("run", "compare") else question.metrics
         same = repr((question.verb, question.study.name, question.study.resolved(), question.change, metrics))
         if same not in asked:
             asked[same] = question.ask(engine)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from sim.analysis import Comparison, Findings, Run, Trace
-from sim.analysis.findings import chosen
+from sim.analysis.picking import chosen, family_of
 
 from .formats import as_csv, as_json, encoded
 from .outlines import Exhibit
@@ -29,25 +29,25 @@ class Picture(NamedTuple):
 def file_names(exhibit: Exhibit) -> dict[str, str]:
     """What it writes beside the page, by what each holds."""
     question, name = exhibit.question, exhibit.name
-    is_spread = question.verb == "run" and any(each.endswith(("downtime", "ready_by")) for each in question.metrics)
-    names = {"data": f"{name}.csv", "distribution": f"{name}-days.csv" * is_spread}
-    names["study"] = f"{name}.json" * (not question.has_file)
-    return {kind: each for kind, each in names.items() if each}
+    names = {"data": f"{name}.csv"}
+    family = family_of(question.metrics, question.plan.metrics) if question.verb == "run" else []
+    if family and family[0].what in ("downtime", "ready_by"):
+        names["distribution"] = f"{name}-days.csv"
+    if not question.has_file:
+        names["study"] = f"{name}.json"
+    return names
 
 
 @dataclass(frozen=True)
 class Played:
     exhibit: Exhibit
     findings: Findings
-    """With the metrics that its command picks, and beside any downtime the hurt and the dead."""
+    """With the metrics that its command picks."""
 
     @classmethod
     def of(cls, exhibit: Exhibit, findings: Findings) -> "Played":
         if isinstance(findings, Run | Comparison):
-            picked = chosen(exhibit.question.metrics, dict.fromkeys(row["metric"] for row in findings.rows))
-            kept = shown_metrics(findings, picked) if isinstance(findings, Run) else picked
-            rows = [row for row in findings.rows if not picked or row["metric"] in kept]
-            findings = replace(findings, picked=picked, rows=rows)
+            findings = replace(findings, picked=chosen(exhibit.question.metrics, findings.plan.metrics))
         return cls(exhibit, findings)
 
     @property
@@ -65,6 +65,8 @@ class Played:
 
     def files(self) -> dict[str, bytes]:
         names, found = file_names(self.exhibit), self.findings
+        if isinstance(found, Run) and found.picked:  # so that the hurt and the dead are beside any downtime
+            found = replace(found, picked=shown_metrics(found, found.picked))
         files = {names["data"]: encoded(as_csv(found.rows), "csv")}
         if "distribution" in names and isinstance(found, Run):
             files[names["distribution"]] = encoded(as_csv(found.distribution("downtime")), "csv")

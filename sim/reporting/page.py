@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sim.analysis import Comparison, Trace
-from sim.analysis.check import FAILS, HOLDS
-from sim.analysis.compare import TOO_CLOSE
+from sim.analysis.changes import TOO_CLOSE
 from sim.analysis.findings import versions
+from sim.engine.estimates import FAILS, HOLDS
 from sim.systems import System
 from sim.systems.settings import Setting, settings_of
 
@@ -59,8 +59,11 @@ def _findings(played: Mapping[str, Played], audit: Mapping[str, Sequence[Judged]
         if not each.is_blank:
             yield each.title, f"figure-{each.exhibit.name}"
     if same := [each for each in key if each.is_blank and isinstance(each.findings, Comparison)]:
-        subjects = dict.fromkeys(each.title.rpartition(": no change")[0] for each in same)
-        yield f"{'; '.join(subjects)}: no change in any trial", f"figure-{same[0].exhibit.name}"
+        subjects = dict.fromkeys(each.exhibit.subject for each in same)
+        yield (
+            f"{'; '.join(subjects)}: no change in any trial, in what is measured there",
+            f"figure-{same[0].exhibit.name}",
+        )
     if len(audit) == 2:
         pairs = [(old, new) for old, new in zip(*audit.values(), strict=True) if old.as_read != new.as_read]
         for old, new in pairs:
@@ -68,7 +71,7 @@ def _findings(played: Mapping[str, Played], audit: Mapping[str, Sequence[Judged]
             yield f"The claim “{new.claim.says}” {change}", "claims"
     for judged in list(audit.values())[-1:]:
         held = sum(each.as_read == HOLDS for each in judged)
-        told = [f"As we read the rules, {held} of the {len(judged)} claims tested hold{'s' * (held == 1)}"]
+        told = [f"As we read the rules, {held} of the {len(judged)} claims tested {'holds' if held == 1 else 'hold'}"]
         for verdict, lead in ((FAILS, "What fails"), (TOO_CLOSE, "Too close to call")):
             if claims := [f"“{each.claim.says}”" for each in judged if each.as_read == verdict]:
                 told.append(f"{lead}: {'; '.join(claims)}")

@@ -2,20 +2,18 @@
 
 import os
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
-from sim import analysis
-from sim.analysis import Findings
+from sim.analysis import CheckPlan, ComparePlan, Findings, RunPlan, SensitivityPlan, TunePlan, trace
 from sim.analysis.findings import label
 from sim.engine import Engine
 from sim.errors import InputError
 from sim.scenarios import Cell
-from sim.study import Cells, Study, example_names, load
-from sim.study.cells import refuse_too_many
+from sim.study import Study, example_names, load
 from sim.study.files import parse_assignment
 
 
@@ -31,10 +29,23 @@ class Question:
         return replace(self, study=self.study.pinned(pins))
 
     @cached_property
+    def plan(self) -> RunPlan | ComparePlan | SensitivityPlan | TunePlan | CheckPlan:
+        """Making it refuses whatever asking would refuse."""
+        match self.verb:
+            case "compare":
+                return ComparePlan(self.study, self.change, self.metrics)
+            case "sensitivity":
+                return SensitivityPlan(self.study, self.metrics[0])
+            case "tune":
+                return TunePlan(self.study)
+            case "check":
+                return CheckPlan(self.study)
+        return RunPlan(self.study, self.metrics)
+
+    @property
     def cells(self) -> list[Cell]:
         """Those of both sides, in a comparison."""
-        builder = Cells(self.study)
-        return builder.build() + (builder.build(self.change) if self.change else [])
+        return [*self.plan.cells, *self.plan.changed[0]] if self.change else self.plan.cells
 
     @property
     def has_file(self) -> bool:
@@ -42,27 +53,11 @@ class Question:
         return self.study.name.casefold() in example_names() or os.path.isfile(self.study.name)
 
     def ask(self, engine: Engine) -> Findings:
-        """Runs and comparisons come with every metric, so that several figures can share one."""
-        study = self.study
-        match self.verb:
-            case "run":
-                return analysis.run(study, engine, ["*"])
-            case "compare":
-                return analysis.compare(study, engine, self.change, ["*"])
-            case "sensitivity":
-                return analysis.sensitivity(study, engine, self.metrics[0])
-            case "tune":
-                return analysis.tune(study, engine)
-            case "check":
-                return analysis.check(study, engine)
+        if self.verb != "trace":
+            return self.plan.play(engine)
         with suppress(InputError):  # under these rules it may never happen
-            return analysis.trace(study, where=self.metrics[0])
-        return analysis.trace(study)
-
-    def validate(self) -> None:
-        """Refuse now whatever asking it would refuse."""
-        with suppress(_Ready):
-            (replace(self, verb="run") if self.verb == "trace" else self).ask(_Rehearsal())
+            return trace(self.study, where=self.metrics[0])
+        return trace(self.study)
 
     def command(self, file: str | None = None, *more: str) -> str:
         """For a POSIX shell. `file` stands in for a study that has none."""
@@ -70,7 +65,8 @@ class Question:
         for path, value in self.study.pins.items():
             words += [f"--{path}", str(value)] if path in ("trials", "seed") else ["--set", assignment(path, value)]
         words += [word for path, value in self.change.items() for word in ("--change", assignment(path, value))]
-        words += ["--metric", ",".join(self.metrics)] * (bool(self.metrics) and self.verb != "trace")
+        if self.metrics and self.verb != "trace":
+            words += ["--metric", ",".join(self.metrics)]
         return shlex.join([*words, *more])
 
 
@@ -85,13 +81,3 @@ def assignment(path: str, value: Any) -> str:
         if parse_assignment(bare := f"{path}={label(value)}")[1] == value:
             return bare
     return f"{path}={label([value])[1:-1]}"
-
-
-class _Ready(Exception):
-    """Every analysis checks all of its input before its first trial."""
-
-
-class _Rehearsal(Engine):
-    def simulate(self, cases: Sequence[Sequence[Cell]], measures: Collection[str] | None = None) -> NoReturn:
-        refuse_too_many(sum(cell.trials for case in cases for cell in case))
-        raise _Ready

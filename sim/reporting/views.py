@@ -1,15 +1,25 @@
 """Each kind of findings as a reader first sees it: a few sentences and a small table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
 from itertools import islice
 
-from sim.analysis import Check, Comparison, Findings, Row, Run, Sensitivity, Trace, Tuning
-from sim.analysis.compare import DOWN, SAME, UP
-from sim.analysis.findings import label, metrics_of, place
-from sim.scenarios import Metric
+from sim.analysis import Check, Comparison, Findings, Run, Sensitivity, Trace, Tuning
+from sim.analysis.changes import DOWN, UP, Change
+from sim.analysis.check import Checked
+from sim.analysis.findings import label, place
+from sim.analysis.wording import caveat, marked, percent, stated, unsettled_by
+from sim.engine import Estimate
+from sim.engine.estimates import UNDECIDED
+from sim.scenarios import Cell, Metric
 
+from .amounts import change_columns, interval_of
+from .verdicts import bounds_of, check_summary, tuning_lines
+
+SAME_DICE = "Before and after were played with the same dice rolls."
+OTHER_SURVIVORS = "Deaths changed too, so this is measured on different survivors. ready_by is the fair measure."
+_MOST_TIES = 3
 _ROSTER_ROWS = 200
 
 
@@ -39,8 +49,9 @@ def view(findings: Findings) -> View:
         Grid([axis, "read as"], list(islice(read.items(), _ROSTER_ROWS)), caption="How the roster was read")
         for axis, read in findings.rosters.items()
     ]
-    long = any(len(read) > _ROSTER_ROWS for read in findings.rosters.values())
-    more = [f"Only the first {_ROSTER_ROWS} rows of a roster are shown as read; the JSON has all."] * long
+    more = []
+    if any(len(read) > _ROSTER_ROWS for read in findings.rosters.values()):
+        more.append(f"Only the first {_ROSTER_ROWS} rows of a roster are shown as read; the JSON has all.")
     return View(own.title, own.lines, [*own.grids, *rosters], [*findings.notes, *more, *own.notes])
 
 
@@ -50,61 +61,51 @@ def brief(value: object) -> str:
     return f"all {label(parts[0])}" if len(parts) > 1 and len(set(map(label, parts))) == 1 else label(value)
 
 
-def value_of(metric: Metric, row: Row) -> str:
-    return "at least " * row["at_least"] + metric.shown(row["value"])
-
-
-def interval_of(metric: Metric, row: Row) -> str:
-    return "" if row["value"] is None else f"{metric.shown(row['low'])} to {metric.shown(row['high'])}"
-
-
-def signed(metric: Metric, value: float | None) -> str:
-    """A change. That of a share is in percentage points."""
-    return "+" * (value is not None and value > 0) + metric.shown(value).removesuffix("%")
-
-
-def _change_of(metric: Metric, row: Row) -> list[str]:
-    if row["value"] is None or row["verdict"] == SAME:
-        return ["", ""]
-    points = " pts" * metric.share
-    return [signed(metric, row["value"]) + points, f"{signed(metric, row['low'])} to {signed(metric, row['high'])}"]
-
-
 def _axes(findings: Findings) -> list[str]:
     """With one cell, its place in the sweep is left to the note."""
     return findings.axes if len(findings.cells) > 1 else []
 
 
-def _labels(findings: Findings, row: Row) -> list[str]:
-    return [label(row[axis]) for axis in _axes(findings)]
+def _labels(findings: Findings, cell: Cell) -> list[str]:
+    return [label(cell.labels[axis]) for axis in _axes(findings)]
 
 
 def size_of(findings: Findings) -> str:
     first, cells = findings.cells[0], len(findings.cells)
     if any(cell.trials != first.trials or cell.seed != first.seed for cell in findings.cells):
         return f"{sum(cell.trials for cell in findings.cells):,} trials in {cells:,} cells."
-    labels = {axis: value for axis, value in first.labels.items() if axis != "ruleset"}
-    where = f" in each of {cells:,} cells" if cells > 1 else f" where {place(labels)}" * bool(labels)
-    under = f" under {first.ruleset}" if {cell.ruleset for cell in findings.cells} == {first.ruleset} else ""
-    return f"{first.trials:,} {first.setup.scenario.noun}{where}{under}, seed {first.seed}."
+    size = f"{first.trials:,} {first.setup.scenario.noun}"
+    if cells > 1:
+        size += f" in each of {cells:,} cells"
+    elif labels := {axis: value for axis, value in first.labels.items() if axis != "ruleset"}:
+        size += f" where {place(labels)}"
+    if all(cell.ruleset == first.ruleset for cell in findings.cells):
+        size += f" under {first.ruleset}"
+    return f"{size}, seed {first.seed}."
 
 
 def shown_metrics(findings: Findings, picked: Sequence[str]) -> list[str]:
-    """The metrics picked, or else the few that matter. Downtime is always beside `hurt` and `dead`."""
-    known = metrics_of(findings.cells)
+    """The metrics picked, or else the few that matter. One among the living is always beside `hurt` and `dead`."""
+    known = findings.plan.metrics
     setups = dict.fromkeys(cell.setup for cell in findings.cells)
     names = []
     for name in picked or [name for setup in setups for name in setup.scenario.headline(setup)]:
-        who, is_downtime, _ = name.rpartition("downtime_")
-        names += [f"{who}hurt", f"{who}dead", name] if is_downtime else [name]
+        if name in known and known[name].measure.among_living:
+            beside = (setup.measure_of(known[name].who, what) for what in ("hurt", "dead") for setup in setups)
+            names += [measure.name for measure in beside if measure]
+        names.append(name)
     return [name for name in dict.fromkeys(names) if name in known]
 
 
 def telling_metrics(run: Run) -> list[str]:
     """Of the few that matter, those that differ between cells and are more than all or nothing, with `hurt` last."""
-    names = sorted(shown_metrics(run, ()), key=lambda name: name.endswith("hurt"))
+    names = sorted(shown_metrics(run, ()), key=lambda name: run.plan.metrics[name].what == "hurt")
     values = {name: {each[name].value for each in run.estimates if name in each} for name in names}
     return [name for name in names if len(values[name]) > 1 and values[name] != {0, 1}] or names
+
+
+def _survivors(changes: Iterable[Change]) -> list[str]:
+    return [f"* {OTHER_SURVIVORS}"] if any(each.deaths_moved for each in changes) else []
 
 
 @singledispatch
@@ -114,173 +115,159 @@ def _view(findings: Findings) -> View:
 
 @_view.register
 def _(run: Run) -> View:
-    metrics, names = metrics_of(run.cells), shown_metrics(run, run.picked)
-    found = [{name: each[name]._asdict() for name in names if name in each} for each in run.estimates]
-    units = "Downtime is in days, among the hurt who live." * any("downtime" in name for name in names)
+    metrics = [run.plan.metrics[name] for name in shown_metrics(run, run.picked)]
+    notes = [size_of(run)]
     if len(run.cells) == 1:
+        found = run.estimates[0]
         rows = [
-            [name, value_of(metrics[name], row), interval_of(metrics[name], row), f"{row['n']:,}"]
-            for name, row in found[0].items()
+            [each.name, marked(each, found[each.name]), interval_of(each, found[each.name]), f"{found[each.name].n:,}"]
+            for each in metrics
         ]
         grid = Grid(["metric", "value", "95% interval", "n"], rows, numeric=["value", "95% interval", "n"])
-        return View(run.study.title, [], [grid], [f"{size_of(run)} {units}".strip()])
+    else:
+        roomy, names = len(metrics) <= 3, [each.name for each in metrics]
+        rows = [
+            [*_labels(run, cell), *(_entry(each, found.get(each.name), roomy) for each in metrics)]
+            for cell, found in zip(run.cells, run.estimates, strict=True)
+        ]
+        grid = Grid([*run.axes, *names], rows, names)
+        shares = [found[each.name] for found in run.estimates for each in metrics if each.share and each.name in found]
+        margins = [abs((end or 0) - each.value) for each in shares if each.value is not None for end in each[1:3]]
+        if roomy:
+            notes.append("In brackets: 95% intervals.")
+        elif margins:
+            notes.append(f"Chance could move a percentage by about ±{100 * max(margins):.2g}.")
+    if any(each.what == "downtime" for each in metrics):
+        notes.append("Downtime is in days, among the hurt who live.")
+    return View(run.study.title, [], [grid], [" ".join(notes)])
 
-    roomy = len(names) <= 3
 
-    def entry(name: str, row: Row | None) -> str:
-        interval = interval_of(metrics[name], row) if row and roomy else ""
-        return value_of(metrics[name], row) + f" ({interval})" * bool(interval) if row else ""
-
-    rows = [
-        [*map(label, cell.labels.values()), *(entry(name, each.get(name)) for name in names)]
-        for cell, each in zip(run.cells, found, strict=True)
-    ]
-    shares = [row for each in found for name, row in each.items() if metrics[name].share and row["n"]]
-    widest = max((max(row["high"] - row["value"], row["value"] - row["low"]) for row in shares), default=0)
-    error = "In brackets: 95% intervals." if roomy else f"Shares are good to {100 * widest:.2f} points (95%)."
-    error *= roomy or bool(shares)
-    return View(
-        run.study.title, [], [Grid([*run.axes, *names], rows, names)], [f"{size_of(run)} {error} {units}".strip()]
-    )
+def _entry(metric: Metric, found: Estimate | None, with_interval: bool) -> str:
+    if found is None:
+        return ""
+    if with_interval and found.value is not None:
+        return f"{marked(metric, found)} ({interval_of(metric, found)})"
+    return marked(metric, found)
 
 
 @_view.register
 def _(comparison: Comparison) -> View:
-    metrics = metrics_of(comparison.cells)
-    names = {*shown_metrics(comparison, comparison.picked), *(row["metric"] for row in comparison.largest()[:5])}
-    shown = [row for row in comparison.rows if row["metric"] in names]
+    names = {*shown_metrics(comparison, comparison.picked), *(each.metric.name for each in comparison.largest()[:5])}
+    shown = [each for each in comparison.every_change if each.metric.name in names]
     rows = [
         [
-            *_labels(comparison, row),
-            row["metric"],
-            *(metrics[row["metric"]].shown(row[side]) for side in ("base", "changed")),
-            *_change_of(metrics[row["metric"]], row),
-            row["verdict"] + " *" * row["deaths_moved"],
+            *_labels(comparison, each.cell),
+            each.metric.name,
+            marked(each.metric, each.base),
+            marked(each.metric, each.changed),
+            *change_columns(each),
         ]
-        for row in shown
+        for each in shown
     ]
     numeric = ["base", "changed", "change", "95% interval"]
-    flagged = ["* Deaths changed too, so this downtime is of different survivors. ready_by is the fair measure."]
     return View(
         f"{comparison.study.title} (with {place(comparison.change) or 'no change'})",
         comparison.headlines(),
         [Grid([*_axes(comparison), "metric", *numeric, "verdict"], rows, numeric)],
-        [
-            *flagged * any(row["deaths_moved"] for row in shown),
-            f"{size_of(comparison)} Both sides rolled the same dice.",
-        ],
+        [*_survivors(shown), f"{size_of(comparison)} {SAME_DICE}"],
     )
 
 
 @_view.register
 def _(found: Sensitivity) -> View:
-    metric, rows = found.metric, found.rows
-    lines = [f"As the rules stand, {metric.says(metric.shown(rows[0]['base']))}."] * (len(found.cells) == 1)
-    if top := next((row for row in rows if row["verdict"] in (UP, DOWN)), None):
-        where = f" where {found.place_of(top)}" * (len(found.cells) > 1)
-        lines += [
-            f"The ruling that matters most is {top['setting']}: read as {label(top['reading'])}, "
-            f"{metric.says(metric.shown(top['base'] + top['value']))}{where}."
-        ]
-    else:
-        lines += ["No other reading moves it by more than chance allows."]
-    table = [
-        [
-            *_labels(found, row),
-            row["setting"].removeprefix("rules."),
-            label(row["reading"]),
-            *_change_of(metric, row),
-            row["verdict"],
-        ]
-        for row in rows
+    metric, changes = found.metric, [change for _, change in found.shifts]
+    lines = []
+    if len(found.cells) == 1:
+        lines.append(f"As the rules stand, {metric.says(stated(metric, changes[0].base))}{caveat([changes[0].base])}.")
+    for reading, change in [pair for pair in found.shifts if pair[1].verdict in (UP, DOWN)][:1]:
+        ruling = f"rules.{reading.setting.path}: read as {label(reading.value)}"
+        lines.append(f"The ruling that clearly matters most is {ruling}, {change.sentence(found.where(change.cell))}.")
+    if unsettled := [each for each in changes if each.verdict == UNDECIDED]:
+        why = unsettled_by(side for each in unsettled for side in (each.base, each.changed) if side.below or side.above)
+        lines.append(f"Readings that are undecided: {len(unsettled)} of {len(changes)}. To settle them: {why}.")
+    elif not any(each.verdict in (UP, DOWN) for each in changes):
+        lines.append("No other reading moves it by more than chance allows.")
+    rows = [
+        [*_labels(found, each.cell), setting.path, label(value), marked(metric, each.changed), *change_columns(each)]
+        for (setting, value, _), each in found.shifts
     ]
-    grid = Grid([*_axes(found), "setting", "reading", "shift", "interval", "verdict"], table, ["shift", "interval"])
+    numeric = ["value", "shift", "interval"]
+    grid = Grid([*_axes(found), "setting", "reading", *numeric, "verdict"], rows, numeric)
     note = f"{size_of(found)} The {len(rows)} intervals hold together at 95%."
-    return View(f"{found.study.title} (what moves {metric.name})", lines, [grid], [note])
+    return View(f"{found.study.title} (what moves {metric.name})", lines, [grid], [*_survivors(changes), note])
 
 
 @_view.register
 def _(tuning: Tuning) -> View:
-    metric, goal, worst = tuning.metric, tuning.study.frame.tune, tuning.worst
-    assert goal
-    wanted = f"the target of {metric.shown(goal.target)}" if goal.match is None else f"a match to {place(goal.match)}"
-    lines = [
-        f"These settings reach {wanted}."
-        if tuning.reached
-        else f"Nothing tried reaches {wanted}. This is the nearest.",
-        f"The miss goes from {tuning.before:.3g} as written to {tuning.after:.3g} "
-        f"(RMS of {'differences' if goal.match is None else 'log ratios'}, on fresh dice).",
-    ]
-    if len(tuning.cells) > 1:
-        where = tuning.place_of(worst)
-        lines += [f"The worst cell is {where}: {metric.shown(worst['value'])} against {metric.shown(worst['goal'])}."]
-    ties = [f"near tie, miss {tie['miss']:.3g}" for tie in tuning.near_ties[:3]]
-    settings = [
-        [path, label(value), *(label(tie["values"][path]) for tie in tuning.near_ties[:3])]
-        for path, value in tuning.best.items()
-    ]
+    metric, ties = tuning.goal.metric, tuning.near_ties[:_MOST_TIES]
+    grids = []
+    if tuning.best:
+        columns = ["best", *(f"near tie {number}" for number in range(1, len(ties) + 1))]
+        rows = [
+            [path, label(best), *(label(tie["values"][path]) for tie in ties)] for path, best in tuning.best.items()
+        ]
+        if ties:
+            rows.append(["off by", *map(tuning.goal.missed_by, [tuning.after, *(tie["miss"] for tie in ties)])])
+        grids.append(Grid(["path", *columns], rows, columns))
     numeric = ["goal", "as written", "tuned", "95% interval"]
     rows = [
         [
-            *_labels(tuning, row),
-            metric.shown(row["goal"]),
-            metric.shown(row["before"]),
-            value_of(metric, row),
-            interval_of(metric, row),
+            *_labels(tuning, fit.cell),
+            *(marked(metric, each) for each in (fit.wanted, fit.change.base, fit.change.changed)),
+            interval_of(metric, fit.change.changed),
+            f"{row['verdict']} *" if fit.change.deaths_moved else row["verdict"],
         ]
-        for row in tuning.rows
+        for fit, row in zip(tuning.fits, tuning.rows, strict=True)
     ]
-    grids = [Grid(["path", "best", *ties], settings, ["best", *ties]), Grid([*_axes(tuning), *numeric], rows, numeric)]
-    note = f"{size_of(tuning)} {tuning.tried:,} candidates tried."
-    if any(tie["miss"] < tuning.after for tie in tuning.near_ties[:3]):
-        note += " The best was chosen on other dice, so by chance a near tie can miss by less."
-    return View(f"{tuning.study.title} (tuning {metric.name})", lines, grids, [note])
+    grids.append(Grid([*_axes(tuning), *numeric, "verdict"], rows, numeric))
+    if tuning.conditions:
+        grids.append(_targets_grid(tuning, tuning.conditions, "The conditions, with these settings"))
+    notes = [*_survivors(fit.change for fit in tuning.fits), f"{size_of(tuning)} {tuning.tried:,} candidates tried."]
+    return View(f"{tuning.study.title} (tuning {metric.name})", list(tuning_lines(tuning)), grids, notes)
 
 
 @_view.register
 def _(check: Check) -> View:
-    metrics = metrics_of(check.cells)
+    return View(
+        check.study.title, [f"{check_summary(check)}."], [_targets_grid(check, check.checked)], [size_of(check)]
+    )
 
-    def line(row: Row) -> list[str]:
-        metric = metrics[row["metric"]]
-        bounds = [
-            f"{words} {metric.shown(row[end])}"
-            for end, words in (("min", "at least"), ("max", "at most"))
-            if row[end] is not None
-        ]
-        return [
-            *_labels(check, row),
-            metric.name,
-            ", ".join(bounds),
-            value_of(metric, row),
-            interval_of(metric, row),
-            row["verdict"],
-        ]
 
-    verdicts = [row["verdict"] for row in check.rows]
-    count = f"{verdicts.count(check.verdict)} of {len(verdicts)}"
-    summary = {
-        "holds": f"Every target holds ({count}).",
-        "fails": f"Targets that fail: {count}.",
-        "undecided": f"Targets that are undecided: {count}. More trials, or a longer horizon, may settle them.",
-    }
-    header = [*_axes(check), "metric", "target", "value", "95% interval", "verdict"]
-    grid = Grid(header, [line(row) for row in check.rows], ["value", "95% interval"])
-    return View(check.study.title, [summary[check.verdict]], [grid], [size_of(check)])
+def _targets_grid(findings: Findings, checked: Sequence[Checked], caption: str = "") -> Grid:
+    """A value among the living has the dead beside it."""
+    header = [*_axes(findings), "metric", "target", "value", "95% interval", "verdict"]
+    rows = [
+        [
+            *_labels(findings, each.cell),
+            each.metric.name,
+            bounds_of(each),
+            marked(each.metric, each.found),
+            interval_of(each.metric, each.found),
+            each.verdict,
+        ]
+        for each in checked
+    ]
+    if any(each.found.dead is not None for each in checked):
+        header.append("dead, not counted")
+        for row, each in zip(rows, checked, strict=True):
+            row.append("" if each.found.dead is None else percent(each.found.dead))
+    return Grid(header, rows, ["value", "95% interval", "dead, not counted"], caption)
 
 
 @_view.register
 def _(trace: Trace) -> View:
     cell, rows, last = trace.cells[trace.cell], [], ("", "")
     for event in trace.events:
-        now = event["when"], event["who"]
-        rows.append([now[0] * (now[0] != last[0]), now[1] * (now != last), event["text"]])
+        when, who = now = event["when"], event["who"]
+        rows.append([when if when != last[0] else "", who if now != last else "", event["text"]])
         last = now
-    happened = [
-        name if value is True else f"{name} {cell.setup.metrics[name].shown(value)}"
-        for name in cell.setup.scenario.headline(cell.setup)
-        if (value := trace.outcome.get(name))
-    ]
-    where = f" of cell {trace.cell}, {place(cell.labels)}" * bool(cell.labels)
-    outcome = [f"Outcome: {', '.join(happened).replace('_mean', '')}."] * bool(happened)
+    happened = []
+    for name in cell.setup.scenario.headline(cell.setup):
+        metric, found = cell.setup.metrics[name], trace.estimates[name]
+        if trace.outcome[name] is True:
+            happened.append(name)
+        elif found.value:
+            happened.append(f"{metric.measure.name} {stated(metric, found)}")
+    where = f" of cell {trace.cell}, {place(cell.labels)}" if cell.labels else ""
+    outcome = [f"Outcome: {', '.join(happened)}."] if happened else []
     return View(f"{trace.study.title} (trial {trace.trial}{where})", [], [Grid(["when", "who", "what"], rows)], outcome)

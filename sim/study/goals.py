@@ -26,7 +26,9 @@ class Tune(Model):
     metric: str = key(..., "The metric to move")
     target: float | None = key(None, "The value wanted in every cell")
     match: dict[str, Any] | None = key(None, "In place of `target`: changes that make the variant to be matched")
+    tolerance: float | None = key(None, "How near counts as reaching the goal, in the metric's own unit", gt=0)
     vary: dict[str, Any] = key(..., "Paths to search, each with a list or a range")
+    rising: list[list[str]] | None = key(None, "Lists of those paths, along each of which the values must not fall")
 
     @model_validator(mode="after")
     def _has_one_goal(self) -> Self:

@@ -122,7 +122,7 @@ def test_a_bad_study_is_refused_before_anything_is_written(text, message, comman
         ("rules waker", "did you mean 'walker'?"),
         ("new dule", "did you mean 'duel'?"),
         ("tune duel", "nothing to tune"),
-        ("run duel --metric ready_by.14", "there are a.ready_by.1, a.ready_by.7"),
+        ("run duel --metric ready_by.1.5", "whole number of days"),
         ("check duel", "nothing to check"),
         ("sensitivity duel", "say which metric"),
         ("compare duel --change trials=5", "same trials"),

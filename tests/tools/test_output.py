@@ -20,7 +20,7 @@ AWKWARD = {"scenario": "duel", "ruleset": "walker", "trials": 5, "variants": [{"
 
 def test_the_table_is_tidy_and_keeps_values_as_written(command):
     found = json.loads(command("run duel --trials 50 --format json").out)
-    assert list(found["rows"][0]) == ["a.armor", "metric", "value", "low", "high", "n", "at_least"]
+    assert list(found["rows"][0]) == ["a.armor", "metric", "value", "low", "high", "n", "at_least", "cut_off"]
     assert list(dict.fromkeys(row["a.armor"] for row in found["rows"])) == [0, 4, "soft leather"]
     assert (found["meta"]["seed"], found["meta"]["trials"]) == (0, 50)
     rows = list(csv.DictReader(io.StringIO(command("run duel --trials 50 --format csv").out)))
@@ -33,7 +33,7 @@ def test_what_rests_on_no_trials_is_empty_and_the_output_says_why():
     result = sim.run(
         {"scenario": "duel", "ruleset": "walker", "trials": 9, "max_rounds": 2, "both": {"vulnerable_to": []}}
     )
-    empty = {"value": None, "low": None, "high": None, "n": 0, "at_least": False}
+    empty = {"value": None, "low": None, "high": None, "n": 0, "at_least": False, "cut_off": 1}
     assert {"metric": "a.downtime_mean", **empty} in result.rows
     for said in ("9 of 9 fights stalled", "a was never hurt", "mecha"):
         assert said in result.text()

@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 
@@ -41,12 +42,13 @@ def test_tune_shows_near_ties():
     assert [sorted(tie["values"].values()) for tie in result.near_ties] == [[0, 10]]
 
 
-def test_tuned_rest_days_bring_box_healing_near_the_book_and_save_as_a_ruleset(command, folder):
-    done = command("tune tune-box-days --trials 10000 --workers 1 --format json --save mine.toml")
+def test_no_rising_rest_days_bring_box_healing_near_the_book_and_the_nearest_save_as_a_ruleset(command, folder):
+    done = command("tune tune-box-days --trials 300 --workers 1 --format json --save mine.toml")
     found = json.loads(done.out)
-    assert found["before"] == pytest.approx(0.649, abs=0.02)
-    assert found["after"] <= 0.38
-    assert len(found["rows"]) == 12
+    assert math.exp(found["before"]) == pytest.approx(2.37, abs=0.1)
+    assert math.exp(found["after"]) > 2.2
+    assert (found["verdict"], len(found["rows"])) == ("missed", 90)
+    assert list(found["best"].values()) == sorted(found["best"].values())
     saved = {row["setting"]: row["default"] for row in sim.rules("mine.toml").rows}
     assert {f"rules.box_days.{level}": days for level, days in saved["box_days"].items()} == found["best"]
     assert saved["healing"] == "boxes"

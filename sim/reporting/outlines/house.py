@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sim.analysis.findings import label
+from sim.analysis.picking import chosen
 from sim.errors import InputError
 from sim.reporting.audit import Claim
 from sim.reporting.questions import Question
@@ -150,19 +151,22 @@ def _exhibits(topic: Topic, name: str, base: str | None, quick: bool) -> Iterato
     alone = Question(study.pinned({"ruleset": name}), topic.metrics)
     if not _is_valid(alone):
         return
-    watched = [metric + ".30" * metric.endswith("ready_by") for metric in topic.metrics]
+    picked = [alone.plan.metrics[each] for each in chosen(topic.metrics, alone.plan.metrics)]
+    watched = [each.name for each in picked if each.what != "ready_by" or each.measure.which == 30]
     yield Exhibit(topic.name, alone, extremes(watched[0]), topic.caption or f"{study.title}.", key=base is None)
     if base:
         if topic.metrics == ["ready_by"]:
             watched = ["ready_by.7", "ready_by.30", "ready_by.90", "dead"]
         beside = Question(study.pinned({"ruleset": base}), watched, "compare", {"ruleset": name})
         if _is_valid(beside):
-            yield Exhibit(f"{topic.name}-change", beside, largest_change(topic.subject), key=True)
+            yield Exhibit(
+                f"{topic.name}-change", beside, largest_change(topic.subject), key=True, subject=topic.subject
+            )
 
 
 def _is_valid(question: Question) -> bool:
     try:
-        question.validate()
+        _ = question.plan
     except InputError:
         return False
     return True

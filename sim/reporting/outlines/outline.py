@@ -26,6 +26,8 @@ class Exhibit:
     """Whether the report opens with its title."""
     table: Callable[[Any], View] | None = None
     """Tables to set under it."""
+    subject: str = ""
+    """What a comparison is of, for the list of those in which nothing changed."""
 
 
 @dataclass(frozen=True)

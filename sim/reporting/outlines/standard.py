@@ -1,15 +1,17 @@
 """The built-in balance report. Its prose describes the studies; only titles speak of results, and they are computed."""
 
-from math import exp
+from math import log
 
 from sim.analysis import Comparison, Run, Tuning
 from sim.reporting.audit import typical_gap
 from sim.reporting.questions import about
 from sim.reporting.views import Grid, View, view
 
-from .claims import mongoose_claims, walker_claims
+from .claims import ALIKE, mongoose_claims, walker_claims
 from .outline import QUICK_DAYS, Exhibit, Outline, Section
 from .titles import outcome, reading, weightiest
+
+_AS_FAR_AS_THE_HORIZON = " (counting the unhealed only as far as the horizon)"
 
 
 def standard_outline(quick: bool) -> Outline:
@@ -250,17 +252,18 @@ def _box_healing() -> Section:
 
 def _gaps(comparison: Comparison) -> dict[tuple[str, str], float]:
     ratios: dict[tuple[str, str], list[float | None]] = {}
-    for row in comparison.rows:
-        if row["metric"] == "downtime_mean":
-            ratios.setdefault((row["variant"], row["rules.zero_successes"]), []).append(row["ratio"])
+    for change in comparison.changes:
+        labels = change.cell.labels
+        ratios.setdefault((labels["variant"], labels["rules.zero_successes"]), []).append(change.ratio)
     return {readings: typical_gap(each) for readings, each in ratios.items()}
 
 
 def _gap_title(comparison: Comparison) -> str:
     gaps = _gaps(comparison).values()
+    is_cut = any(change.shift.at_least for change in comparison.changes)
     return (
         f"Case by case, box healing is typically off the book's time by a factor of {min(gaps):.2f} to "
-        f"{max(gaps):.2f}, depending on two rulings"
+        f"{max(gaps):.2f}, depending on two rulings{_AS_FAR_AS_THE_HORIZON if is_cut else ''}"
     )
 
 
@@ -338,28 +341,34 @@ def _parties(quick: bool) -> Section:
 
 
 def _tuned(quick: bool) -> Section:
-    study, trials = ("tune-box-days", 4000) if quick else ("tune-boxes", 20_000)
-    varied = "the days between tests" + " and their penalties" * (not quick)
+    study = "tune-box-days" if quick else "tune-boxes"
+    varied = "the days between tests" if quick else "the days between tests and their penalties"
     return Section(
         "The tuned box rule",
-        f"Which box rule comes nearest to the book's times? The search varies {varied}. "
+        f"Which box rule comes nearest to the book's times? The search varies {varied}, and never lets a worse wound "
+        "be quicker or easier to test than a lighter one. It is tuned and judged on Body 1 to 9 with 1 to 10 boxes. "
         "It searches on one set of dice, and is scored on another.",
         [
             Exhibit(
                 "tuned",
-                about(study, pins={"trials": trials}, verb="tune"),
+                about(study, verb="tune"),
                 _tuned_title,
-                "The goal is the book's mean time. The search sees only these twelve cases, so the tuned rule may "
-                "stray further on other wounds.",
-                table=lambda tuning: View("", grids=view(tuning).grids[:1]),
+                "The goal is the book's mean time. The book charges one price for a whole wound level, so its line is "
+                "a staircase; by the box, every box adds to the time.",
+                table=lambda tuning: View("", grids=view(tuning).grids[:1], notes=tuning.cautions),
             )
         ],
     )
 
 
 def _tuned_title(tuning: Tuning) -> str:
-    before, after = (exp(min(miss, 100)) for miss in (tuning.before, tuning.after))
-    return f"Tuning takes the typical gap between box healing and the book from a factor of {before:.2f} to {after:.2f}"
+    best, written = map(tuning.goal.missed_by, (tuning.after, tuning.before))
+    verdict = "No box rule tried comes near" if tuning.after > log(ALIKE) else "A tuned box rule comes near"
+    is_cut = any(each.at_least for fit in tuning.fits for each in (fit.wanted, fit.change.base, fit.change.changed))
+    return (
+        f"{verdict} the book's times: the best is typically off by {best}, against {written} for Mongoose's own"
+        f"{_AS_FAR_AS_THE_HORIZON if is_cut else ''}"
+    )
 
 
 def _rulings() -> Section:

@@ -78,7 +78,7 @@ def heat(canvas: Canvas, shape: Shape, quantities: Sequence[Quantity], subtitle:
 
 def _text(quantity: Quantity, point: Point, rough: bool) -> str:
     """Where room is short, a share goes to the nearest whole number, but never rounds to none or all."""
-    if not (rough and quantity.share and point.value):
+    if not (rough and quantity.share and point.value) or point.is_limited:
         return point.text
     whole = round(100 * point.value)
     if quantity.signed:

@@ -1,6 +1,7 @@
 """Lines along a swept number, each in the band of its interval."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -39,18 +40,24 @@ def lines(canvas: Canvas, shape: Shape, quantities: Sequence[Quantity], subtitle
     panels, series = shape.panels(canvas, quantities), shape.series(canvas)
     at = _positions(canvas, shape.main)
     order = np.argsort(at)
-    markers = [MARKERS[number % len(MARKERS)] * (len(at) <= _MOST_MARKERS) for number in range(len(series))]
+    markers = [MARKERS[number % len(MARKERS)] if len(at) <= _MOST_MARKERS else "" for number in range(len(series))]
     legend: dict[str, Artist] = {
         name: Line2D([], [], color=colour, marker=marker, ms=4.5, lw=1.8)
         for (name, colour), marker in zip(series, markers, strict=True)
     }
     titles, alt = [panel.title for panel in panels], shape.alt("Line chart", quantities)
+    if any(point.is_limited for each in quantities for point in each.points.values()):
+        canvas.notes.append("Hollow marks are the values cut short or in doubt.")
     figure, grid, room = line_panels(canvas, titles, alt, subtitle, legend)
     for axes, panel in zip(grid, panels, strict=True):
         for number, ((_, colour), marker) in enumerate(zip(series, markers, strict=True)):
-            value, low, high = np.array([shape.point(panel, int(each), number)[:3] for each in order], float).T
+            points = [shape.point(panel, int(each), number) for each in order]
+            value, low, high = np.array([point[:3] for point in points], float).T
             axes.fill_between(at[order], low, high, color=colour, alpha=0.2, lw=0)
             axes.plot(at[order], value, color=colour, marker=marker, ms=4.5, lw=1.8, clip_on=False, zorder=3)
+            if any(limited := [point.is_limited for point in points]):
+                hollow: dict[str, Any] = {"marker": marker or "o", "ms": 6, "mfc": "white", "mec": colour, "ls": ""}
+                axes.plot(at[order][limited], value[limited], clip_on=False, zorder=4, **hollow)
         _value_axis(axes, panel.quantity)
         named_ticks(axes.xaxis, at.tolist(), shape.main.labels, 0.9 * room)
         axes.set_xlabel(fitted(shape.main.title, room + 0.2))
@@ -79,7 +86,7 @@ def _value_axis(axes: Axes, quantity: Quantity) -> None:
     else:
         axes.set_ylim(*quantity.extent)
         value_ticks(axes.yaxis, quantity, 6)
-    axes.set_ylabel(fitted(quantity.unit + ", log scale" * logarithmic, 1.9))
+    axes.set_ylabel(fitted(f"{quantity.unit}, log scale" if logarithmic else quantity.unit, 1.9))
     if quantity.signed:
         axes.axhline(0, color=MUTED, lw=0.8)
     if quantity.target:

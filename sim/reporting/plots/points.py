@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from sim.analysis import Findings
 from sim.analysis.findings import label
+from sim.analysis.wording import percent
+from sim.engine import Estimate
 from sim.reporting.text import sentence
 from sim.scenarios import Metric
 
@@ -49,7 +51,7 @@ class Dimension:
 
     @property
     def title(self) -> str:
-        meaning = _MEANINGS.get(self.name, "Figures" * self.name.endswith(".count"))
+        meaning = "Figures" if self.name.endswith(".count") else _MEANINGS.get(self.name)
         return f"{meaning} ({self.name})" if meaning else self.name
 
     def named(self, at: int) -> str:
@@ -68,6 +70,12 @@ class Point(NamedTuple):
     high: float | None
     text: str
     colour: str | None = None
+    rests_on: Sequence[Estimate] = ()
+    """The estimates behind it, whose limits the plot must show."""
+
+    @property
+    def is_limited(self) -> bool:
+        return any(each.at_least or each.in_doubt for each in self.rests_on)
 
 
 @dataclass(frozen=True)
@@ -127,4 +135,30 @@ def words_for(metric: Metric) -> str:
 
 
 def unit_for(metric: Metric) -> str:
-    return "share " * metric.share + metric.unit
+    return f"share {metric.unit}" if metric.share else metric.unit
+
+
+def level_text(metric: Metric, found: Estimate) -> str:
+    """A value in few letters, with the marks that `limit_notes` explains."""
+    value, text = found.value, metric.shown(found.value)
+    if found.at_least:
+        text = f"≥{text}"
+    elif metric.share and value and (value < 0.001 or 0.999 < value < 1):
+        text = "<0.1%" if value < 0.001 else ">99.9%"
+    return f"{text}?" if found.in_doubt else text
+
+
+def limit_notes(estimates: Iterable[Estimate]) -> list[str]:
+    """The footnote's sentences on the limits of what is drawn."""
+    estimates, notes = list(estimates), []
+    if shares := {each.cut_off for each in estimates if each.cut_off}:
+        amount = f"{'up to ' if len(shares) > 1 else ''}{percent(max(shares))}"
+        doubt = "; ? marks a value that they put in doubt" if any(each.in_doubt for each in estimates) else ""
+        notes.append(f"max_rounds cut off {amount} of the fights{doubt}.")
+    if any(each.horizon and each.at_least for each in estimates):
+        notes.append("Some were not well by the horizon, and count only as far as that.")
+    if any(each.at_least for each in estimates):
+        notes.append("A value cut short is at least (≥) what is drawn.")
+    if dead := {each.dead for each in estimates if each.dead}:
+        notes.append(f"Those who died ({'up to ' if len(dead) > 1 else ''}{percent(max(dead))}) are left out.")
+    return notes

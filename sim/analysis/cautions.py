@@ -1,0 +1,81 @@
+"""What a reader must be told of the trials behind an answer. Every verb says the same."""
+
+from collections.abc import Iterator, Sequence
+
+from sim.engine import Tallies, Tally
+from sim.scenarios import Cell, Measure
+from sim.study import Study
+
+from .findings import place
+from .wording import percent
+
+Played = Sequence[tuple[Cell, Tallies]]
+
+_MEANINGS = {
+    "stalled": "A fight that was cut off counts as a draw. Played out, such fights would add to the rounds "
+    "('at least') and could move a share by as much as their own; ? marks a value that they put in doubt.",
+    "unhealed": "A value marked 'at least' counts those cases only as far as the horizon.",
+}
+
+
+def cautions(study: Study, *versions: tuple[str, Played]) -> list[str]:
+    """Each version of the study that was played comes with the words that lead into a note on it."""
+    facts: dict[str, tuple[str, str]] = {}
+    for lead, played in versions:
+        for what, fact in _facts(played):
+            facts.setdefault(fact, (what, f"{lead}: {fact}" if lead else fact))
+    notes = []
+    for kind in dict.fromkeys(what for what, _ in facts.values()):
+        notes += [note for what, note in facts.values() if what == kind]
+        notes[-1] = f"{notes[-1]} {_MEANINGS.get(kind, '')}".strip()
+    return [*notes, *_idle_axes(study, [played for _, played in versions])]
+
+
+def _facts(played: Played) -> Iterator[tuple[str, str]]:
+    """Where fights did not end, where a figure was never hurt, and where one was not well by the horizon."""
+    seen: dict[str, tuple[Measure, list[tuple[Cell, Tally]]]] = {}
+    for cell, tallies in played:
+        for measure in cell.setup.measures:
+            if measure.what in ("stalled", "stalemate", "hurt", "unhealed") and measure.name in tallies.own:
+                tally = tallies.own[measure.name]
+                if not tally.amount if measure.what == "hurt" else tally.amount:
+                    seen.setdefault(measure.name, (measure, []))[1].append((cell, tally))
+    for measure, found in seen.values():
+        found.sort(key=lambda pair: -pair[1].value)
+        where, who = _where([cell for cell, _ in found], played), measure.who.path or "The target"
+        amount, weight = sum(tally.amount for _, tally in found), sum(tally.weight for _, tally in found)
+        fights = f"{amount:,.0f} of {weight:,.0f} fights"
+        share = percent(amount / weight)
+        wordings = {
+            "stalled": f"{fights} stalled ({share}){where}: max_rounds cut them off with both sides still standing.",
+            "stalemate": f"{fights} were draws ({share}){where}, because nobody left standing was able to act.",
+            "hurt": f"{who} was never hurt{where}.",
+            "unhealed": f"{who} was sometimes not well by horizon_days{where}.",
+        }
+        yield measure.what, wordings[measure.what]
+
+
+def _where(found: Sequence[Cell], played: Played) -> str:
+    first, *others = dict.fromkeys(place(cell.labels) for cell in found)
+    if len(found) == len(played) or not first:
+        return ""
+    if not others:
+        return f" where {first}"
+    return f" where {first}, and in {len(others)} more {'cell' if len(others) == 1 else 'cells'}"
+
+
+def _idle_axes(study: Study, versions: Sequence[Played]) -> Iterator[str]:
+    varied = [axis.name for axis in study.axes if len(axis.labels) > 1]
+    for axis in varied:
+        if all(_changes_nothing(axis, played) for played in versions):
+            yield f"{axis} changed no trial: every value of it gave the same results."
+
+
+def _changes_nothing(axis: str, played: Played) -> bool:
+    """Whether the cells that differ only on this axis all came out the same."""
+    firsts: dict[str, Tallies] = {}
+    for cell, tallies in played:
+        others = repr([value for name, value in cell.labels.items() if name != axis])
+        if not tallies.same_as(firsts.setdefault(others, tallies)):
+            return False
+    return True

@@ -1,0 +1,123 @@
+"""How one metric differs between two versions of a cell, played on the same dice."""
+
+from collections.abc import Iterable, Iterator
+from math import asin, asinh, sqrt
+from typing import NamedTuple
+
+from sim.engine import Estimate, Tallies, difference, level_of, shift_of
+from sim.engine.estimates import UNDECIDED
+from sim.engine.intervals import ALPHA
+from sim.scenarios import Cell, Measure, Metric, Setup
+
+from .findings import Row
+from .wording import caveat, stated
+
+UP, DOWN, TOO_CLOSE, SAME, UNKNOWN = "up", "down", "too close to call", "no change", "nothing to compare"
+
+
+class Change(NamedTuple):
+    cell: Cell
+    metric: Metric
+    base: Estimate
+    changed: Estimate
+    shift: Estimate
+    differing: float
+    """The share of the trials in which its measure came out otherwise."""
+    deaths_moved: bool
+    """Whether it is among the living, and they are different people."""
+    fights_moved: bool
+    """Whether any fight went otherwise, so that those cut off might have ended otherwise too."""
+
+    @property
+    def ratio(self) -> float | None:
+        return self.changed.value / self.base.value if self.base.value and self.changed.value is not None else None
+
+    @property
+    def verdict(self) -> str:
+        """Undecided where a limit, and not chance alone, stands in the way."""
+        shift, (low, high) = self.shift, self.shift.span
+        if shift.value is None:
+            return UNKNOWN
+        is_in_doubt = self.base.in_doubt or self.changed.in_doubt
+        if not self.differing or low == high == 0:
+            return UNDECIDED if is_in_doubt and self.fights_moved else SAME
+        if low > 0 or high < 0:
+            return UP if low > 0 else DOWN
+        return UNDECIDED if shift.at_least or is_in_doubt or beyond_chance(shift) else TOO_CLOSE
+
+    def sentence(self, where: str = "") -> str:
+        """Such as `b dies in 4.5% of duels, down from 5.9%`, with whatever limits that."""
+        metric, verdict = self.metric, self.verdict
+        link = f"{verdict} from" if verdict in (UP, DOWN) else "against"
+        told = f"{metric.says(stated(metric, self.changed))}, {link} {stated(metric, self.base)}{where}"
+        if self.deaths_moved:
+            told += " (deaths changed too, so the survivors are different people)"
+        return told + caveat([self.base, self.changed])
+
+    def row(self) -> Row:
+        values = {"base": self.base.value, "changed": self.changed.value, "ratio": self.ratio}
+        found = {**self.shift.columns(), "verdict": self.verdict, "deaths_moved": self.deaths_moved}
+        return {**self.cell.labels, "metric": self.metric.name, **values, **found}
+
+
+def beyond_chance(shift: Estimate) -> bool:
+    """Whether the trials as played differ by more than luck, whatever their limits."""
+    return shift.low is not None and shift.high is not None and (shift.low > 0 or shift.high < 0)
+
+
+def change_in(name: str, base: tuple[Cell, Tallies], changed: tuple[Cell, Tallies], alpha: float = ALPHA) -> Change:
+    (cell, before), (other, after) = base, changed
+    metric, its_twin = cell.setup.metrics[name], other.setup.metrics[name]
+    old, new = level_of(metric, cell.setup, before), level_of(its_twin, other.setup, after)
+    wider = max(metric, its_twin, key=lambda each: each.measure.most)  # the horizon may be what changed
+    shift = shift_of(wider, old, new, before, after, alpha)
+    deaths_moved = False
+    if metric.measure.among_living and (dead := cell.setup.measure_of(metric.who, "dead")):
+        tallies = before.own[dead.name], after.own[dead.name], after.paired[dead.name]
+        deaths_moved = beyond_chance(difference(dead.metrics[0], *tallies))
+    differing = after.paired[metric.measure.name].differing / cell.trials
+    courses = (each.name for each in course_of_fights(cell.setup) if each.name in after.paired)
+    return Change(
+        cell, metric, old, new, shift, differing, deaths_moved, any(after.paired[each].differing for each in courses)
+    )
+
+
+def course_of_fights(setup: Setup) -> list[Measure]:
+    """The measures that show whether two versions' fights went the same way."""
+    return [each for each in setup.measures if each.what in ("rounds", "stalled", "fights_won")]
+
+
+def changes_between(base: tuple[Cell, Tallies], changed: tuple[Cell, Tallies]) -> Iterator[Change]:
+    """One for each metric that both have."""
+    return (change_in(name, base, changed) for name in base[0].setup.metrics if name in changed[0].setup.metrics)
+
+
+def is_detail(metric: Metric) -> bool:
+    """Whether it mostly repeats what `hurt`, `down` or a mean says."""
+    return metric.what == "state" or metric.measure.which == 1 or metric.quantile is not None
+
+
+def largest(changes: Iterable[Change]) -> list[Change]:
+    """Largest first. Of those that tell one story, only the largest."""
+    stories: dict[tuple[str, str], Change] = {}
+    for change in sorted(changes, key=_size, reverse=True):
+        metric = change.metric
+        story = metric.what if isinstance(metric.measure.which, int) else metric.name
+        stories.setdefault((metric.who.path, story), change)
+    told = list(stories.values())
+    wins = [each.metric for each in told if each.metric.what == "win" and each.metric.who.side == "a"]
+    if not wins:
+        return told
+    return [
+        each
+        for each in told
+        if each.metric is wins[0] or each.metric.what not in ("win", "down") or each.metric.who.group
+    ]
+
+
+def _size(change: Change) -> float:
+    """Puts shares and means on one scale: Cohen's h, or much like a log ratio."""
+    base, changed = change.base.value or 0, change.changed.value or 0
+    if change.metric.share:
+        return 2 * abs(asin(sqrt(changed)) - asin(sqrt(base)))
+    return abs(asinh(changed / 2) - asinh(base / 2))
