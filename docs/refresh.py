@@ -50,7 +50,7 @@ def keys(name, *kinds):
 
 
 def catalogue(ruleset):
-    return "\n\n".join(as_markdown_table(grid, str) for grid in rulebook.catalogue_grids(BUILT_IN[ruleset]))
+    return "\n\n".join(as_markdown_table(grid, str) for grid in rulebook.catalogue_grids(BUILT_IN[ruleset], whole=True))
 
 
 def gaps(ruleset):

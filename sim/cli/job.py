@@ -36,7 +36,7 @@ class Job:
 
     def study(self) -> Study:
         study = load(self.flags["study"])
-        self.refuse_bad_out(Path(study.name), *(study.folder / axis.roster.file for axis in study.axes if axis.roster))
+        self.refuse_bad_out(*study.files())
         return study
 
     def refuse_bad_out(self, *inputs: Path) -> None:

@@ -1,7 +1,7 @@
 """A ruleset as tables: its settings, its figures' keys and its catalogue."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from sim.analysis import Row
@@ -52,11 +52,12 @@ def settings_grid(rules: System) -> Grid:
     return Grid(["setting", "default", "other readings", "basis", "meaning"], rows, caption="Settings, under [rules]")
 
 
-def keys_grid(model: type[Model], caption: str) -> Grid:
+def keys_grid(model: type[Model], caption: str, ignored: Collection[str] = ()) -> Grid:
     def default(field: Any) -> str:
         return "needed" if field.is_required() else "" if field.default is None else label(field.default)
 
-    rows = [[name, default(field), field.description or ""] for name, field in model.model_fields.items()]
+    fields = {name: field for name, field in model.model_fields.items() if name not in ignored}
+    rows = [[name, default(field), field.description or ""] for name, field in fields.items()]
     return Grid(["key", "default", "meaning"], rows, caption=caption)
 
 
@@ -66,23 +67,33 @@ def tables_of(system: type[System]) -> dict[str, type[Model]]:
     return {"figure": system.sheet, **gear, **system.harms, "care": system.care}
 
 
-def catalogue(system: type[System]) -> dict[str, dict[str, str]]:
-    """Each entry as it is read, by the table that it fills."""
+def catalogue(system: type[System], whole: bool = False) -> dict[str, dict[str, str]]:
+    """Each entry by the table that it fills, with the numbers that these rules read, or with all if `whole`."""
+
+    def shown(model: type[Entry], name: str) -> str:
+        entry = model.model_validate(name)
+        text = str(entry if whole else entry.without(system.ignores))
+        return f"{text} (assumed)" if name in model.assumed else text
+
     return {
-        kind: {name: str(model.model_validate(name)) for name in model.catalogue}
+        kind: {name: shown(model, name) for name in model.catalogue}
         for kind, model in tables_of(system).items()
         if issubclass(model, Entry) and model.catalogue and kind not in system.harms
     }
 
 
-def catalogue_grids(system: type[System]) -> Iterator[Grid]:
-    for kind, entries in catalogue(system).items():
+def catalogue_grids(system: type[System], whole: bool = False) -> Iterator[Grid]:
+    for kind, entries in catalogue(system, whole).items():
         yield Grid(["preset" if kind == "figure" else kind, "is"], list(entries.items()), caption=f"Catalogue: {kind}")
 
 
 def rules_view(name: str, ruleset: Ruleset) -> View:
     system = ruleset.system
-    keys = [keys_grid(model, f"Keys: {kind}") for kind, model in tables_of(system).items()]
+    ignored = [path.removeprefix("care.") for path in system.ignores if path.startswith("care.")]
+    keys = [
+        keys_grid(model, f"Keys: {kind}", ignored if kind == "care" else system.ignores)
+        for kind, model in tables_of(system).items()
+    ]
     lists = [
         Grid([heading], [[line] for line in lines])
         for heading, lines in (("Also assumed", system.assumed), ("Not modelled", system.not_modelled))

@@ -12,8 +12,8 @@ from sim.systems import Model, key
 
 from .checking import Fault, checked
 from .paths import MOST_DEPTH, Path, folded, split, tidied
-from .roster import Roster
-from .spreadsheets import Line, read_lines
+from .roster import Roster, RosterFile, read_roster
+from .spreadsheets import Line
 
 MOST_CELLS = 100_000
 
@@ -32,6 +32,8 @@ class Axis:
     """What each value does to the study."""
     roster: Roster | None = None
     """In place of `changes`, since the meaning of a row depends on the cell's ruleset."""
+    rows: Sequence[Line] = ()
+    """The roster's row for each label."""
 
     @cached_property
     def path(self) -> Path:
@@ -48,18 +50,12 @@ class Axis:
 
     def written(self) -> Any:
         """As a study would hold it, needing no other file."""
-        return {"file": self.roster.file, "lines": list(map(list, self.roster.lines))} if self.roster else self.labels
+        return self.roster.written() if self.roster else self.labels
 
 
 class Variant(Model):
     name: str = key(..., "Its label in the results")
     set: dict[str, Any] = key({}, "Paths and their values")
-
-
-class RosterFile(Model):
-    file: str = key(..., "A CSV or xlsx file, from the study's folder")
-    sheet: str | None = key(None, "Which sheet of a workbook")
-    lines: list[tuple[int, list[str]]] | None = key(None, "The file's rows, which a saved result carries")
 
 
 def changes_of(table: Mapping[str, Any]) -> list[Change]:
@@ -82,13 +78,15 @@ def listed(name: str, values: Sequence[Any]) -> Axis:
     return Axis(name, values, [[(path, tidied(value))] for value in values])
 
 
+def roster_axis(name: str, roster: Roster, rows: Sequence[Line]) -> Axis:
+    return Axis(name, [roster.name_of(row) for row in rows], roster=roster, rows=rows)
+
+
 def read_axis(name: str, written: Any, folder: pathlib.Path) -> Axis:
     where = ("sweep", name)
     if isinstance(written, Mapping) and "file" in (written := tidied(written)):
-        source = checked(RosterFile, written, where)
-        lines = [Line(*line) for line in source.lines or ()] or read_lines(folder / source.file, source.sheet)
-        roster = Roster(source.file, lines)
-        return Axis(name, roster.names, roster=roster)
+        roster = read_roster(checked(RosterFile, written, where), folder, split(name)[-1])
+        return roster_axis(name, roster, roster.rows)
     values = values_of(written, where)
     if len(set(map(repr, values))) < len(values):
         raise Fault(where, "a value is listed twice")

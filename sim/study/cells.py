@@ -8,23 +8,23 @@ from typing import Any, TypeVar
 from sim.errors import InputError, nearest
 from sim.scenarios import SCENARIOS, Cell, Group, Setup
 from sim.scenarios.fights import MOST_A_SIDE
-from sim.systems import Model, System, key
+from sim.systems import Model, System
 from sim.systems.model import table_of
 from sim.systems.registry import RULESETS
 
 from .axes import Asked, Axis, Change, changes_of
-from .checking import Fault, checked, checked_sheet
-from .layout import MOST_TRIALS, SIZES, Header, Layout
-from .paths import Path, Table, folded, opened, overlay, tidied
+from .checking import NEEDED, Fault, checked, checked_sheet
+from .columns import Shape
+from .layout import MOST_TRIALS, SIZES, Grouping, Header, Layout
+from .paths import Patch, Path, Table, folded, names_a_roster, opened, overlay, put, tidied
+from .reading import Placed, Reading, read
 from .remarks import Remarks
+from .roster import Roster, RosterFile
+from .spreadsheets import Line
 from .study import Frame, Study
 
 M = TypeVar("M", bound=Model)
 _MANY = 10_000
-
-
-class Count(Model):
-    count: int = key(1, "How many figures the group has", ge=1, le=MOST_A_SIDE)
 
 
 class Cells:
@@ -44,7 +44,8 @@ class Cells:
         self._sheets: dict[tuple[type[Model], str], Model] = {}
         self._setups: dict[tuple[Any, ...], Setup] = {}
         self._layouts: dict[tuple[str, str], Layout] = {}
-        self._columns: dict[tuple[str, Layout], dict[int, Path]] = {}
+        self._readings: dict[tuple[Roster, Shape], Reading] = {}
+        self.remarks.say(*study.notes)
 
     def build(self, *changes: Mapping[str, Any]) -> list[Cell]:
         """Every cell, with each table of `changes` laid over everything else in turn."""
@@ -76,18 +77,28 @@ class Cells:
         plain = [change for axis, at in ordered if not axis.roster for change in axis.changes[at]]
         layout = self._layout([*plain, *(change for _, change in last)])
         swept = [(axis.source(at), change) for axis, at in ordered for change in self._changes(axis, at, layout)]
+        rows = [
+            Placed(axis.path, axis.name, self._axis_reading(axis, layout), axis.rows[at])
+            for axis, at in point
+            if axis.roster
+        ]
         tables = self._tables
-        for _, change in (*swept, *last):
+        changes = [change for _, change in (*swept, *last)]
+        for side in layout.scenario.sides:
+            files = [value for path, value in changes if path == (side,) and names_a_roster(value)]
+            if names_a_roster(written := files[-1] if files else tables.get(side)):
+                tables = put(tables, (side,), self._side(side, written, layout, rows))
+                changes = [(path, value) for path, value in changes if path != (side,) or not names_a_roster(value)]
+        for change in changes:
             tables = layout.changed(tables, change)
         self.remarks.see_changes([change for _, change in swept], layout)
         try:
             cell = self._resolved(tables, layout, {axis.name: axis.labels[at] for axis, at in point})
         except Fault as fault:
-            raise self._located(fault, point, layout) from None
+            raise _located(fault, rows, layout) from None
         self.remarks.see_shared_changes([*swept, *last], cell, tables)
-        for axis, at in point:
-            if axis.roster:
-                self.remarks.see_roster_row(axis, at, cell, layout, self._columns[axis.name, layout])
+        for placed in rows:
+            self.remarks.see_roster_row(placed, cell, layout)
         return cell
 
     def _layout(self, changes: Sequence[Change]) -> Layout:
@@ -108,22 +119,47 @@ class Cells:
     def _changes(self, axis: Axis, at: int, layout: Layout) -> Sequence[Change]:
         if not axis.roster:
             return axis.changes[at]
-        if (axis.name, layout) not in self._columns:
-            keys, other_names = layout.keys_at(axis.path), getattr(layout.model_at(axis.path), "other_names", {})
-            self._columns[axis.name, layout] = axis.roster.columns(keys, axis.path[-1], other_names)
-        return [(axis.path, axis.roster.table(axis.roster.lines[at + 1], self._columns[axis.name, layout]))]
+        return [(axis.path, self._axis_reading(axis, layout).tables[axis.rows[at].number])]
 
-    def _located(self, fault: Fault, point: Sequence[tuple[Axis, int]], layout: Layout) -> InputError:
-        """A fault in what a roster gave is reported at its row and column."""
-        for axis, at in point:
-            if axis.roster and fault.path[: len(axis.path)] == axis.path:
-                inner, row = fault.path[len(axis.path) :], axis.roster.lines[at + 1]
-                for column, path in reversed(self._columns[axis.name, layout].items()):
-                    if inner[: len(path)] == path or (path == ("preset",) and not inner):
-                        return axis.roster.error(row, column, fault.problem)
-                if not fault.unknown:
-                    return axis.roster.error(row, None, str(fault))
-        return layout.unknown(fault.path, fault.problem) if fault.unknown else fault
+    def _axis_reading(self, axis: Axis, layout: Layout) -> Reading:
+        assert axis.roster
+        return self._reading(axis.roster, layout.row_at(axis.path), axis.rows)
+
+    def _reading(self, roster: Roster, shape: Shape, played: Sequence[Line]) -> Reading:
+        """Refuses the roster if any of the rows to be played cannot be read."""
+        if (roster, shape) not in self._readings:
+            reading = self._readings[roster, shape] = read(roster, shape)
+            if not reading.tables or any(row.number in reading.problems for row in played):
+                raise reading.refusal()
+            self.remarks.say(*reading.notes())
+        return self._readings[roster, shape]
+
+    def _side(self, side: str, written: Table, layout: Layout, rows: list[Placed]) -> Table:
+        """A group for each row of a file, or a lone figure from its one row. The side's other keys go on top."""
+        source = {name: value for name, value in written.items() if name in RosterFile.model_fields}
+        roster = self.study.side(self._check(RosterFile, source, (side,)))
+        shape = Shape(layout.system.sheet, is_figure=True, grouping=Grouping if layout.scenario.grouped else None)
+        reading = self._reading(roster, shape, () if roster.skips else roster.rows)
+        played = [row for row in roster.rows if row.number in reading.tables]
+        others = {name: value for name, value in written.items() if name not in source}
+        if not layout.scenario.grouped:
+            if len(played) > 1:
+                problem = f"{roster.file} has {len(played)} rows, and a side in {layout.scenario.noun} is one figure"
+                raise Fault((side,), f"{problem}; to play each row in turn, put this line under [sweep]")
+            rows.append(Placed((side,), side, reading, played[0]))
+            return overlay(reading.tables[played[0].number], others)
+        groups: Table = {}
+        for row in played:
+            name = " ".join(roster.name_of(row).replace(".", " ").split())  # a dot would be a step of its paths
+            if folded(name) in groups or not name:
+                raise reading.error(row, [roster.name_column], "without its dots, this name does not tell it apart")
+            self._spelled[folded(name)] = name
+            groups[folded(name)] = reading.tables[row.number]
+            rows.append(Placed((side, folded(name)), side, reading, row))
+        for name, value in others.items():
+            if not isinstance(value, dict) and (meant := nearest(name, RosterFile.model_fields, cutoff=0.75)):
+                raise Fault((side, name), f"unknown key; did you mean {meant!r}?")
+        return overlay(groups, {name: Patch(opened(value)) for name, value in others.items()})
 
     def _resolved(self, tables: Table, layout: Layout, labels: Table) -> Cell:
         layout.refuse_unknown_tables(tables, list(Frame.model_fields))
@@ -142,6 +178,8 @@ class Cells:
             self._setups[identity] = Setup(*parts)
         cell = Cell(self._setups[identity], sheets, harm, header.trials_wanted, header.seed, header.ruleset, labels)
         self.remarks.see_cell(cell, tables, layout)
+        if is_new:
+            self.remarks.say(*self.study.ruleset(header.ruleset).notes)
         if is_new and (in_file := self.study.ruleset(header.ruleset).settings):
             self.remarks.see_ruleset_file(cell, in_file)
         return cell
@@ -177,7 +215,8 @@ class Cells:
                 if not is_group and (field or name in ("count", "preset")):
                     raise Fault((side, name), f"in a battle this key belongs in a named group, such as [{side}.goons]")
                 own = dict(opened(figure))
-                count = self._check(Count, {"count": own.pop("count", 1)}, (side, name)).count
+                grouping = {key: own.pop(key) for key in Grouping.model_fields if key in own}
+                count = self._check(Grouping, grouping, (side, name)).count
                 if (size := size + count) > MOST_A_SIDE:
                     raise Fault((side,), f"a side has at most {MOST_A_SIDE} figures")
                 group = Group(side, f"{side}.{self._spelled.get(name, name)}", count)
@@ -206,6 +245,14 @@ class Cells:
             presets = layout.preset_names(names[0])
             written = {"preset" if name in presets else name: value for name, value in written.items()}
         return self._check(model, written, (names[0],))
+
+
+def _located(fault: Fault, rows: Sequence[Placed], layout: Layout) -> InputError:
+    """A key that a row needs, and that nothing else in the study gave it, is reported at that row."""
+    for path, _, reading, row in rows:
+        if fault.path[: len(path)] == path and fault.problem == NEEDED:
+            return reading.lacks(row, fault.path[len(path) :])
+    return layout.unknown(fault.path, fault.problem) if fault.unknown else fault
 
 
 def refuse_too_many(trials: int) -> None:

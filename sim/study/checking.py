@@ -13,6 +13,7 @@ from sim.systems.model import BadKey, UnknownKey
 from .paths import Patch, Path, Table, overlay
 
 M = TypeVar("M", bound=Model)
+NEEDED = "this key is needed"
 
 
 class Fault(InputError):
@@ -45,7 +46,7 @@ def checked(model: type[M], written: Any, path: Path) -> M:
     if cause is not None:
         raise Fault(path, str(cause))
     if error["type"] == "missing":
-        raise Fault(path, "this key is needed")
+        raise Fault(path, NEEDED)
     raise Fault(path, f"{_expected(error['type'], error.get('ctx', {})) or error['msg']}, not {quoted(error['input'])}")
 
 

@@ -3,12 +3,10 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from math import inf
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
-from charset_normalizer import from_bytes
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
@@ -17,8 +15,6 @@ from sim.errors import InputError, quoted
 MEGABYTE = 1_000_000
 _UNQUOTED = r"[\u201c\u201d]|= *(?!true|false)\d{0,9}[A-Za-z]"
 _BACKSLASH = "; between double quotes a backslash is special, so write a path with / or in 'single quotes'"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""In order of trust: nearly any bytes pass for the last, UTF-8 among them."""
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -35,12 +31,29 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int = MEGABYTE) -> str:
+class Text(NamedTuple):
+    text: str
+    notes: list[str]
+    """How the file was read, if it is not Unicode and nobody said what it is."""
+
+
+def read_text(path: Path, limit: int = MEGABYTE, encoding: str | None = None, advice: str = "") -> Text:
     data = read_bytes(path, limit)
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    if not readings:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+    if encoding:
+        try:
+            return Text(data.decode(encoding).removeprefix("\ufeff"), [])
+        except LookupError:
+            raise InputError(f'there is no encoding called {quoted(encoding)}; write one like "cp1251"') from None
+        except ValueError:
+            raise InputError(f"{path.name} is not text in the encoding {encoding}") from None
+
+    from bs4.dammit import UnicodeDammit  # slow to import, and a built-in study has no use for it
+
+    read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if str(read.original_encoding).startswith("utf"):
+        return Text(read.unicode_markup or "", [])
+    note = f"{path.name} is not Unicode, so it was read as {read.original_encoding}."
+    return Text(read.unicode_markup or "", [f"{note} If its letters look wrong, save it as UTF-8{advice}."])
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -8,12 +8,14 @@ from typing import Literal
 
 from sim.errors import nearest, quoted, suggestion
 from sim.scenarios import SCENARIOS, Scenario
+from sim.scenarios.fights import MOST_A_SIDE
 from sim.systems import Entry, Model, System, key
 from sim.systems.model import MOST_DAYS, paths_of, table_of
 from sim.systems.registry import RULESETS
 
 from .axes import Change
 from .checking import Fault
+from .columns import Shape
 from .paths import Patch, Path, Table, find, key_by_key, leaves, opened, overlay, put
 
 MOST_TRIALS = 10**10
@@ -37,6 +39,14 @@ class Header(Model):
     @property
     def trials_wanted(self) -> int:
         return self.trials if self.precision is None else ceil(round((0.98 / self.precision) ** 2, 6))
+
+
+class Grouping(Entry):
+    """The keys that a group has besides those of its figures."""
+
+    headings = {"count": "qty, quantity, how many"}
+
+    count: int = key(1, "How many figures the group has", ge=1, le=MOST_A_SIDE)
 
 
 @dataclass(frozen=True)
@@ -75,11 +85,12 @@ class Layout:
             model = table_of(model.model_fields[step].annotation) if model and step in model.model_fields else None
         return model
 
-    def keys_at(self, path: Path) -> tuple[str, ...]:
-        """The keys that a roster can set at a path."""
+    def row_at(self, path: Path) -> Shape:
+        """What the rows of a roster at this path are."""
         if (model := self.model_at(path)) is None:
             raise Fault(path, "a roster gives figures or their gear, and this path is neither")
-        return (*paths_of(model), *(["count"] if len(path) == self.depth(path) == 2 else []))
+        is_group = len(path) == self.depth(path) == 2
+        return Shape(model, model is self.system.sheet, Grouping if is_group else None)
 
     def changed(self, tables: Table, change: Change) -> Table:
         """Gear is replaced whole; a figure, or a table such as `[rules]`, is changed key by key."""

@@ -29,6 +29,14 @@ def split(path: str) -> Path:
     return steps
 
 
+def names_a_roster(value: Any) -> bool:
+    """Whether this is a table such as `{ file = "party.csv" }`, and not one with a group called file."""
+    return isinstance(value, Mapping) and any(
+        folded(key) == "file" and (isinstance(each, str) or (isinstance(each, Mapping) and "lines" in each))
+        for key, each in value.items()
+    )
+
+
 def tidied(value: Any, depth: int = 0) -> Any:
     """A value with its keys folded, and with a dotted key opened out into tables."""
     if depth > MOST_DEPTH:
@@ -37,6 +45,9 @@ def tidied(value: Any, depth: int = 0) -> Any:
         return [tidied(each, depth + 1) for each in value]
     if not isinstance(value, Mapping):
         return value
+    if names_a_roster(value):  # its headings and cells are the user's own words
+        kept = {folded(key): each for key, each in value.items() if folded(key) in ("file", "columns", "lines")}
+        return kept | tidied({key: each for key, each in value.items() if folded(key) not in kept}, depth)
     table: Table = {}
     for path, each in sorted(((split(str(key)), each) for key, each in value.items()), key=lambda item: len(item[0])):
         if find(table, path) is not None:

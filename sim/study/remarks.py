@@ -6,19 +6,20 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.scenarios import Cell
-from sim.systems.model import OR_ATTRIBUTES, Model, letters
+from sim.systems.model import OR_ATTRIBUTES, Entry, Model
 from sim.systems.settings import settings_of
 
-from .axes import Asked, Axis, Change
-from .checking import Fault
+from .axes import Asked, Change
+from .checking import Fault, blamed
 from .layout import Layout
 from .paths import Patch, Path, Table, find, folded, leaves, opened, split
+from .reading import Placed
 
 
 class Remarks:
     def __init__(self) -> None:
         self.rosters: dict[str, dict[str, str]] = {}
-        """For each roster's axis, how each of its rows was read."""
+        """For each roster's axis or side, how each of its rows was read."""
         self._said: dict[str, None] = {}
         self._ignored: dict[str, dict[str, None]] = {}
         self._unread: dict[str, str] = {}
@@ -26,6 +27,9 @@ class Remarks:
         self._taken: set[str] = {""}
         """The axes, variants and changes that reached something. A pin need not, as it may serve many studies."""
         self._shadowed: dict[str, tuple[str, str]] = {}
+        self._cells = 0
+        self._harmless: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
+        """The labels of the cells in which someone cannot harm a foe, by who and why."""
         self._rules_seen: dict[tuple[int, bool], dict[str, str | None]] = {}
 
     def notes(self) -> list[str]:
@@ -37,13 +41,24 @@ class Remarks:
                 problem = f"no figure takes this, since each has his own {key}, which beats [both]"
                 raise InputError(f"{source}: {problem}; change his own instead, as in {name}.{key}")
         ignored = [f"Ignored {where}: {', '.join(paths)}." for where, paths in self._ignored.items()]
-        return [*self._said, *ignored]
+        harmless = [f"{who}{self._where(cells)}: {why}." for (who, why), cells in self._harmless.items()]
+        return [*self._said, *harmless, *ignored]
+
+    def _where(self, cells: Sequence[Mapping[str, Any]]) -> str:
+        if len(cells) == self._cells:
+            return ""
+        first = ", ".join(f"{axis} = {value}" for axis, value in cells[0].items())
+        if not first:
+            return " on one side of the change"
+        return f" where {first}" + (f", and in {len(cells) - 1} more" if cells[1:] else "")
 
     def say(self, *notes: str) -> None:
         self._said |= dict.fromkeys(notes)
 
     def see_cell(self, cell: Cell, tables: Table, layout: Layout) -> None:
         self.say(*cell.setup.rules.review(cell.sheets, cell.harm))
+        self._cells += 1
+        self._see_foes(cell)
         for where, path in (*self._unread_settings(cell, tables.get("rules", {})), *_unread_keys(cell, tables, layout)):
             self._ignored.setdefault(where, {})[path] = None
 
@@ -83,14 +98,28 @@ class Remarks:
                 if path[: len(later)] == later and (path == later or len(later) > layout.depth(later)):
                     self._ignored.setdefault(f"where the sweep sets {'.'.join(later)}", {})[".".join(path)] = None
 
-    def see_roster_row(self, axis: Axis, at: int, cell: Cell, layout: Layout, columns: dict[int, Path]) -> None:
-        assert axis.roster
-        read = self.rosters.setdefault(axis.name, {})
-        if axis.labels[at] not in read:
-            read[axis.labels[at]] = str(_table_at(cell, axis.path, layout))
-        headings = [heading for column, heading in enumerate(axis.roster.header) if column not in columns]
-        if unused := [heading for heading in headings if heading and letters(heading) != "name"]:
-            self._said[f"Unused columns in {axis.roster.file}: {', '.join(unused)}."] = None
+    def see_roster_row(self, placed: Placed, cell: Cell, layout: Layout) -> None:
+        read = self.rosters.setdefault(placed.label, {})
+        if (name := placed.reading.roster.name_of(placed.row)) not in read:
+            read[name] = str(_table_at(cell, placed.path, layout))
+
+    def _see_foes(self, cell: Cell) -> None:
+        """Who can do nothing to whom."""
+        figures = list(zip(cell.setup.groups, cell.sheets, strict=True))
+        if cell.harm is not None:
+            pairs = [("The attack", cell.harm, "the target", cell.sheets[0])]
+        else:
+            pairs = [
+                (us.name, ours, them.name, theirs)
+                for us, ours in figures
+                for them, theirs in figures
+                if us.side != them.side
+            ]
+        for name, attacker, foe_name, foe in pairs:
+            with blamed(f"{name.removeprefix('The ')} against {foe_name}"):
+                reason = attacker.against(foe) if isinstance(attacker, Entry) else None
+            if reason:
+                self._harmless.setdefault((f"{name} cannot harm {foe_name}", reason), []).append(cell.labels)
 
     def _unread_settings(self, cell: Cell, written: Table) -> Iterator[tuple[str, str]]:
         rules, fights = cell.setup.rules, cell.setup.scenario.fights

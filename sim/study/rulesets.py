@@ -3,13 +3,14 @@
 import pathlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import tomlkit
 
 from sim.errors import InputError
 from sim.systems import System
-from sim.systems.registry import RULESETS, system_named
+from sim.systems.registry import RULESETS, register, system_named
 
 from .checking import Fault, blamed, checked
 from .files import parse_toml, read_text
@@ -22,6 +23,8 @@ class Ruleset:
 
     extends: str
     settings: Mapping[str, Any]
+    notes: tuple[str, ...] = ()
+    """How its files were read, where that was not plain."""
 
     @property
     def system(self) -> type[System]:
@@ -41,12 +44,28 @@ def is_file(name: str) -> bool:
     return name.casefold().endswith(".toml")
 
 
+def name_of(system: type[System]) -> str:
+    """The name under which a class is registered. If there is none, it gets its own now, and displaces no other."""
+    for name, registered in RULESETS.items():
+        if registered is system:
+            return name
+    name = own = system.__name__.casefold()
+    for number in count(2):
+        if name not in RULESETS:
+            break
+        name = f"{own}-{number}"
+    register(name, system)
+    return name
+
+
 def find_ruleset(name: str, folder: pathlib.Path) -> Ruleset:
     """A ruleset by its name, or by the path of its file from `folder`."""
     files: dict[pathlib.Path, tuple[str, Table]] = {}
+    notes: list[str] = []
     while is_file(name):
         path = folder / name
-        text = read_text(path)
+        text, said = read_text(path)
+        notes += said
         with blamed(name):
             if path.resolve() in files:
                 raise InputError("it extends itself")
@@ -58,7 +77,7 @@ def find_ruleset(name: str, folder: pathlib.Path) -> Ruleset:
             files[path.resolve()] = name, _settings(table)
         name, folder = extends, path.parent
     system_named(name)
-    ruleset = Ruleset(name.strip().casefold(), {})
+    ruleset = Ruleset(name.strip().casefold(), {}, tuple(notes))
     for file, settings in reversed(files.values()):
         with blamed(file):
             ruleset = ruleset.changed(settings)

@@ -1,123 +1,108 @@
-"""Read a CSV or xlsx file into a header and rows of text."""
+"""Find a roster's header and rows, as text, in a CSV file or a DataFrame."""
 
 import csv
 import io
-import pathlib
-import re
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
 from sim.errors import InputError
 from sim.systems.model import letters
 
-from .files import MEGABYTE, read_bytes, read_text
-
 MOST_ROWS = 100_000
-MOST_BYTES = 50 * MEGABYTE
-_HEADER_WITHIN = 50
-_WIDEST = 200
+TOO_LONG = f"a roster has at most {MOST_ROWS:,} rows besides its header"
+HEADER_WITHIN = 50
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a formula that has no value yet."""
+_OTHER_NAMES = ("item", "character", "creature", "critter", "monster", "npc", "figure", "model")
 
 
 class Line(NamedTuple):
     number: int
     cells: list[str]
 
-
-def read_lines(path: pathlib.Path, sheet: str | None) -> list[Line]:
-    """The header, which is the first line with a `name` cell, and every line after it that is not empty."""
-    if path.suffix.casefold() in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{path.name}: save it as .xlsx or .csv")
-    try:
-        is_workbook = path.suffix.casefold() in (".xlsx", ".xlsm")
-        lines = _workbook(read_bytes(path, MOST_BYTES), sheet) if is_workbook else _csv(read_text(path, MOST_BYTES))
-    except (_Unreadable, csv.Error) as error:
-        raise InputError(f"{path.name}: {error}") from None
-    if not lines:
-        raise InputError(f"{path.name}: found no header; a roster needs a column called name")
-    return lines
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
-class _Unreadable(Exception):
-    pass
+class Header(NamedTuple):
+    """Of several that could be the header, the least is the likeliest."""
+
+    doubt: int
+    place: int
+    name_column: int
 
 
-def _from_header(rows: Iterable[Iterable[str]]) -> Iterator[Line]:
-    lines = (Line(number, [cell.strip() for cell in row]) for number, row in enumerate(rows, 1))
-    filled = (line for line in lines if any(line.cells))
-    for line in islice(filled, _HEADER_WITHIN):
-        if "name" in map(letters, line.cells):
-            yield line
-            yield from filled
+@dataclass(frozen=True)
+class Naming:
+    """How to tell the column that names the rows, and so the header."""
+
+    columns: Mapping[str, str]
+    """The study's own word on what some headings mean."""
+    whole: str
+    """What each row is. A table of armor may head its names `Armor`."""
+
+    def header(self, lines: Sequence[Line]) -> Header | None:
+        given = {letters(heading): letters(name) for heading, name in self.columns.items()}
+        found = []
+        for place, line in enumerate(lines[:HEADER_WITHIN]):
+            filled = [(column, heading) for column, cell in enumerate(line.cells) if (heading := letters(cell))]
+            for column, heading in filled:
+                if given.get(heading, heading) == "name":
+                    found.append(Header(0 if heading in given else 1, place, column))
+                elif heading not in given and len(filled) > 1:
+                    kind = heading.removesuffix("name").removesuffix("s")
+                    if kind in (letters(self.whole), *_OTHER_NAMES):
+                        found.append(Header(2 if heading.endswith("name") else 3, place, column))
+        return min(found, default=None)
 
 
-def _limited(lines: Iterator[Line]) -> list[Line]:
-    kept = list(islice(lines, MOST_ROWS + 2))
-    if len(kept) > MOST_ROWS + 1:
-        raise _Unreadable(f"a roster has at most {MOST_ROWS:,} rows")
-    return kept
+def filled_lines(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Line]:
+    """Those of some numbered rows that are not empty."""
+    lines = (Line(number, [cell.strip() for cell in row]) for number, row in rows)
+    return (line for line in lines if any(line.cells))
 
 
-def _csv(text: str) -> list[Line]:
-    """The separator is the one that gives the widest header."""
+def lines_of_csv(text: str, naming: Naming) -> list[Line]:
+    """The separator is the one that gives the likeliest header, and then the widest."""
 
     def lines(separator: str, strict: bool) -> Iterator[Line]:
-        file = io.StringIO(text, newline="")
-        return _from_header(csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict))
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+        return filled_lines(enumerate(reader, 1))
 
-    separator = max(",;\t|", key=lambda separator: len(next(lines(separator, False), Line(0, [])).cells))
-    return _limited(lines(separator, True))
+    def fit(separator: str) -> tuple[int, ...]:
+        first: list[Line] = []
+        with suppress(csv.Error):  # under the wrong separator, a stray quote can swallow the file
+            first += islice(lines(separator, strict=False), HEADER_WITHIN)
+        header = naming.header(first)
+        return (-header.doubt, len(first[header.place].cells)) if header else (-9,)
 
-
-def _workbook(data: bytes, sheet: str | None) -> list[Line]:
-    from openpyxl import load_workbook
-
+    if "\0" in text:
+        raise InputError("this is not text in any encoding that it declares; save it as CSV in UTF-8")
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),  # about styles and extensions, which we do not read
-            closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
-        ):
-            pages = [page for page in book.worksheets if page.sheet_state == "visible"]
-            if sheet is not None and not (pages := [page for page in book if letters(page.title) == letters(sheet)]):
-                raise _Unreadable(f"no sheet is called {sheet!r}; choose from {', '.join(book.sheetnames)}")
-            titles = [page.title for page in pages if _limited(_from_header(_rows(page)))]
-            if len(titles) > 1:
-                raise _Unreadable(f'it has rosters on {", ".join(titles)}; choose one with sheet = "{titles[0]}"')
-            if not titles:
-                return []
-            written = load_workbook(io.BytesIO(data))[titles[0]]  # only a full load has the formulas and merges
-            lines = _limited(_from_header(_rows(book[titles[0]], written)))
-    except _Unreadable:
-        raise
-    except Exception as error:  # openpyxl raises whatever its zip and XML readers do
-        raise _Unreadable(f"cannot read it as a workbook ({error})") from None
-    _fill_merges(lines, written.merged_cells.ranges)
-    return lines
+        return list(islice(lines(max(",;\t|", key=fit), strict=True), MOST_ROWS + 2))
+    except csv.Error as error:
+        raise InputError(f"{error}; is a quote left open?") from None
 
 
-def _rows(page: Any, written: Any = None) -> Iterator[list[str]]:
-    """A formula that no spreadsheet has worked out yet is read as its text, never as an empty cell."""
-
-    def value(cell: Any) -> object:
-        is_unworked = written and cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
-        return written[cell.coordinate].value if is_unworked else cell.value
-
-    page.reset_dimensions()
-    for row in page.iter_rows():
-        yield [_text(value(cell)) for cell in row[:_WIDEST]]
-
-
-def _fill_merges(lines: list[Line], merges: Iterable[Any]) -> None:
-    """A cell merged down over several rows speaks for each of them."""
-    rows = dict(lines[1:])
-    for merge in merges:
-        for text in rows.get(merge.min_row, [])[merge.min_col - 1 : merge.min_col]:
-            for cells in filter(None, map(rows.get, range(merge.min_row + 1, merge.max_row + 1))):
-                cells += [""] * (merge.min_col - len(cells))
-                cells[merge.min_col - 1] = text
+def lines_of_frame(frame: Any) -> list[Line]:
+    """A pandas DataFrame. If no column is called name, its index names the rows, unless that only counts them."""
+    if len(frame) > MOST_ROWS:
+        raise InputError(TOO_LONG)
+    is_named = "name" in (letters(str(heading)) for heading in frame.columns)
+    if not is_named and (frame.index.name or frame.index.dtype.kind not in "iu"):
+        frame = frame.reset_index(names="name")
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
+    return list(filled_lines(enumerate(([text_of(value) for value in row] for row in (frame.columns, *rows)), 1)))
 
 
-def _text(value: object) -> str:
-    return "" if value is None else re.sub(r"\.0$", "", str(value)) if isinstance(value, float) else str(value)
+def text_of(value: object) -> str:
+    """A stored value as someone would type it. A spreadsheet shows 15 digits of a number, and the rest is noise."""
+    if isinstance(value, float):
+        text = f"{value:.15g}"
+        return f"{text}0" if len(text.partition(".")[2]) == 3 else text  # or 1.125 could be thousands
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(text_of, value))}]"
+    return "" if value is None else str(value)

@@ -3,22 +3,28 @@
 import json
 import os
 import pathlib
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import product
 from math import prod
 from typing import Any
 
 from sim.errors import InputError, nearest, quoted, suggestion
-from sim.systems import Model, key
+from sim.scenarios import SCENARIOS
+from sim.systems import Model, System, key
 
-from .axes import MOST_CELLS, Axis, Variant, by_path, listed, read_axis, variant_axis
+from .axes import MOST_CELLS, Axis, Variant, by_path, changes_of, listed, read_axis, roster_axis, variant_axis
 from .checking import Fault, blamed, checked
 from .examples import example_names, example_text
-from .files import MEGABYTE, parse_toml, read_text
+from .files import MEGABYTE, Text, parse_toml, read_text
 from .goals import Target, Tune
-from .paths import Table, folded, split, tidied
-from .rulesets import Ruleset, find_ruleset, is_file
+from .layout import Header, Layout
+from .paths import Table, folded, names_a_roster, split, tidied
+from .reading import read
+from .roster import Lines, Roster, RosterFile, read_roster
+from .rulesets import Ruleset, find_ruleset, is_file, name_of
+from .spreadsheets import lines_of_frame
 
 FORMAT = 1
 """The version of a saved result's `meta`."""
@@ -39,6 +45,7 @@ class Frame(Model):
     tune: Tune | None = key(None, "What `sim tune` searches for")
     set: dict[str, Any] = key({}, "Paths pinned over everything else, as `--set` does")
     rulesets: dict[str, StoredRuleset] = key({}, "Ruleset files by name, which a saved result carries")
+    rosters: dict[str, Lines] = key({}, "The rows of each file that gives a side, which a saved result carries")
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,10 @@ class Study:
     """The `meta` of the result that it was read back from, if it was."""
     rulesets: dict[str, Ruleset] = field(default_factory=dict)
     """Each ruleset file is read once."""
+    notes: Sequence[str] = ()
+    """How its own file was read, where that was not plain."""
+    sides: dict[str, Roster] = field(default_factory=dict)
+    """Each file that gives a side is read once."""
 
     @property
     def title(self) -> str:
@@ -72,7 +83,7 @@ class Study:
                 axes = [listed(axis.name, [value]) if axis.path == path else axis for axis in axes]
                 axes = [axis for axis in axes if axis.path == path or axis.path[: len(path)] != path]
                 pins = {old: each for old, each in pins.items() if split(old)[: len(path)] != path} | {name: value}
-        return replace(self, axes=tuple(axes), pins=pins)
+        return replace(self, axes=tuple(axes), pins=pins).without_unreadable_rows()
 
     def with_files_found(self, values: Mapping[str, Any]) -> Table:
         """Changes as plain values. A ruleset file that they name is looked for from the working folder first."""
@@ -86,6 +97,48 @@ class Study:
         if name not in self.rulesets:
             self.rulesets[name] = find_ruleset(name, self.folder)
         return self.rulesets[name]
+
+    def side(self, source: RosterFile) -> Roster:
+        """The roster that gives a side its groups."""
+        name = source.model_dump_json(exclude_defaults=True)
+        if name not in self.sides:
+            stored = source.model_copy(update={"lines": source.lines or self.frame.rosters.get(name)})
+            self.sides[name] = read_roster(stored, self.folder, "name")
+        return self.sides[name]
+
+    def files(self) -> list[pathlib.Path]:
+        """Its own file and its rosters, which no output may replace."""
+        swept = [value for axis in self.axes for changes in axis.changes for _, value in changes]
+        tables = [tidied(value) for value in (*self.written.values(), *self.pins.values(), *swept)]
+        names = [table["file"] for table in tables if names_a_roster(table)]
+        names += [axis.roster.file for axis in self.axes if axis.roster]
+        return [pathlib.Path(self.name), *(self.folder / name for name in names if isinstance(name, str))]
+
+    def without_unreadable_rows(self) -> "Study":
+        """Each roster with `unreadable = "skip"` keeps the rows that all of the study's rulesets can read."""
+        axes = list(self.axes)
+        for place, axis in enumerate(axes):
+            if axis.roster and axis.roster.skips:
+                bad: set[int] = set()
+                with suppress(InputError):  # a pin may yet mend it, and if none does, building the cells says so
+                    for layout in self._layouts():
+                        bad |= read(axis.roster, layout.row_at(axis.path)).problems.keys()
+                rows = [row for row in axis.roster.rows if row.number not in bad]
+                axes[place] = roster_axis(axis.name, axis.roster, rows or axis.roster.rows)
+        return replace(self, axes=tuple(axes))
+
+    def _layouts(self) -> Iterator[Layout]:
+        for scenario, ruleset in product(self._values("scenario"), self._values("ruleset")):
+            header = checked(Header, {"scenario": scenario, "ruleset": ruleset}, ())
+            yield Layout(SCENARIOS[header.scenario], self.ruleset(header.ruleset).system)
+
+    def _values(self, name: str) -> list[Any]:
+        """Every value that a key at the top of the study takes."""
+        values = [value for key, value in self.written.items() if folded(key) == name]
+        for choices in (*(axis.changes for axis in self.axes), [changes_of(self.pins)]):
+            given = [value for changes in choices for path, value in changes if path == (name,)]
+            values = given if choices and len(given) == len(choices) else [*values, *given]
+        return values
 
     def blamed(self) -> AbstractContextManager[None]:
         """Put the study's name on any error about its contents."""
@@ -101,7 +154,16 @@ class Study:
             "targets": [target.model_dump(exclude_none=True) for target in self.frame.targets],
             "tune": self.frame.tune and self.frame.tune.model_dump(exclude_none=True),
             "set": self.pins,
-            "rulesets": {name: vars(ruleset) for name, ruleset in self.rulesets.items() if is_file(name)},
+            "rulesets": {
+                name: {"extends": ruleset.extends, "settings": ruleset.settings}
+                for name, ruleset in self.rulesets.items()
+                if is_file(name)
+            },
+            "rosters": {
+                name: roster.written()["lines"]
+                for name, roster in self.sides.items()
+                if "lines" not in json.loads(name)
+            },
         }
         return self.written | {name: value for name, value in frame.items() if value}
 
@@ -121,15 +183,16 @@ def load(source: Source) -> Study:
     path, name = pathlib.Path(source), os.fspath(source)
     is_result = path.suffix.casefold() == ".json"
     if name.casefold() in example_names() and not os.path.isfile(path):
-        text = example_text(name)
+        text, notes = Text(example_text(name), [])
     elif not os.path.exists(path):
         hint = f"; did you mean the example {like!r}?" if (like := nearest(name, example_names())) else ""
         raise InputError(f"{name}: no such file{'' if path.suffix else ' or example'}{'' if path.suffix else hint}")
     else:
-        text = read_text(path, 1000 * MEGABYTE if is_result else MEGABYTE)
+        text, notes = read_text(path, 1000 * MEGABYTE if is_result else MEGABYTE)
     with blamed(name):
         saved = _saved_meta(_meta_in(text)) if is_result else {}
-        return _study(name, path.parent, saved["study"] if is_result else parse_toml(text), saved)
+        study = _study(name, path.parent, saved["study"] if is_result else parse_toml(text), saved)
+    return replace(study, notes=notes)
 
 
 def _study(name: str, folder: pathlib.Path, document: Table, saved: Mapping[str, Any]) -> Study:
@@ -146,7 +209,7 @@ def _study(name: str, folder: pathlib.Path, document: Table, saved: Mapping[str,
         if (cells := prod(len(axis.labels) for axis in axes)) > MOST_CELLS:
             raise InputError(f"the sweep has {cells:,} cells or more, and the limit is {MOST_CELLS:,}")
     rulesets = {file: Ruleset(stored.extends, stored.settings) for file, stored in frame.rulesets.items()}
-    return Study(name, folder, frame, written, tuple(axes), frame.set, saved, rulesets)
+    return Study(name, folder, frame, written, tuple(axes), frame.set, saved, rulesets).without_unreadable_rows()
 
 
 def _keys_folded(name: str, value: Any) -> Any:
@@ -176,13 +239,17 @@ def _saved_meta(meta: Any) -> Table:
 
 
 def _plain(values: Mapping[str, Any]) -> Any:
-    """What a notebook passes (tuples, ranges, paths, numpy's numbers and arrays) as the values that TOML has."""
+    """What a notebook passes (tuples, ranges, paths, arrays, DataFrames, classes) as the values that TOML has."""
 
     def convert(value: Any) -> Any:
         if isinstance(value, range):
             return list(value[: MOST_CELLS + 1])
         if isinstance(value, os.PathLike):
             return os.fspath(value)
+        if isinstance(value, type) and issubclass(value, System):
+            return name_of(value)
+        if hasattr(value, "itertuples"):
+            return {"file": "DataFrame", "lines": lines_of_frame(value)}
         if hasattr(value, "tolist"):
             return value.tolist()
         raise InputError(f"{quoted(value)} is not a value that a study can hold")

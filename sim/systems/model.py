@@ -1,9 +1,9 @@
 """Typed data as designers write it: forgiving of letter case and shorthand, strict about meaning."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
-from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache, lru_cache
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -18,6 +18,8 @@ from pydantic import (
 
 from sim.dice import Expression, parse
 from sim.errors import InputError, nearest, quoted, suggestion
+
+from .rows import Row
 
 MOST_ATTRIBUTE = 1000
 MOST_DAYS = 36_500
@@ -59,7 +61,7 @@ class Model(BaseModel):
     @classmethod
     def _tidy(cls, key: str, value: Any) -> Any:
         if (field := cls.model_fields.get(key)) is None:
-            raise UnknownKey(key, f"unknown key; {suggestion(key, cls.model_fields)}")
+            raise UnknownKey(key, f"unknown key; {cls.hint(key)}")
         kinds = tuple(_kinds(field.annotation))
         if isinstance(value, bool) and bool not in kinds:
             raise BadKey(key, f"{quoted(value)} is not a value that it can take")
@@ -71,6 +73,16 @@ class Model(BaseModel):
             many = tuple in kinds and isinstance(value, list | tuple)
             return [_word(key, each, words) for each in value] if many else _word(key, value, words)
         return value
+
+    @classmethod
+    def hint(cls, key: str) -> str:
+        """The end of the message about an unknown key."""
+        return suggestion(key, cls.model_fields)
+
+    def without(self, ignored: Collection[str]) -> Self:
+        """The same table, which shows none of these keys when it is printed."""
+        inner = {key: value.without(ignored) for key, value in self if isinstance(value, Model)}
+        return self.model_construct(self.model_fields_set - set(ignored), **dict(self) | inner)
 
     def __str__(self) -> str:
         """The keys that were given, as they were read."""
@@ -87,8 +99,15 @@ class Entry(Model):
     """A table that may be written as a shorthand, or start from one: `{ preset = "long sword", scale = 1 }`."""
 
     catalogue: ClassVar[Mapping[str, Any]] = {}
-    other_names: ClassVar[Mapping[str, str]] = {}
-    """What rulebooks call some keys, in bare letters. A roster with such a heading is told which key to use."""
+    assumed: ClassVar[Collection[str]] = ()
+    """The names in the catalogue whose numbers were checked against no source."""
+    headings: ClassVar[Mapping[str, str]] = {}
+    """For a key, what tables head its column, with commas between: `{"hit_points": "hp, health"}`.
+
+    These add to the parents' headings. A name that is no key is for `read_row` to take out of the row.
+    """
+    words: ClassVar[Mapping[str, str]] = {}
+    """For a meaning, the words that say it in a cell: `{"melee": "melee, hand to hand"}`. These add up too."""
     keeps: ClassVar[tuple[str, ...]] = ()
     """Keys that stay as the study wrote them when a sweep swaps the rest of the table."""
 
@@ -107,13 +126,73 @@ class Entry(Model):
             own = dict(written)
             return (cls.expand(own.pop("preset")) if "preset" in own else {}) | own
         if isinstance(written, str):
-            for name, entry in cls.catalogue.items():
-                if letters(name) == letters(written):
-                    return cls.expand(entry)
+            if (entry := cls.listed(written)) is not None:
+                return entry
             is_a_name = re.search(r"^\W*(?!str)[a-z]{2}", written, re.I) or nearest(written, cls.catalogue)
             if cls.catalogue and is_a_name:
                 raise cls._not_listed(written)
         return cls.shorthand(written)
+
+    @classmethod
+    def listed(cls, name: Any) -> dict[str, Any] | None:
+        """The catalogue's table of this name, if it has one."""
+        wanted = letters(str(name or ""))
+        return next((cls.expand(entry) for each, entry in cls.catalogue.items() if letters(each) == wanted), None)
+
+    @classmethod
+    def hint(cls, key: str) -> str:
+        """A word that tables use is no slip: `range` is not `ranged`."""
+        meant = phrases(cls, "headings").get(letters(key))
+        if meant is None:
+            return super().hint(key)
+        meant = meant.removesuffix(".preset")
+        return f"did you mean {meant!r}?" if meant in paths_of(cls) else suggestion("", cls.model_fields)
+
+    def against(self, foe: Any) -> str | None:
+        """Why this figure or harm can do nothing to the figure `foe`, if that is so."""
+        return None
+
+    @classmethod
+    def read_row(cls, row: Row) -> None:
+        """Turn a roster's row into keys, in place. Raise `BadCells` for one that cannot be played as it is written."""
+
+    @classmethod
+    def meanings(cls, text: str) -> frozenset[str]:
+        """Those of `words` that a cell says, in the singular or the plural."""
+        return _meanings(cls, text)
+
+    @classmethod
+    def take_label(cls, row: Row, *numbers: str) -> str:
+        """Beside any of these keys, a name that is not in the catalogue is only a name. Remove it, and give it."""
+        name = row.get("preset", "")
+        if not name or not any(key in row for key in numbers) or nearest(name, cls.catalogue, cutoff=0.9):
+            return ""
+        try:
+            cls.expand(name)
+        except InputError:
+            row.notes.append("gear that is not in the catalogue has only the numbers in its row")
+            return row.take("preset")
+        return ""
+
+
+@cache
+def phrases(entry: type[Entry], table: Literal["headings", "words"]) -> dict[str, str]:
+    """What each heading or word stands for, in bare letters, in a class and its parents."""
+    found: dict[str, str] = {}
+    for each in reversed(entry.__mro__):
+        for name, spellings in vars(each).get(table, {}).items():
+            listed = spellings.split(",") if isinstance(spellings, str) else spellings
+            found |= {letters(spelling): name for spelling in (name, *listed) if letters(spelling)}
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _meanings(entry: type[Entry], text: str) -> frozenset[str]:
+    known = phrases(entry, "words")
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:200]).replace(".", "")  # as in heavyPistol and M.D.C.
+    parts = re.findall(r"[^\W_]+", spaced.casefold())
+    runs = {"".join(parts[start : start + length]) for start in range(len(parts)) for length in (1, 2, 3)}
+    return frozenset(known[form] for run in runs for form in (run, run.removesuffix("s")) if form in known)
 
 
 def letters(name: str) -> str:

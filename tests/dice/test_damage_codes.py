@@ -31,6 +31,10 @@ def test_a_catalogue_weapon_keeps_its_scale_whoever_wields_it():
         ("18 D", "18D, SA"),
         ("10S", "10S, SA"),
         ("6S Stun", "6S Stun, SA"),
+        ("9M Physical", "9M, SA"),
+        ("(STR/2)L", "(STR/2)L, melee"),
+        ({"damage": "10S", "reach": 2}, "10S, melee, reach 2"),
+        ({"damage": "7S Stun", "reach": 0}, "7S Stun, melee"),
         ("(STR)L", "(STR)L, melee"),
         ("(STR+2)M", "(STR+2)M, melee"),
         ("(Str - 1) M stun", "(STR-1)M Stun, melee"),
@@ -43,8 +47,11 @@ def test_a_damage_code_is_read(written, read):
 
 @pytest.mark.parametrize(
     ("written", "reason"),
-    [("4M(f)", "flechette"), ("0M", "Power"), ("1001M", "Power")]
-    + [(code, "damage code") for code in ("9X", "9", "1 0M", "9M/6S", "6M3", "2d6", "(STR/0)M", "(STR+2M", "9M or 6S")],
+    [("4M(f)", "flechette"), ("0M", "Power"), ("1001M", "Power"), ("6M3", "edition"), ("8P", "edition")]
+    + [
+        (code, "damage code")
+        for code in ("9X", "9", "1 0M", "9M/6S", "6L/(STR)L", "2d6", "(STR/0)M", "(STR+2M", "9M or 6S")
+    ],
 )
 def test_a_bad_damage_code_is_refused_by_name(written, reason):
     with pytest.raises(InputError, match=reason):
@@ -60,4 +67,14 @@ def test_armor_is_ballistic_then_impact(written):
 @pytest.mark.parametrize("written", [5, "5/", "5/3/1", "5-3"])
 def test_armor_without_two_ratings_is_refused(written):
     with pytest.raises(InputError, match="ballistic/impact"):
+        figure("sr2", armor=written)
+
+
+def test_a_dash_in_armor_is_no_protection():
+    assert str(figure("sr2", armor="–/2").armor) == "0/2"
+
+
+@pytest.mark.parametrize("written", ["+1/+2", "4/+1", {"ballistic": "+1", "impact": "+2"}], ids=str)
+def test_armor_that_adds_to_other_armor_is_refused(written):
+    with pytest.raises(InputError, match="adds to other armor"):
         figure("sr2", armor=written)

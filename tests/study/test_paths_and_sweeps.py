@@ -7,6 +7,7 @@ import pytest
 
 import sim
 from sim.study import Cells, load
+from sim.systems import Walker
 
 DUEL = {"scenario": "duel", "ruleset": "walker", "trials": 200}
 HEAD = 'scenario = "duel"\nruleset = "walker"\ntrials = 200\n'
@@ -125,6 +126,23 @@ def test_a_study_as_windows_saves_it(folder, encoding):
 def test_a_notebooks_values_are_accepted():
     study = DUEL | {"sweep": {"a.armor": np.arange(2), "a.strike": range(2), "a.parry": (0, np.int64(1))}}
     assert len(cells(study)) == 8
+
+
+def test_a_class_is_a_ruleset_and_displaces_no_other():
+    def house_rules(margin):
+        class Mine(Walker):
+            defaults = {"margin_per_die": margin}
+
+        return Mine
+
+    first, second = house_rules(2), house_rules(3)
+    found = cells(DUEL | {"sweep": {"ruleset": [first, second, Walker]}})
+    assert [(cell.ruleset, cell.setup.rules.margin_per_die) for cell in found] == [
+        ("mine", 2),
+        ("mine-2", 3),
+        ("walker", 5),
+    ]
+    assert cells(DUEL, ruleset=second)[0].ruleset == "mine-2"
 
 
 def test_ignored_keys_are_said_once():

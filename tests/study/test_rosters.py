@@ -3,9 +3,13 @@
 import csv
 import datetime
 import io
+import re
+import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
+from openpyxl.worksheet._reader import WorkSheetParser
 
 import sim
 
@@ -63,9 +67,9 @@ def test_a_workbook_with_two_rosters_needs_a_sheet(folder):
 
 
 def test_unused_columns_are_listed_once_and_each_row_is_shown_as_read(folder):
-    (folder / "r.csv").write_text("name,damage,ranged,range,cost\nbow,2d6,yes,200,5\nrifle,3D6 M.D.,yes,900,7\n")
+    (folder / "r.csv").write_text("name,damage,ranged,maker,,cost\nbow,2d6,yes,Ash,x,5\nrifle,3D6 M.D.,yes,,,7\n")
     shown = run().text()
-    assert shown.count("Unused columns in r.csv: range, cost.") == 1
+    assert shown.count("Unused columns in r.csv: maker, column E, cost.") == 1
     assert "3d6, scale 1, ranged" in shown
 
 
@@ -99,7 +103,10 @@ def test_a_roster_of_figures_keeps_a_groups_count(folder):
         ("name,damage\nbow,1.000", "thousands or a decimal"),
         ("name,damage\nbow, long,2d6", "longer than the header"),
         ('name,damage\n"bow,2d6\naxe,1d8', "unexpected end of data"),
-        ("weapon,damage\nbow,2d6", "a column called name"),
+        ("title,damage\nbow,2d6", "a column called name"),
+        ("name,ranged\nbow,yes", "row 2: no column gives damage"),
+        ("name,damage,tags\nbow,2d6,#N/A", "column C (tags): '#N/A' is what a spreadsheet shows"),
+        ("name,damage\n#REF!,2d6", "column A (name): '#REF!' is what a spreadsheet shows"),
         ("name,damage", "no rows"),
         pytest.param("name,damage\n" + "x,1\n" * 100_001, "at most 100,000 rows", id="too long"),
     ],
@@ -121,33 +128,136 @@ def test_armor_that_a_spreadsheet_turned_into_a_date(folder, date):
         run("r.xlsx", "a", "sr2")
 
 
-def test_a_formula_never_worked_out_is_not_read_as_an_empty_cell(folder):
-    save_workbook(folder / "r.xlsx", [["name", "damage", "scale"], ["bow", "2d6", "=1+1"]])
-    with pytest.raises(sim.InputError, match=r"column C \(scale\)"):
-        run("r.xlsx")
-
-
-def test_a_cell_merged_down_holds_for_each_of_its_rows(folder):
-    book = openpyxl.Workbook()
-    for row in [["name", "damage", "ranged"], ["pistol", "2d6", "yes"], ["rifle", "4d6"], ["axe", "2d8", "-"]]:
-        book.active.append(row)
-    book.active.merge_cells("C2:C3")
-    book.save(folder / "r.xlsx")
-    assert [cell.sheets[0].weapon.ranged for cell in run("r.xlsx").findings.cells] == [True, True, False]
+def rewritten(path, part, old, new):
+    """Edit a workbook's XML, to get what other programs save."""
+    with zipfile.ZipFile(path) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    assert re.search(old, parts[part])
+    parts[part] = re.sub(old, new, parts[part])
+    with zipfile.ZipFile(path, "w") as book:
+        for name, data in parts.items():
+            book.writestr(name, data)
 
 
 @pytest.mark.parametrize(
-    ("path", "heading", "meant"),
-    [
-        ("a.armor", "A.R.", "rating"),
-        ("a.armor", "M.D.C.", "sdc"),
-        ("a", "Strength", "ps"),
-        ("a", "Damage", "weapon.damage"),
-    ],
+    ("stored", "is_stale", "scale"), [(b"", True, None), (b"0", True, None), (b"0", False, 0), (b"2", True, 2)]
 )
-def test_a_rulebooks_name_for_a_key_is_not_dropped_as_unused(folder, path, heading, meant):
-    (folder / "r.csv").write_text(f"name,scale,{heading}\nx,0,5\n")
-    with pytest.raises(sim.InputError, match=f"did you mean '{meant}"):
-        run(path=path)
-    (folder / "r.csv").write_text(f"name,scale,{heading} notes\nx,0,5\n")
-    assert f"Unused columns in r.csv: {heading} notes." in run(path=path).notes
+def test_a_formula_counts_only_once_it_has_been_calculated(folder, stored, is_stale, scale):
+    save_workbook(folder / "r.xlsx", [["name", "damage", "scale", "cost"], ["bow", "2d6", "=1+1", "=2+2"]])
+    rewritten("r.xlsx", "xl/worksheets/sheet2.xml", rb"1\+1</f><v ?(/>|></v>)", b"1+1</f><v>%s</v>" % stored)
+    rewritten("r.xlsx", "xl/workbook.xml", rb'fullCalcOnLoad="1"', rb"\g<0>" if is_stale else b"")
+    if scale is None:
+        with pytest.raises(sim.InputError, match=r"column C \(scale\): this formula was never calculated"):
+            run("r.xlsx")
+    else:
+        assert run("r.xlsx").findings.cells[0].sheets[0].weapon.scale == scale
+
+
+def test_a_stored_number_is_read_as_the_spreadsheet_shows_it(folder):
+    save_workbook(
+        folder / "r.xlsx", [["name", "sdc"], ["plate", 111]], [["name", "delay hours"], ["x", 0.125], ["y", 1.125]]
+    )
+    rewritten("r.xlsx", "xl/worksheets/sheet2.xml", b">111<", b">110.00000000000001<")
+    assert run("r.xlsx", "a.armor", sheet="Page 0").findings.cells[0].sheets[0].armor.sdc == 110
+    cells = run("r.xlsx", "care", sheet="Page 1").findings.cells
+    assert [cell.setup.care.delay_hours for cell in cells] == [0.125, 1.125]
+
+
+def test_a_merged_cell_holds_for_each_row_and_column_and_a_banner_is_no_row(folder):
+    book = openpyxl.Workbook()
+    for row in [["name", "ballistic", "impact"], ["Coats"], ["long", 4, 2], ["short", 3], ["even", 5]]:
+        book.active.append(row)
+    for cells in ("A2:C2", "C3:C4", "B5:C5"):
+        book.active.merge_cells(cells)
+    book.save(folder / "r.xlsx")
+    assert run("r.xlsx", "a.armor", "sr2").meta["rosters"]["a.armor"] == {"long": "4/2", "short": "3/2", "even": "5/5"}
+
+
+def test_a_sheet_is_parsed_once_and_one_that_is_too_long_is_not_parsed(folder, monkeypatch):
+    parsed, parse = [], WorkSheetParser.parse
+    monkeypatch.setattr(WorkSheetParser, "parse", lambda page: parsed.append(page) or parse(page))
+    save_workbook(folder / "r.xlsx", [HEADER, ROWS[0]])
+    run("r.xlsx", sheet="Page 0", unreadable="skip")
+    assert len(parsed) == 1
+    rewritten(
+        "r.xlsx", "xl/worksheets/sheet2.xml", b"</sheetData>", b"<row><c><v>1</v></c></row>" * 100_000 + b"</sheetData>"
+    )
+    with pytest.raises(sim.InputError, match="at most 100,000 rows"):
+        run("r.xlsx")
+    assert len(parsed) == 1
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Щит"), ("mac_roman", "Épée")])
+def test_a_file_that_is_not_unicode_says_how_it_was_read_or_is_told(folder, encoding, name):
+    (folder / "r.csv").write_bytes(f"name,damage\n{name},2d6\n".encode(encoding))
+    assert "r.csv is not Unicode, so it was read as windows-1252." in run().text()
+    told = run(encoding=encoding)
+    assert list(told.meta["rosters"]["a.weapon"]) == [name]
+    assert "Unicode" not in told.text()
+    for wrong, message in (("utf-8", "not text in the encoding utf-8"), ("runes", "no encoding called 'runes'")):
+        with pytest.raises(sim.InputError, match=message):
+            run(encoding=wrong)
+
+
+def test_a_study_and_a_ruleset_that_are_not_unicode_say_so(folder):
+    (folder / "mine.toml").write_bytes('extends = "walker" # é'.encode("cp1252"))
+    (folder / "my.toml").write_bytes('scenario = "duel"\nruleset = "mine.toml" # é'.encode("cp1252"))
+    notes = sim.run("my.toml", trials=1).notes
+    assert [note.split()[0] for note in notes if "not Unicode" in note] == ["my.toml", "mine.toml"]
+
+
+BAD_ROWS = "name,damage,ranged\nbow,2d6,yes\naxe,2d+,no\nmace,d,no\nsling,1d4,perhaps\nBow,1d6,yes\nclub,1d8,no\n"
+
+
+def test_all_bad_rows_are_reported_at_once_by_cause(folder):
+    (folder / "r.csv").write_text(BAD_ROWS)
+    with pytest.raises(sim.InputError) as error:
+        run()
+    lead, *causes = str(error.value).splitlines()
+    assert "4 of 6 rows" in lead
+    assert [cause.partition(":")[0].strip() for cause in causes] == [
+        "rows 3 (axe), 4 (mace), column B (damage)",
+        "row 5 (sling), column C (ranged)",
+        "row 6 (Bow), column A (name)",
+    ]
+
+
+def test_skip_plays_the_rest_and_lists_what_it_left_out(folder):
+    (folder / "r.csv").write_text(BAD_ROWS)
+    (folder / "clean.csv").write_text("name,damage,ranged\nbow,2d6,yes\nclub,1d8,no\n")
+    study = {"scenario": "duel", "trials": 20, "sweep": {"a.weapon": {"file": "r.csv", "unreadable": "skip"}}}
+    result = sim.run(study, set={"ruleset": "walker"})
+    assert result.rows == run("clean.csv").rows == sim.run(result.meta).rows
+    assert result.findings.study.axes[0].labels == ["bow", "club"]
+    left_out = " ".join(note for note in result.notes if note.startswith("Left out of r.csv"))
+    assert all(f"({name})" in left_out for name in ("axe", "mace", "sling", "Bow"))
+    with pytest.raises(sim.InputError, match="6 of 6 rows cannot be read"):
+        run(ruleset="sr2", unreadable="skip")
+
+
+def test_columns_gives_any_heading_its_meaning(folder):
+    (folder / "r.csv").write_text("Title,Ouch!,How far,Damage,W.T.\nbow,2d6,300 ft,lots,melee\n")
+    columns = {"title": "name", "ouch": "Damage", "How far": "range", "Damage": "notes", "W.T.": "notes"}
+    result = run(columns=columns)
+    assert result.meta["rosters"]["a.weapon"] == {"bow": "2d6, its wielder's scale, ranged"}
+    assert sim.run(result.meta).rows == result.rows
+    for wrong, message in (({"ouchh": "damage"}, "did you mean 'ouch!'"), ({"ouch": "damge"}, "did you mean 'damage'")):
+        with pytest.raises(sim.InputError, match=message):
+            run(columns=columns | wrong)
+
+
+@pytest.mark.parametrize("heading", ["Weapon", "Weapon Name", "item_name"])
+def test_the_names_may_be_headed_by_what_they_are_and_a_header_may_repeat(folder, heading):
+    (folder / "r.csv").write_text(f"Weapon\n{heading},Damage\nbow,2d6\n{heading},Damage\naxe,1d8\n")
+    assert list(run().meta["rosters"]["a.weapon"]) == ["bow", "axe"]
+
+
+def test_a_dataframe_is_a_roster(folder):
+    (folder / "r.csv").write_text('name,damage,scale,tags\nbow,2d6,,wood\nray,1d6,1,"fire,light"\n')
+    frame = pd.DataFrame({"name": ["bow", "ray"], "damage": ["2d6", "1d6"], "scale": [None, 1]})
+    frame["tags"] = [["wood"], ["fire", "light"]]
+    renamed = {"file": frame.rename(columns={"damage": "ouch"}), "columns": {"ouch": "damage"}}
+    for axis in (frame, frame.set_index("name").rename_axis(None), renamed):
+        result = sim.run({"scenario": "duel", "ruleset": "walker", "trials": 20, "sweep": {"a.weapon": axis}})
+        assert (result.rows, result.meta["rosters"]) == (run().rows, run().meta["rosters"])
+    assert sim.run(result.meta).rows == result.rows

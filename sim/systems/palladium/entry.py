@@ -5,23 +5,16 @@ from typing import Any
 
 from pydantic import ValidationInfo, field_validator
 
-from sim.systems.model import Entry
-
 from .codes import at_level, split_unit
 from .gear import CATALOGUE, Weapon
+from .headings import FigureHeadings
 
 
-class PalladiumEntry(Entry):
+class PalladiumEntry(FigureHeadings):
     """The base of a figure's table. His keys are declared with the rules."""
 
     catalogue = CATALOGUE["figures"]
-    other_names = {
-        **dict.fromkeys(("strength", "physicalstrength"), "ps"),
-        **dict.fromkeys(("prowess", "physicalprowess"), "pp"),
-        **dict.fromkeys(("endurance", "physicalendurance"), "pe"),
-        **dict.fromkeys(("ar", "armorrating"), "armor"),
-        "mdc": "sdc, with a scale of 1",
-    }
+    assumed = CATALOGUE["assumed"]
 
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:
@@ -34,6 +27,10 @@ class PalladiumEntry(Entry):
                 if scale and pool == "hit_points":
                     written = {"sdc": 0, **written}
         return super().expand(written)
+
+    def against(self, foe: Any) -> str | None:
+        weapon: Weapon = vars(self)["weapon"]
+        return weapon.against(foe)
 
     @field_validator("hit_points", "sdc", mode="before", check_fields=False)
     @classmethod

@@ -1,16 +1,18 @@
 """Palladium weapons and armor, as a study writes them."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.resources import files
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field
 
 from sim.dice.expression import Number
-from sim.systems.model import Amount, Entry, Model, key
+from sim.errors import InputError, nearest
+from sim.systems.model import Amount, Model, key
 
 from .codes import Damage, split_unit
+from .headings import ArmorHeadings, WeaponHeadings
 
 CATALOGUE = tomllib.loads((files(__package__) / "catalogue.toml").read_text("utf-8"))
 
@@ -30,9 +32,8 @@ class Effect(Model):
 NO_EFFECT = Effect.model_construct(damage=Number(0), ticks=0, focus=None)
 
 
-class Weapon(Entry):
+class Weapon(WeaponHeadings):
     catalogue = CATALOGUE["weapons"]
-    other_names = {"md": "scale", "megadamage": "scale"}
 
     damage: Damage = key(..., "Dice, or 0 for none. `M.D.` after them means scale 1 and `S.D.C.` scale 0")
     scale: Scale = key(0, "0 to 5. Left out, it is its wielder's")
@@ -56,6 +57,16 @@ class Weapon(Entry):
     def affliction(self) -> Effect:
         return self.effect or NO_EFFECT
 
+    def against(self, foe: Any) -> str | None:
+        """A tag that is nearly one of his weaknesses is taken for a slip."""
+        weaknesses = foe.vulnerable_to
+        if not weaknesses or set(self.tags) & set(weaknesses):
+            return None
+        for tag in self.tags:
+            if meant := nearest(tag, weaknesses, cutoff=0.75):
+                raise InputError(f"the tag {tag!r} is nearly the foe's weakness {meant!r}; spell them alike")
+        return f"the weapon has none of the tags {', '.join(weaknesses)}"
+
     def __str__(self) -> str:
         scale = f"scale {self.scale}" if "scale" in self.model_fields_set else "its wielder's scale"
         effect = [f"effect ({self.effect})"] if self.effect else []
@@ -66,9 +77,8 @@ class Attack(Weapon):
     """The `[attack]` of an injury case: a weapon that has hit."""
 
 
-class Armor(Entry):
+class Armor(ArmorHeadings):
     catalogue = CATALOGUE["armor"]
-    other_names = {"ar": "rating", "armorrating": "rating", "mdc": "sdc, with a scale of 1"}
 
     rating: Amount = key(0, "Armor Rating")
     scale: Scale = key(0, "0 to 5")
@@ -83,6 +93,10 @@ class Armor(Entry):
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:
         return super().expand(_with_scale(written, "sdc"))
+
+    def without(self, ignored: Collection[str]) -> Self:
+        """Under rules that wear armor away, mega-damage armor takes every hit, whatever its rating."""
+        return super().without([*ignored, "rating"] if self.scale and "sdc" not in ignored else ignored)
 
 
 def _with_scale(written: Any, amount: str) -> Any:

@@ -20,7 +20,7 @@ MOST_POWER = 1000
 _LEVEL_BY_BOXES = (BOXES.searchsorted(np.arange(FULL + 1), "right") - 1).astype(np.int32)
 _CODE = re.compile(
     r"(?:(?P<fixed>[0-9]{1,9})|(\()?str(?:[/÷](?P<divisor>[1-9]))?(?P<bonus>[+-][0-9]{1,9})?(?(2)\)))"
-    r"(?P<level>[lmsd])(?P<stun>stun|\(stun\))?"
+    r"(?P<level>[lmsd])(?:(?P<stun>,?stun|\(stun\))|physical|\(physical\))?"
 )
 
 
@@ -57,6 +57,8 @@ def read_code(written: Any) -> Code:
     text = re.sub(r"(?<![0-9\s])\s+|\s+(?![0-9\s])", "", " ".join(str(written).translate(DASHES).lower().split()))
     if text.endswith("(f)"):
         raise InputError(f"{quoted(written)} is flechette ammunition, which is not modelled")
+    if re.fullmatch(r"[0-9]+p(\(.*\))?|[0-9]+[lmsd][0-9]", text):
+        raise InputError(f"{quoted(written)} is a damage code of another edition; write it like 9M")
     if not (match := _CODE.fullmatch(text)):
         raise InputError(f"cannot read {quoted(written)} as a damage code; write it like 9M, 6S Stun or (STR+2)M")
     fixed = match["fixed"]

@@ -5,25 +5,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim.errors import quoted
-from sim.systems.model import BadKey, Entry
+from sim.systems.model import BadKey
 
 from .gear import CATALOGUE
+from .headings import FigureHeadings
 
 _AUGMENTED = re.compile(r"\s*([0-9]{1,9})\s*[(\[]\s*([0-9]{1,9})\s*[)\]]\s*")
 _INITIATIVE = re.compile(r"(?:([0-9]{1,9})?\+)?([0-9]{0,9})d6(?:\+([0-9]{1,9}))?")
 
 
-class ShadowrunEntry(Entry):
+class ShadowrunEntry(FigureHeadings):
     """The base of a figure's table. His keys are declared with the rules."""
 
     catalogue = CATALOGUE["figures"]
-    other_names = {
-        "qui": "quickness",
-        "str": "strength",
-        "int": "intelligence",
-        "wil": "willpower",
-        "will": "willpower",
-    }
+    assumed = CATALOGUE["figures"].keys() - {"human"}
 
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:

@@ -6,26 +6,28 @@ from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, Literal
 
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import PlainSerializer, PlainValidator, field_validator
 
+from sim.dice.notation import DASHES
 from sim.errors import InputError, quoted
-from sim.systems.model import MOST_ATTRIBUTE, Amount, Bonus, Entry, Model, key
+from sim.systems.model import MOST_ATTRIBUTE, Amount, Bonus, Model, key
 
 from .codes import FULL, Code, read_code
+from .headings import ArmorHeadings, WeaponHeadings
 
 CATALOGUE = tomllib.loads((files(__package__) / "catalogue.toml").read_text("utf-8"))
 
 DamageCode = Annotated[Code, PlainValidator(read_code), PlainSerializer(str)]
 
 
-class Weapon(Entry):
+class Weapon(WeaponHeadings):
     catalogue = CATALOGUE["weapons"]
 
     damage: DamageCode = key(..., "A damage code")
     mode: Literal["SS", "SA", "BF", "melee"] | None = key(
         None, "`SS`, `SA`, `BF` or `melee`. Left out, it is `melee` if it has STR or a `reach`, else `SA`"
     )
-    reach: Amount = key(0, "Reach, in melee")
+    reach: Bonus = key(0, "Reach, in melee")
     tn_modifier: Bonus = key(0, "Added to the TN of a shot; a smartlink is -2")
     recoil_comp: Amount = key(0, "Points of recoil that it cancels")
 
@@ -76,7 +78,7 @@ class Wound(Model):
     stun: int = key(0, "Stun boxes", ge=0, le=FULL)
 
 
-class Armor(Entry):
+class Armor(ArmorHeadings):
     catalogue = CATALOGUE["armor"]
 
     ballistic: Amount = key(0, "Against shots")
@@ -86,9 +88,18 @@ class Armor(Entry):
     def shorthand(cls, written: Any) -> dict[str, Any]:
         if written in (0, "0") and written is not False:
             return {}
-        if not (match := re.fullmatch(r"\s*([0-9]+)\s*/\s*([0-9]+)\s*", str(written))):
+        ratings = [part.strip() for part in str(written).translate(DASHES).split("/")]
+        if len(ratings) != 2 or not all(re.fullmatch(r"\+?[0-9]+|-+", rating) for rating in ratings):
             raise InputError(f'cannot read {quoted(written)} as armor; write ballistic/impact, like "5/3"')
-        return {"ballistic": match[1], "impact": match[2]}
+        ballistic, impact = (rating.strip("-") or 0 for rating in ratings)
+        return {"ballistic": ballistic, "impact": impact}
+
+    @field_validator("ballistic", "impact", mode="before")
+    @classmethod
+    def _is_a_whole_suit(cls, written: Any) -> Any:
+        if str(written).strip().startswith("+"):
+            raise InputError(f"{quoted(written)} adds to other armor, as a helmet does; write the total that he wears")
+        return written
 
     def __str__(self) -> str:
         return f"{self.ballistic}/{self.impact}"

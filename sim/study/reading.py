@@ -1,0 +1,246 @@
+"""Read a roster under one family's rules. A row plays as what it says it is, or is refused with its column named."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sim.dice.notation import DASHES
+from sim.errors import InputError, quoted
+from sim.systems import Entry, Model
+from sim.systems.rows import BadCells, Row
+
+from .checking import NEEDED, Fault, checked, checked_sheet
+from .columns import BadColumn, Columns, Shape, gear_of
+from .paths import Patch, Path, Table
+from .roster import Roster
+from .spreadsheets import UNCALCULATED, Line
+
+_MOST_NAMED = 30
+
+_MONTH = r"(jan|feb|m[aä]r|mrz|apr|avr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-zé]*\.?"
+_DATE = re.compile(
+    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ t].*)?"
+    rf"|\d{{1,2}}\.?[-/ ]{_MONTH}([-/ ,]+\d+)?|{_MONTH}[-/ ]\d+([-/ ,]+\d+)?"
+    r"|0\d/\d\d|\d\d/0\d",
+    re.I,
+)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
+_FAILED_FORMULA = re.compile(r"#(N/A|NV|[A-Z/0¡_]{3,}[!?])|Err:\d{3}")
+_DASH = re.compile(r"-+|n/?a|n\.a\.|null|nan", re.I)
+
+
+class Problem(NamedTuple):
+    row: Line
+    columns: tuple[int, ...]
+    text: str
+
+
+class Reading:
+    """A roster as one family reads it. Each row's number is in `tables`, as a study would write it, or `problems`."""
+
+    def __init__(self, roster: Roster, shape: Shape) -> None:
+        self.roster, self._shape = roster, shape
+        self.tables: dict[int, Table] = {}
+        self.problems: dict[int, Problem] = {}
+        self._noted: dict[str, list[Line]] = {}
+        self._first_named: dict[str, Line] = {}
+
+        headings = roster.header.cells
+        cells = {
+            column: [text for row in roster.rows if (text := row.cell(column)) and not _is_dash(text)]
+            for column in range(len(headings))
+            if column != roster.name_column
+        }
+        try:
+            self._names = Columns(headings, cells, shape, roster.whole, roster.source.columns).names
+        except BadColumn as error:
+            raise self.error(roster.header, [error.column], str(error)) from None
+        except InputError as error:
+            raise InputError(f"{roster.file}: {error}") from None
+        self._unused = [
+            headings[column] or f"column {_letter(column)}"
+            for column in cells
+            if column not in self._names and (headings[column] or cells[column])
+        ]
+        for line in roster.rows:
+            if problem := self._misshapen(line) or self._read(line):
+                self.problems[line.number] = problem
+
+    def notes(self) -> Iterator[str]:
+        file = self.roster.file
+        yield from self.roster.notes
+        for note, rows in self._noted.items():
+            yield f"In {file}, {note}: {_few([self.roster.name_of(row) for row in rows])}."
+        yield from (f"Left out of {file}: {cause}." for cause in self._causes())
+        if self._unused:
+            yield f"Unused columns in {file}: {', '.join(self._unused)}."
+
+    def refusal(self) -> InputError:
+        """Every row that cannot be read, at once."""
+        advice = '. To play the others, give the roster unreadable = "skip"' if self.tables else ""
+        if len(self.problems) == 1:
+            [(row, columns, text)] = self.problems.values()
+            return self.error(row, columns, f"{text}{advice}")
+        lead = f"{self.roster.file}: {len(self.problems):,} of {len(self.roster.rows):,} rows cannot be read{advice}"
+        return InputError("\n  ".join([lead, *self._causes()]))
+
+    def error(self, row: Line, columns: Sequence[int], problem: str) -> InputError:
+        return InputError(f"{self.roster.file}, row {row.number}{self._at(columns)}: {problem}")
+
+    def lacks(self, row: Line, path: Path) -> InputError:
+        name = ".".join(path)
+        return self.error(
+            row, [], f'no column gives {name}; name the one that does: columns = {{ Heading = "{name}" }}'
+        )
+
+    def _misshapen(self, line: Line) -> Problem | None:
+        name, column, width = self.roster.name_of(line), self.roster.name_column, len(self.roster.header.cells)
+        for each in (column, *self._names):
+            if (text := line.cell(each)) == UNCALCULATED:
+                return Problem(line, (each,), "this formula was never calculated; open the workbook, and save it")
+            if _FAILED_FORMULA.fullmatch(text):
+                return Problem(line, (each,), f"{quoted(text)} is what a spreadsheet shows when a formula fails")
+        if any(line.cells[width:]):
+            return Problem(line, (width,), "this row is longer than the header; is a separator unquoted?")
+        if not name:
+            return Problem(line, (column,), "this row has no name")
+        if (first := self._first_named.setdefault(name.casefold(), line)) is not line:
+            return Problem(line, (column,), f"{quoted(name)} is a duplicate of the name in row {first.number}")
+        return None
+
+    def _read(self, line: Line) -> Problem | None:
+        row = Row()
+        for column, name in self._names.items():
+            text = line.cell(column).translate(DASHES)
+            if _is_dash(text):
+                row.dashes.add(name)
+            elif text:
+                row[name] = f"{row[name]}, {text}" if name in row else text
+        try:
+            table = _table(self._shape.model, row)
+            self._check(table)
+        except BadCells as error:
+            columns = self._columns_of(error.names, row, line)
+            if columns or str(error) != NEEDED:  # the study may give a key that no column does
+                return Problem(line, columns, str(error) if columns else f"{error.names[0]}: {error}")
+        self.tables[line.number] = table
+        for note in dict.fromkeys(row.notes):
+            self._noted.setdefault(note, []).append(line)
+        return None
+
+    def _check(self, table: Table) -> None:
+        model, is_figure, grouping = self._shape
+        own = dict(table)
+        try:
+            if grouping:
+                checked(grouping, {name: own.pop(name) for name in grouping.model_fields if name in own}, ())
+            if is_figure:
+                checked_sheet(model, [own], ())
+            else:
+                checked(model, own, ())
+        except Fault as fault:
+            raise BadCells(fault.problem, ".".join(fault.path) or "preset") from None
+
+    def _columns_of(self, names: Sequence[str], row: Row, line: Line) -> tuple[int, ...]:
+        """The cells that these keys came from: their own, or the shorthand that held them, or else an empty one."""
+        found: list[int] = []
+        for name in names:
+            presets = [f"{name}.preset", f"{name.rpartition('.')[0]}.preset".lstrip(".")]
+            choices = [each for choice in (name, *presets) for each in _origins(choice, row)]
+            columns = [[column for column, each in self._names.items() if each == choice] for choice in choices]
+            filled = [[column for column in some if line.cell(column)] for some in columns]
+            found += next(filter(None, (*filled, *columns)), [])
+        return tuple(sorted(set(found)))
+
+    def _causes(self) -> Iterator[str]:
+        """Rows are grouped where their problems differ only in the value that is quoted, or in a row's number."""
+        causes: dict[tuple[tuple[int, ...], str], list[Problem]] = {}
+        for problem in self.problems.values():
+            cause = re.sub(r"""'[^']*'|"[^"]*"|row \d+|; (did you mean|choose from).*""", "", problem.text)
+            causes.setdefault((problem.columns, cause), []).append(problem)
+        for (columns, _), problems in causes.items():
+            rows = [f"{row.number} ({self.roster.name_of(row)})".removesuffix(" ()") for row, _, _ in problems]
+            if len(rows) == 1:
+                yield f"row {rows[0]}{self._at(columns)}: {problems[0].text}"
+            else:
+                yield f"rows {_few(rows)}{self._at(columns)}: for example, {problems[0].text}"
+
+    def _at(self, columns: Sequence[int]) -> str:
+        named = [f"{_letter(column)} ({self.roster.header.cell(column)})".removesuffix(" ()") for column in columns]
+        return f", column{'s' if named[1:] else ''} {' and '.join(named)}" if named else ""
+
+
+@lru_cache(maxsize=8)
+def read(roster: Roster, shape: Shape) -> Reading:
+    """A study's roster is read for each pin and each verb, so the last few readings are kept."""
+    return Reading(roster, shape)
+
+
+class Placed(NamedTuple):
+    """A row, and the path at which a cell has it."""
+
+    path: Path
+    label: str
+    """The axis or the side that its roster is."""
+    reading: Reading
+    row: Line
+
+
+def _table(model: type[Model], row: Row) -> Table:
+    """A row as a study would write it. Gear with a name or its needed keys is new; other keys change what he has."""
+    if issubclass(model, Entry):
+        model.read_row(row)
+    table: Table = {name: text for name, text in row.items() if "." not in name}
+    for name, text in table.items():
+        _refuse_mangled(name, str(text))
+    for name, gear in gear_of(model).items():
+        if inner := _table_within(name, gear, row):
+            needed = [each for each, declared in gear.model_fields.items() if declared.is_required()]
+            table[name] = inner if inner.keys() & {"preset", *needed} else Patch(inner)
+    return table
+
+
+def _table_within(name: str, gear: type[Model], row: Row) -> Table:
+    prefix = f"{name}."
+    part = Row()
+    part.update({each.removeprefix(prefix): text for each, text in row.items() if each.startswith(prefix)})
+    if not part:
+        return {}
+    part.dashes = {each.removeprefix(prefix) for each in row.dashes if each.startswith(prefix)}
+    part.notes = row.notes
+    try:
+        return _table(gear, part)
+    except BadCells as error:
+        raise BadCells(str(error), *(prefix + each for each in error.names)) from None
+    finally:
+        row.origins |= {prefix + each: prefix + origin for each, origin in part.origins.items()}
+
+
+def _refuse_mangled(name: str, text: str) -> None:
+    if _DATE.fullmatch(text):
+        problem = f"{quoted(text)} is a date: a spreadsheet makes one of 5/3"
+        raise BadCells(f"{problem}. Format the column as text and type it again", name)
+    if _THOUSANDS.fullmatch(text):
+        raise BadCells(f"{quoted(text)} could be thousands or a decimal; write digits only", name)
+
+
+def _origins(name: str, row: Row) -> list[str]:
+    """The cell that a key was first worked out from, and each name that it has had since."""
+    names = [name]
+    while names[0] in row.origins and row.origins[names[0]] not in names:
+        names.insert(0, row.origins[names[0]])
+    return names
+
+
+def _is_dash(text: str) -> bool:
+    return bool(_DASH.fullmatch(text.translate(DASHES)))
+
+
+def _letter(column: int) -> str:
+    return (chr(64 + column // 26) if column >= 26 else "") + chr(65 + column % 26)
+
+
+def _few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

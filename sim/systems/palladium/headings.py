@@ -1,0 +1,196 @@
+"""How Palladium's books and tools head the columns of their tables, and what the cells say."""
+
+import re
+
+from sim.systems.model import Entry
+from sim.systems.rows import TYPE, BadCells, Row, yes_or_no
+from sim.systems.weapon_rows import WeaponRows
+
+from .codes import split_unit
+
+_SCALES = {"mega-damage": "mega damage, megadamage, mega, md, mdc", "S.D.C.": "sdc, sd"}
+_MEGA_FLAGS = "is mega damage, is mega, is md, is mdc, mega"
+_POINTS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(?![0-9])")
+
+
+class WeaponHeadings(WeaponRows):
+    headings = {
+        "mega_damage": f"md, mdc, md damage, mdc damage, damage md, damage mdc, {_MEGA_FLAGS}",
+        "sdc_damage": "sdc, damage sdc, is sdc",
+        "damage_bonus": "dmg bonus, damage modifier",
+        "damage_multiplier": "multiplier",
+        TYPE: "wp, proficiency, weapon proficiency, damage type, damage scale, damage class, damage unit, md or sdc",
+        "notes": "rate, rate of fire, rof, payload, length, reach",
+    }
+    words = _SCALES | {"gun or bow": "archery"}
+
+    @classmethod
+    def read_row(cls, row: Row) -> None:
+        """A column headed Mega-Damage or S.D.C. holds either the dice, or a yes or a no."""
+        scales = _scale_in_words(cls, row)
+        for name, scale in (("mega_damage", 1), ("sdc_damage", 0)):
+            text = row.take(name)
+            is_flag = yes_or_no(text) is not None and ("damage" in row or "preset" in row or text != "1")
+            if is_flag:
+                scales[name] = scale if yes_or_no(text) else 1 - scale
+            elif text and "damage" in row:
+                raise BadCells("both give its damage; give each a row of its own", name, "damage")
+            elif text:
+                row.give("damage", text, name)
+                scales[name] = scale
+        _settle_scale(row, scales, "damage")
+        _adjust_damage(row)
+
+        melee = cls.is_melee(row)
+        if melee is not None:
+            row["ranged"] = not melee
+        elif "damage" in row and not cls.tells_its_own_kind(row):
+            row.notes.append("a weapon that is not said to be ranged plays as melee")
+
+
+class ArmorHeadings(Entry):
+    headings = {
+        "rating": "ar, armor rating, armour rating",
+        "sdc": "armor sdc, sdc main body, main body sdc, structural damage capacity",
+        "mdc": f"armor mdc, mdc main body, main body mdc, mega damage, mega damage capacity, {_MEGA_FLAGS}",
+        "preset": "armour",
+        TYPE: "armor type, damage type, category, class",
+        "notes": "cost, price, weight, source, description",
+    }
+    words = _SCALES
+
+    @classmethod
+    def read_row(cls, row: Row) -> None:
+        scales = _scale_in_words(cls, row)
+        row.take(TYPE)
+        if rating := row.take("rating"):
+            row["rating"] = rating
+        if points := _take_mdc(row, scales):
+            if row.take("sdc") not in ("", "0"):
+                raise BadCells("armor has S.D.C. or M.D.C., not both", "sdc", "mdc")
+            row.give("sdc", points, "mdc")
+        _without_commas(row, "sdc")
+        _settle_scale(row, scales, "sdc")
+        cls.take_label(row, "sdc", "rating")
+
+
+class FigureHeadings(Entry):
+    headings = {
+        "ps": "strength, physical strength, str",
+        "pp": "prowess, physical prowess",
+        "pe": "endurance, physical endurance",
+        "spd": "speed",
+        "hit_points": "hp, max hp, hp max, health",
+        "sdc": "max sdc, sdc max, structural damage capacity",
+        "mdc": f"main body mdc, mdc main body, mega damage capacity, {_MEGA_FLAGS}",
+        "natural_armor": "natural ar, nat ar, natural armour, natural armor rating, natural armour rating",
+        "ar": "",
+        "attack": "natural weapon",
+        "attacks": "attacks per melee, attacks per round, attacks per melee round, apm, number of attacks, "
+        "no of attacks, num attacks, actions, actions per melee",
+        "strike": "strike bonus, to strike, bonus to strike",
+        "parry": "parry bonus, to parry, bonus to parry",
+        "initiative": "init, initiative bonus, init bonus",
+        "auto_dodge": "automatic dodge",
+        "level": "lvl, experience level",
+        "armor.preset": "armour, body armor",
+        "weapon.damage": "damage, dmg, attack damage, damage dice",
+        "weapon.mega_damage": "mega damage",
+        "weapon.ranged": "ranged",
+        "weapon.range": "range",
+        "weapon.type": "attack type, damage type",
+        "notes": "iq, me, ma, pb, ppe, isp, hf, horror factor, dodge, dodge bonus, damage bonus, size, alignment, "
+        "saves, bonuses, vulnerabilities",
+    }
+
+    @classmethod
+    def read_row(cls, row: Row) -> None:
+        """An A.R. or an M.D.C. is that of his armor if the row gives him any, and otherwise his own."""
+        wears_armor = any(name.startswith("armor.") and row[name].casefold() not in ("none", "0") for name in row)
+        _read_armor_rating(row, wears_armor)
+        _read_pools(row, wears_armor)
+        if "attacks" in row:
+            row["attacks"] = re.sub(r"(?i) (attacks? )?per (melee|round).*", "", row["attacks"])
+        if attack := row.take("attack"):
+            if attack.lstrip("+-").isdigit() or "weapon.preset" in row:
+                raise BadCells("cannot tell if this is his weapon, damage, attacks or strike; head it so", "attack")
+            row.give("weapon.preset", attack, "attack")
+
+
+def _read_armor_rating(row: Row, wears_armor: bool) -> None:
+    if rating := row.take("natural_armor"):
+        row["natural_armor"] = rating
+    if rating := row.take("ar"):
+        is_natural = "nat" in rating.casefold() or not (wears_armor or "natural_armor" in row)
+        row.give("natural_armor" if is_natural else "armor.rating", re.sub(r"(?i)nat\w*|[() ]", "", rating), "ar")
+        if is_natural and "nat" not in rating.casefold():
+            row.notes.append("an A.R. with no armor beside it plays as a natural A.R.")
+
+
+def _read_pools(row: Row, wears_armor: bool) -> None:
+    scales: dict[str, int] = {}
+    if points := _take_mdc(row, scales):
+        hit_points = row.take("hit_points")
+        if wears_armor and hit_points and "armor.mdc" not in row:
+            row.give("armor.mdc", points, "mdc")
+            row["hit_points"], scales = hit_points, {}
+        elif (wears_armor and "armor.mdc" not in row) or {hit_points, row.take("sdc")} - {"", "0"}:
+            problem = "cannot tell whose M.D.C. this is; head his armor's 'Armor M.D.C.', or put his own"
+            raise BadCells(f"{problem} under 'Hit Points' as '80 M.D.C.'", "mdc")
+        else:
+            row.give("hit_points", f"{split_unit(points)[0]} M.D.C.", "mdc")
+    _settle_scale(row, scales, "hit_points")
+
+    if "hit_points" in row and ("sdc" in row.dashes or row.get("sdc", "").casefold() == "none"):
+        row["sdc"] = 0
+    elif "hit_points" in row and not row.keys() & {"sdc", "preset"} and not split_unit(row["hit_points"])[1]:
+        row.notes.append("a figure with hit points and no S.D.C. keeps the usual S.D.C. on top, unless you write 0")
+    for pool in ("hit_points", "sdc"):
+        _without_commas(row, pool)
+
+
+def _scale_in_words(table: type[Entry], row: Row) -> dict[str, int]:
+    said = table.meanings(row.get(TYPE, ""))
+    if _SCALES.keys() <= said:
+        raise BadCells("it is both mega-damage and S.D.C.; give each a row of its own", TYPE)
+    return {TYPE: int("mega-damage" in said)} if said & _SCALES.keys() else {}
+
+
+def _take_mdc(row: Row, scales: dict[str, int]) -> str:
+    """The points in an M.D.C. column, unless it only says yes or no. Either way it may add to `scales`."""
+    text = row.take("mdc")
+    if text in ("", "0"):
+        return ""
+    flag = yes_or_no(text)
+    scales["mdc"] = 0 if flag is False else 1
+    return text if flag is None else ""
+
+
+def _settle_scale(row: Row, scales: dict[str, int], amount: str) -> None:
+    """The cells in `scales` must agree with one another, and with any unit after the amount."""
+    _, unit = split_unit(row.get(amount))
+    if scales and unit is not None:
+        scales = scales | {amount: unit}
+    if len(set(scales.values())) > 1:
+        raise BadCells("one says mega-damage, and the other S.D.C.", *scales)
+    if scales:
+        row.setdefault("scale", max(scales.values()))
+
+
+def _adjust_damage(row: Row) -> None:
+    """Tools keep the 10 of `1D4x10` and the 2 of `2D6+2` in columns of their own."""
+    for name, sign, idle in (("damage_multiplier", "x", "1"), ("damage_bonus", "+", "0")):
+        number = row.take(name).lstrip("+xX×")
+        if number not in ("", idle):
+            if not re.fullmatch(r"-?[0-9]+", number) or "damage" not in row:
+                raise BadCells("this must be a whole number, beside the dice that it changes", name)
+            dice, unit = split_unit(row["damage"])
+            row["damage"] = f"({dice}){sign}{number}"
+            if unit is not None:
+                row.setdefault("scale", unit)
+
+
+def _without_commas(row: Row, pool: str) -> None:
+    """Points are whole, so `1,200` is no decimal."""
+    if isinstance(row.get(pool), str):
+        row[pool] = _POINTS.sub(lambda number: number[0].replace(",", ""), row[pool])

@@ -1,0 +1,60 @@
+"""One row of a roster, as a family or a plugin turns it into the keys of a table."""
+
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from sim.errors import InputError, quoted
+
+NOTES, TYPE = "notes", "type"
+"""Two names that `headings` may use: for columns that are no part of the game, and for columns of `words`."""
+
+_YES_OR_NO = TypeAdapter(bool)
+
+
+class BadCells(InputError):
+    """What is wrong with a row, and the names of the cells that make it so."""
+
+    def __init__(self, problem: str, *names: str) -> None:
+        super().__init__(problem)
+        self.names = names
+
+
+class Row(dict[str, Any]):
+    """The text of each filled cell, by the name that its heading stands for. Gear's names are paths: `armor.sdc`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.dashes: set[str] = set()
+        """The names whose cell holds a dash or N/A."""
+        self.notes: list[str] = []
+        """What the reader should know of how it was read, as a clause: `a bite plays as melee`."""
+        self.origins: dict[str, str] = {}
+        """The cell that each key was worked out from, so that an error can point at it."""
+
+    def take(self, name: str) -> str:
+        """Remove a cell, and give its text. That is empty if the cell is, or says `none`."""
+        text = str(self.pop(name, ""))
+        return "" if text.casefold() == "none" else text
+
+    def take_flag(self, name: str) -> bool | None:
+        """Remove a cell that says yes or no."""
+        text = self.take(name)
+        if text and yes_or_no(text) is None:
+            raise BadCells(f"expected true or false, not {quoted(text)}", name)
+        return yes_or_no(text)
+
+    def give(self, key: str, value: Any, origin: str) -> None:
+        """Set a key from what the cell named `origin` said."""
+        self[key] = value
+        self.origins[key] = origin
+
+
+def yes_or_no(text: str) -> bool | None:
+    """What a cell such as `Yes`, `FALSE` or `x` says, if it says either."""
+    if text.casefold() in ("x", "✓", "✔"):
+        return True
+    try:
+        return _YES_OR_NO.validate_python(text)
+    except ValidationError:
+        return None

@@ -1,0 +1,208 @@
+"""How Shadowrun's books and tools head the columns of their tables, and what the cells say."""
+
+import re
+from dataclasses import replace
+
+from sim.errors import InputError, quoted
+from sim.systems.model import Entry, letters
+from sim.systems.rows import TYPE, BadCells, Row
+from sim.systems.weapon_rows import WeaponRows
+
+from .codes import Code, read_code
+
+_MODES = {
+    "SS": "ss|singleshot|single",
+    "SA": "sa|semiautomatic|semiauto|semi",
+    "BF": "bf|burstfire|burst",
+    "FA": "fa|fullyautomatic|fullautomatic|fullauto|automatic|auto",
+    "melee": "melee",
+}
+_POWER = re.compile(r"(?i)[0-9]+|\(?str[-+/0-9 ]*\)?")
+_LEVEL = re.compile(r"(?i)(light|moderate|serious|deadly|[lmsd])((?: .*)?)")
+_REACH_AFTER_DAMAGE = re.compile(r"(?i)[,;]? *\(?(?:([+-]?[0-9]+) *reach|reach:? *([+-]?[0-9]+))\)?$")
+
+
+class WeaponHeadings(WeaponRows):
+    headings = {
+        "damage": "code, dmg code",
+        "power": "damage power, power level",
+        "level": "damage level, wound level",
+        "mode": "modes, fire mode, fire modes, firing mode, firing modes",
+        "reach": "reach bonus, reach modifier",
+        "stun": "is stun, stun damage, is stun damage, nonlethal",
+        "track": "damage type, dmg type, damage track",
+        "recoil_comp": "rc, recoil compensation",
+        "natural": "is natural, natural weapon",
+        "notes": "conceal, concealability, availability, street index, legality, recoil",
+    }
+    words = {
+        "stun": "stun, non lethal, nonlethal",
+        "physical damage": "physical",
+        "firing mode": "ss, sa, bf, fa, single shot, semi automatic, semi auto, burst fire, full auto",
+    }
+
+    @classmethod
+    def read_row(cls, row: Row) -> None:
+        _join_power_and_level(row)
+        if found := _REACH_AFTER_DAMAGE.search(row.get("damage", "")):
+            row["damage"] = row["damage"][: found.start()]
+            row.give("reach", found[1] or found[2], "damage")
+        if reach := row.take("reach"):
+            row["reach"] = reach
+        if found := re.fullmatch(r"([0-9]*) ?\([0-9]+\)", row.get("recoil_comp", "")):
+            row["recoil_comp"] = found[1] or 0
+            row.notes.append("recoil compensation in brackets is not counted")
+        cls._read_stun(row)
+        cls._read_mode(row)
+
+    @classmethod
+    def tells_its_own_kind(cls, row: Row) -> bool:
+        return super().tells_its_own_kind(row) or row.get("reach", "0").strip("+") != "0"
+
+    @classmethod
+    def _code(cls, row: Row) -> Code | None:
+        """The row's damage code, if it has one that can be read."""
+        try:
+            return read_code(row["damage"] if "damage" in row else cls.expand(row["preset"])["damage"])
+        except (KeyError, InputError):
+            return None
+
+    @classmethod
+    def _read_stun(cls, row: Row) -> None:
+        said = {"stun": row.take_flag("stun")}
+        track = row.take("track")
+        track = {"s": "stun", "p": "physical"}.get(track.casefold(), track)
+        for name, text in ((TYPE, row.get(TYPE, "")), ("track", track)):
+            meanings = cls.meanings(text)
+            if {"stun", "physical damage"} <= meanings:
+                raise BadCells(f"{quoted(text)} is both stun and physical; give each a row of its own", name)
+            if meanings & {"stun", "physical damage"}:
+                said[name] = "stun" in meanings
+        if (code := cls._code(row)) is None:
+            return
+        statements = {name: stun for name, stun in said.items() if stun is not None}
+        if code.stun:
+            statements["damage"] = True
+        if len(set(statements.values())) > 1:
+            raise BadCells("one says that its damage is stun, and the other that it is physical", *statements)
+        if any(statements.values()) and not code.stun:
+            row["damage"] = str(replace(code, stun=True))
+
+    @classmethod
+    def _read_mode(cls, row: Row) -> None:
+        if "firing mode" in cls.meanings(row.get(TYPE, "")) and "mode" not in row:
+            raise BadCells("a firing mode needs a column of its own, headed Mode", TYPE)
+        mode, is_a_creatures = _first_mode(row), row.take_flag("natural")
+        melee = cls.is_melee(row, mode=None if mode is None else mode == "melee")
+        code = cls._code(row)
+        listed = cls.listed(row.get("preset"))
+        if mode or melee:
+            row["mode"] = mode or "melee"
+        elif code is None or (listed and (melee is None or listed["mode"] != "melee")):
+            return
+        elif melee is False and code.adds_strength:
+            row["mode"] = "SS"
+            row.notes.append("a bow or a thrown weapon plays as a gun that fires once")
+        elif melee is False:
+            row["mode"] = "SA"
+            row.notes.append("a ranged weapon with no firing mode plays as SA")
+        elif code.adds_strength or "reach" in row:
+            return
+        elif is_a_creatures:
+            row["mode"] = "melee"
+            row.notes.append("an attack that is not said to be ranged plays as melee")
+        elif "reach" in row.dashes:
+            raise BadCells("this may be a gun, or a melee weapon of Reach 0; write 0, or give it a Mode", "reach")
+        else:
+            row.notes.append("a weapon with no Mode, Reach or type plays as a semi-automatic gun")
+
+
+def _first_mode(row: Row) -> str | None:
+    """Tools write 0 for a weapon that has none."""
+    text = row.take("mode")
+    if letters(text) in ("", "0"):
+        return None
+    any_mode = "|".join(f"(?P<{mode}>{spellings})" for mode, spellings in _MODES.items())
+    found = list(re.finditer(any_mode, letters(text)))
+    if "".join(each[0] for each in found) != letters(text):
+        raise BadCells(f"{quoted(text)} is not a firing mode; choose from SS, SA, BF, melee", "mode")
+    modelled = [each.lastgroup for each in found if each.lastgroup != "FA"]
+    if not modelled:
+        raise BadCells(f"{quoted(text)} is full auto alone, which is not modelled", "mode")
+    if len(found) > 1:
+        row.notes.append("a weapon with several firing modes plays as the first that is modelled")
+    return modelled[0]
+
+
+def _join_power_and_level(row: Row) -> None:
+    """A code may be in two columns, such as Power `9` and Damage `M`, or Damage `9` and Level `Moderate`."""
+    parts = [row.take("power"), row.get("damage", ""), row.take("level")]
+    powers = [part for part in parts if _POWER.fullmatch(part)]
+    levels = [found for part in parts if (found := _LEVEL.fullmatch(part))]
+    if powers and levels and not re.search(r"(?i)[0-9)] ?[lmsd]", row.get("damage", "")):
+        row.give("damage", f"{powers[0]}{levels[0][1][0]}{levels[0][2]}", "power")
+
+
+class ArmorHeadings(Entry):
+    headings = {
+        "ballistic": "b, bal, ball, ballistic rating, ballistic armor, armor ballistic",
+        "impact": "i, imp, impact rating, impact armor, armor impact",
+        "preset": "b/i, ballistic/impact, bal/imp, armour, armor rating, armor b/i, ratings",
+        "notes": "conceal, concealability, cost, price, weight, availability, street index, image",
+    }
+
+    @classmethod
+    def read_row(cls, row: Row) -> None:
+        cls.take_label(row, "ballistic", "impact")
+
+
+class FigureHeadings(Entry):
+    headings = {
+        "body": "b, bod",
+        "quickness": "q, qui, qck, quick",
+        "strength": "s, str",
+        "intelligence": "i, int",
+        "willpower": "w, wil, will",
+        "reaction": "r, rea, rct, react",
+        "initiative": "init, ini",
+        "initiative_dice": "init dice",
+        "body_bonus": "dermal armor",
+        "skill": "combat skill, attack skill, weapon skill",
+        "attack": "attacks, damage, dmg, damage code, attack damage, natural weapon",
+        "armor.preset": "armour, b/i, ballistic/impact, armor b/i",
+        "armor.ballistic": "ballistic, ballistic armor",
+        "armor.impact": "impact, impact armor",
+        "weapon.mode": "mode, fire mode, firing mode, firing modes",
+        "weapon.range": "range",
+        "weapon.type": "attack type",
+        "weapon.track": "damage type",
+        "notes": "c, cha, charisma, e, ess, essence, m, magic, skills, powers, weaknesses, combat pool, karma pool",
+    }
+
+    @classmethod
+    def read_row(cls, row: Row) -> None:
+        """A critter's line has Body/armor, Quickness x its running multiplier, and Intelligence/Perception."""
+        if found := re.fullmatch(r"([0-9]+) ?/ ?([0-9]+)", row.get("body", "")):
+            row["body"] = found[1]
+            if not any(name.startswith("armor.") for name in row):
+                row.give("armor.preset", f"{found[2]}/{found[2]}", "body")
+            row.notes.append("the number after the slash in a Body is read as armor")
+        for name, mark in (("quickness", "[x×*]"), ("intelligence", "/")):
+            if found := re.fullmatch(rf"(?i)([0-9]+) ?\(?{mark} ?[0-9]+\)?", row.get(name, "")):
+                row[name] = found[1]
+                row.notes.append(f"only the first number of {name.title()} is read")
+
+        if initiative := row.take("initiative"):
+            if "d" in initiative.casefold():
+                row.give("initiative_dice", initiative, "initiative")
+            elif "reaction" not in row or initiative != row["reaction"]:
+                raise BadCells(f"{quoted(initiative)} may be dice or a score; write it like 8+2D6", "initiative")
+        if "reaction" in row or "+" in row.get("initiative_dice", "").lstrip("+"):
+            row.setdefault("reaction_bonus", 0)  # a preset's is already part of it
+
+        attack = row.take("attack")
+        if "reach" in row or (attack and "weapon.preset" not in row):
+            row["weapon.natural"] = "yes"
+        if attack and letters(attack) != "humanoid":
+            is_a_code = re.match(r"(?i)[0-9(]|str", attack)
+            row.give("weapon.damage" if is_a_code or "weapon.preset" in row else "weapon.preset", attack, "attack")

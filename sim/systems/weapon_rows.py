@@ -1,0 +1,89 @@
+"""What tables of weapons say alike in any game: above all, whether a weapon is swung or shot."""
+
+import re
+
+from sim.errors import quoted
+
+from .model import Entry
+from .rows import TYPE, BadCells, Row
+
+_DISTANCE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(?:(m|met(?:er|re)s?|yds?|yards?)|ft|feet|foot|')?\.?(?: ?\(.*\))?")
+_THOUSANDS_MARK = re.compile(r"(?<=[0-9])[,. ](?=[0-9]{3})")
+_ARMS_LENGTH = re.compile(r"\b(melee|touch|close|hand|contact|adjacent|reach|engaged)\b")
+_FAR = re.compile(r"[0-9]|\b(short|medium|long|extreme|far|sight|los)\b")
+_MOST_FEET_IN_MELEE = 10
+
+
+class WeaponRows(Entry):
+    """The base of a family's weapon. Its `read_row` calls `is_melee`."""
+
+    headings = {
+        "damage": "dmg, dam, damage code, damage dice, damage roll, damage formula, base damage, weapon damage",
+        "range": "effective range, max range, maximum range, range ft, range feet, range m, range meters, rng",
+        "melee": "is melee, melee weapon",
+        "ranged": "is ranged, ranged weapon",
+        TYPE: "weapon type, attack type, category, weapon category, subcategory, subtype, class, weapon class, kind, "
+        "group, weapon group, skill, weapon skill",
+        "notes": "cost, price, weight, mass, model, mods, ammo, ammunition, image, page, book, source, description",
+    }
+    words = {
+        "melee": "melee, close combat, hand to hand, armed combat, unarmed, natural weapon, natural attack",
+        "ranged": "ranged, firearm, projectile, missile weapon, gunnery",
+        "thrown weapon": "thrown, throwing, grenade, explosive, shuriken",
+        "hand weapon": "blade, edged, sword, knife, knives, dagger, axe, club, blunt, mace, hammer, staff, staves, "
+        "pole arm, polearm, spear, whip, flail, chain, baton, bite, claw, talon, fang, punch, kick, fist",
+        "gun or bow": "gun, pistol, handgun, revolver, hold out, holdout, rifle, carbine, shotgun, smg, lmg, mmg, hmg, "
+        "machinegun, railgun, cannon, launcher, heavy weapon, sniper, taser, bow, longbow, crossbow, sling, missile",
+    }
+
+    @classmethod
+    def is_melee(cls, row: Row, **plainly: bool | None) -> bool | None:
+        """What the row says, if anything. It takes out the cells that are read only for this.
+
+        `plainly` holds what the family's own cells say. Plain statements must agree. Without one the class of weapon
+        decides, and then its range: a knife with a range is still a knife.
+        """
+        kind, distance, label = row.take(TYPE), row.take("range"), cls.take_label(row, "damage")
+        said = cls.meanings(kind)
+        ranged = row.take_flag("ranged")
+        plainly |= {"melee": row.take_flag("melee"), "ranged": None if ranged is None else not ranged}
+        statements = {name: melee for name, melee in plainly.items() if melee is not None}
+        if ("melee" in said) != ("ranged" in said):
+            statements[TYPE] = "melee" in said
+        elif "melee" in said and not statements:
+            raise BadCells(f"{quoted(kind)} is both melee and ranged; give each use a row of its own", TYPE)
+        if len(set(statements.values())) > 1:
+            raise BadCells("one says that it is melee, and the other that it is ranged", *statements)
+        if statements:
+            return all(statements.values())
+
+        for melee in (_by_class(said), cls._by_range(distance), _by_class(cls.meanings(label))):
+            if melee is not None:
+                return melee
+        for name, text in ((TYPE, "" if said else kind), ("range", distance)):
+            if text and not cls.tells_its_own_kind(row):
+                raise BadCells(f"cannot tell from {quoted(text)} whether it is melee or ranged; write which", name)
+        return None
+
+    @classmethod
+    def tells_its_own_kind(cls, row: Row) -> bool:
+        """Whether it is melee or ranged without a cell that says so, as a weapon from the catalogue is."""
+        return cls.listed(row.get("preset")) is not None
+
+    @classmethod
+    def _by_range(cls, distance: str) -> bool | None:
+        text = _THOUSANDS_MARK.sub("", distance.casefold())
+        if length := _DISTANCE.fullmatch(text):
+            return float(length[1]) * (3 if length[2] else 1) <= _MOST_FEET_IN_MELEE
+        if _ARMS_LENGTH.search(text):
+            return True
+        if _FAR.search(text) or cls.meanings(text) & {"ranged", "thrown weapon", "gun or bow"}:
+            return False
+        return None
+
+
+def _by_class(said: frozenset[str]) -> bool | None:
+    if "thrown weapon" in said:
+        return False
+    in_hand = bool(said & {"melee", "hand weapon"})
+    return None if in_hand == ("gun or bow" in said) else in_hand
