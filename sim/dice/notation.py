@@ -24,6 +24,7 @@ _DICE = re.compile(
     r"(!|ro?[0-9]+)?"  # exploding, or rerolling a face
     r"(?:(k[hl]?|d[hl]|d(?=[0-9]))([0-9]*)| ?([<>]=) ?([0-9]+))?"  # keeping or dropping some, or counting them
 )
+_COMMON = re.compile(r"(?:([0-9]*d[0-9]+)|([0-9]+))(?:([-+x])([0-9]+))?")
 _GRAMMAR = rf"""
     ?sum: product (SIGN product)*       -> chain
     ?product: signed (TIMES signed)*    -> chain
@@ -47,16 +48,32 @@ def parse(text: str) -> Expression:
     >>> str(parse("1D4 × 10")), parse("4d6dl1").bounds
     ('1d4x10', (3, 18))
     """
+    try:
+        expression = _read(_checked(plain(text)))
+        if expression is not None:
+            _ = expression.bounds  # refuses a total that could overflow
+            return expression
+    except InputError as error:
+        raise InputError(f"cannot roll {quoted(text)}: {error}") from None
+    raise InputError(f"cannot read {quoted(text)} as dice; write them like 2d6+1, 1d4x10 or 4d6kh3")
+
+
+def _read(text: str) -> Expression | None:
+    """The commonest dice need no grammar, and building it would add a tenth to a small run."""
+    build = _Builder()
+    if text == "exceptional":
+        return build.exceptional([])
+    if common := _COMMON.fullmatch(text):
+        dice, number, sign, modifier = common.groups()
+        first = build.dice([dice]) if dice else build.number([number])
+        return build.chain([first, sign, build.number([modifier])]) if sign else first
+
     from lark import LarkError
 
     try:
-        expression: Expression = _parser().parse(_checked(plain(text)))  # type: ignore[assignment]
-        _ = expression.bounds  # refuses a total that could overflow
+        return _parser().parse(text)  # type: ignore[return-value]
     except LarkError:
-        raise InputError(f"cannot read {quoted(text)} as dice; write them like 2d6+1, 1d4x10 or 4d6kh3") from None
-    except InputError as error:
-        raise InputError(f"cannot roll {quoted(text)}: {error}") from None
-    return expression
+        return None
 
 
 def plain(text: str) -> str:

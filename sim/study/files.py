@@ -6,10 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable
-
 from sim.errors import InputError, quoted
 
 MEGABYTE = 1_000_000
@@ -67,6 +63,9 @@ def parse_toml(text: str) -> dict[str, Any]:
     # As dicts they look alike, so only tomlkit, which is much slower, can tell which was written.
     tables = list(_tables_of_changes(document))
     if any(isinstance(value, dict) for table in tables for value in table.values()):
+        import tomlkit
+        from tomlkit.exceptions import TOMLKitError
+
         try:
             as_written = list(_tables_of_changes(tomlkit.parse(text)))
         except TOMLKitError as error:
@@ -99,6 +98,8 @@ def _tables(document: Mapping[str, Any], name: str) -> Iterator[Any]:
 
 
 def _changes(written: Mapping[str, Any], read: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    from tomlkit.items import InlineTable
+
     for key, value in read.items():
         if isinstance(value, dict) and not isinstance(written[key], InlineTable):
             yield from ((f"{key}.{path}", inner) for path, inner in _changes(written[key], value))

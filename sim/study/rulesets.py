@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-import tomlkit
-
 from sim.errors import InputError
 from sim.systems import System
 from sim.systems.registry import RULESETS, register, system_named
@@ -37,6 +35,8 @@ class Ruleset:
         return replace(self, settings=overlay(dict(self.settings), key_by_key(settings)))
 
     def toml(self) -> str:
+        import tomlkit  # only saving needs it
+
         return tomlkit.dumps({"extends": self.extends, **self.settings})
 
 

@@ -20,6 +20,7 @@ def test_a_small_run_loads_no_library_that_it_does_not_use():
     loaded = loaded_by("run injury --trials 5")
     assert "numpy" in loaded
     assert not loaded & {"pandas", "matplotlib", "jinja2", "openpyxl", "loky", "scipy.optimize", "numpy.f2py.f2py2e"}
+    assert not loaded & {"bs4", "lark", "tomlkit"}
 
 
 def test_what_was_deferred_loads_when_it_is_used():
