@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import sim
 from sim.analysis.run import run
-from sim.engine import Engine, Pairing, Tally, difference, estimate
+from sim.engine import Engine, Estimate, Pairing, Tally, difference, estimate
 from sim.scenarios import Measure, Sample, Who
 from sim.scenarios.measures import distribution, over_figures
 from sim.study import load
 
 REPEATS = 600
 HORIZON = 3650
+SEEDS = {"sweep": {"seed": {"from": 1, "to": 200}}}
 (SHARE,) = Measure(Who(), "share", None, "", "").metrics
 MEAN, MEDIAN, P90, P99 = Measure(
     Who(), "days", None, "", "", kind="distribution", most=HORIZON, percentiles=(50, 90, 99)
@@ -67,6 +69,14 @@ def test_a_share_has_the_clopper_pearson_interval(yes):
     assert (found.low, found.high) == pytest.approx(tuple(stats.binomtest(yes, 1000).proportion_ci()), abs=1e-9)
 
 
+@pytest.mark.parametrize("yes", [1, 1000, 10**6, 5 * 10**8, 10**9 - 1000])
+def test_a_share_of_a_billion_trials_has_a_sound_interval(yes):
+    trials = 10**9
+    found = estimate(SHARE, Tally(trials, yes, trials, yes, yes, trials, 0, 1))
+    assert stats.binom.sf(yes - 1, trials, found.low) == pytest.approx(0.025, abs=0.001)
+    assert stats.binom.cdf(yes, trials, found.high) == pytest.approx(0.025, abs=0.001)
+
+
 @pytest.mark.parametrize(("truth", "widest"), [(0.3, 1.25), (0.004, 2)])
 @pytest.mark.parametrize("kinship", [0.001, 0.3, 0.99], ids=["independent", "related", "one fate"])
 def test_the_share_of_a_group_whose_figures_share_their_luck(random, truth, widest, kinship):
@@ -106,6 +116,17 @@ def test_a_mean_over_some_figures_of_a_group_who_share_their_luck(random):
         return days(random.exponential(20, 300) + random.exponential(10, (5, 300)), random.random((5, 300)) < 0.4)
 
     assert_covers(estimates(MEAN, sample), 30, 1.25)
+
+
+def test_a_ratio_of_sums_and_a_mean_that_can_be_negative(random):
+    (metric,) = Measure(Who(), "", None, "", "", which="own", kind="mean", least=-np.inf, most=np.inf).metrics
+
+    def deaths_over_fights():
+        fights = random.integers(0, 20, 500)
+        return Sample(random.binomial(fights, 0.05), fights)
+
+    assert_covers(estimates(metric, deaths_over_fights), 0.05, 1.8)
+    assert_covers(estimates(metric, lambda: Sample(random.integers(-9, 4, 500))), -3, 1.15)
 
 
 @pytest.mark.parametrize(("metric", "widest"), [(MEDIAN, 1.25), (P90, 1.3), (P99, 1.8)], ids=["p50", "p90", "p99"])
@@ -182,8 +203,28 @@ def test_a_paired_difference_in_means_that_few_trials_carry(random, moved):
         values = random.exponential(30, 500)
         return days(values), days(values + 30 * (random.random(500) < moved))
 
-    found = [each for each in differences(MEAN, samples) if each.value]
-    assert_covers(found, 30 * moved)
+    assert_covers(differences(MEAN, samples), 30 * moved)
+
+
+def test_an_ordinary_paired_difference_in_means_is_no_wider_than_it_need_be(random):
+    def samples():
+        values = random.exponential(30, 1000)
+        return days(values), days(np.where(random.random(1000) < 0.5, values, random.exponential(20, 1000)))
+
+    assert_covers(differences(MEAN, samples), -5, 1.15)
+
+
+def test_a_small_change_in_every_trial_does_not_hide_a_rare_large_one(random):
+    """A short delay adds an hour for all, and now and then kills one of the longest cases."""
+
+    def samples():
+        luck = random.random(1000)
+        values = np.where(luck < 0.01, 150.0, 7.0)
+        return days(values), days(values + 1 / 24, luck > 0.0015)
+
+    found = differences(MEAN, samples)
+    assert_covers(found, 1 / 24 + 143 * (0.0085 / 0.9985 - 0.01))
+    assert np.mean([each.low > 0 for each in found]) <= 0.025
 
 
 def test_a_paired_difference_in_quantiles(random):
@@ -193,10 +234,26 @@ def test_a_paired_difference_in_quantiles(random):
     assert_covers(differences(MEDIAN, samples), 10 * np.log(2), 1.8)
 
 
+def test_a_mean_that_a_few_long_downtimes_carry_is_covered_and_never_exact():
+    study = {"scenario": "injury", "ruleset": "walker", "attack": "9 mm pistol", "trials": 1000}
+    found = [each["downtime_mean"] for each in run(load(study | SEEDS), Engine(workers=1)).estimates]
+    assert sum(each.value == 7 for each in found) > len(found) / 2
+    assert all(each.low < each.high for each in found)
+    assert_covers(found, 7.019)
+
+
+def test_a_change_that_a_few_long_downtimes_carry_is_not_called_the_wrong_way():
+    study = {"scenario": "injury", "ruleset": "walker", "attack": "assault rifle", "trials": 1000}
+    found = sim.compare(study | SEEDS, {"target.save": 1}, "downtime_mean", workers=1).table
+    assert (found["value"] > 0).mean() > 0.02
+    assert (found["verdict"] == "up").mean() <= 0.025
+    assert_covers([Estimate(*row) for row in found[["value", "low", "high", "n"]].to_numpy()], -0.055)
+
+
 def test_real_runs_cover_their_closed_forms_over_many_seeds():
     """Body 1 heals a light wound in a day if his one die reaches 4, else in two. He passes the Wound Table on a 2."""
     case = {"scenario": "injury", "ruleset": "sr2", "target": {"body": 1}, "wound": {"physical": 1}}
-    study = case | {"care": {"delay_hours": 24}, "trials": 200, "sweep": {"seed": {"from": 1, "to": 200}}}
+    study = case | {"care": {"delay_hours": 24}, "trials": 200} | SEEDS
     found = run(load(study), Engine(workers=1)).estimates
     assert_covers([each["ready_by.1"] for each in found], 5 / 6 * 1 / 2, 1.35)
     assert_covers([each["downtime_mean"] for each in found], 1.5 + 1 / 6, 1.3)

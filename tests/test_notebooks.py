@@ -45,7 +45,7 @@ def test_a_notebook_is_kept_with_its_outputs_and_nothing_of_one_machine(path):
         encoding="utf-8"
     )
     imported = {name for cell in code for name in re.findall(r"^(?:import|from) (\S+)", cell.source, re.M)}
-    assert imported <= {"sim", "sim.systems", "IPython.display"}
+    assert imported <= {"math", "sim", "sim.systems", "IPython.display"}
 
 
 def test_a_real_kernel_shows_plots_and_the_explorer():

@@ -1,5 +1,6 @@
 """What a reader must be told of the trials behind an answer. Every verb says the same."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sim.engine import Tallies, Tally
@@ -72,10 +73,12 @@ def _idle_axes(study: Study, versions: Sequence[Played]) -> Iterator[str]:
 
 
 def _changes_nothing(axis: str, played: Played) -> bool:
-    """Whether the cells that differ only on this axis all came out the same."""
-    firsts: dict[str, Tallies] = {}
+    """Whether the cells that differ only on this axis all came out the same, each time that they were played."""
+    firsts: dict[tuple[str, int], Tallies] = {}
+    times: Counter[str] = Counter()
     for cell, tallies in played:
+        times[repr(cell.labels)] += 1
         others = repr([value for name, value in cell.labels.items() if name != axis])
-        if not tallies.same_as(firsts.setdefault(others, tallies)):
+        if not tallies.same_as(firsts.setdefault((others, times[repr(cell.labels)]), tallies)):
             return False
     return True

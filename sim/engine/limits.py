@@ -14,14 +14,12 @@ from .tally import Tally
 def needed_for(names: Iterable[str], setups: Iterable[Setup]) -> set[str]:
     """The measures that must be tallied to know these metrics and their limits."""
     names = list(names)
-    return {
-        each.name
-        for setup in setups
-        for metric in map(setup.metrics.get, names)
-        if metric
-        for each in (metric.measure, *_bearing_on(metric.measure, setup))
-        if each
-    }
+    needed: list[Measure | None] = []
+    for setup in setups:
+        needed += [setup.measure_of(Who(), what) for what in ("stalled", "stalemate")]
+        for metric in filter(None, map(setup.metrics.get, names)):
+            needed += [metric.measure, *(setup.measure_of(metric.who, what) for what in ("unhealed", "dead"))]
+    return {each.name for each in needed if each}
 
 
 def _bearing_on(measure: Measure, setup: Setup) -> tuple[Measure | None, Measure | None, Measure | None]:

@@ -86,4 +86,4 @@ def _misses(tuning: Tuning) -> Iterator[str]:
         yield "The study as written comes nearer than these settings do."
     if len(tuning.fits) > 1:
         found, wanted = (stated(goal.metric, each) for each in (worst.change.changed, worst.wanted))
-        yield f"It is furthest off{tuning.where(worst.cell)}: {found} against {wanted}."
+        yield f"It is furthest off{tuning.where(worst.cell)}: {found} {goal.metric.unit} against {wanted}."

@@ -42,6 +42,66 @@ def test_tune_shows_near_ties():
     assert [sorted(tie["values"].values()) for tie in result.near_ties] == [[0, 10]]
 
 
+def test_no_near_tie_did_better_than_the_best():
+    for seed in range(5):
+        result = sim.tune(SHOT | tuning(0.225, {"target.save": [10, 11]}), trials=300, seed=seed)
+        assert [tie["miss"] >= result.after for tie in result.near_ties] in ([True], [])
+
+
+def test_too_few_trials_leave_a_target_undecided_and_never_reached():
+    pistol = {"scenario": "injury", "ruleset": "walker", "attack": "9 mm pistol", "trials": 300}
+    result = sim.tune(pistol | tuning(500, {"target.save": [0, 5]}, "downtime_p99"))
+    assert (result.rows[0]["value"], result.reached, result.verdict) == (7, False, "undecided")
+    assert "493 days" in result.text()
+    assert sim.tune(SHOT | tuning(0.25, {"target.save": [10]}), trials=100).verdict != "reached"
+
+
+def test_a_match_is_reached_only_if_the_figures_show_it():
+    def matched(saves):
+        return sim.tune(SHOT | {"tune": {"metric": "dead", "match": {"attack": 13}, "vary": {"target.save": saves}}})
+
+    near, exact = matched([0, 2]), matched([0, 2, 3])
+    assert (near.best, near.verdict) == ({"target.save": 2}, "missed")
+    assert "a factor of 1.0" in near.text()
+    assert (exact.best, exact.verdict) == ({"target.save": 3}, "reached")
+
+
+def test_targets_are_conditions_on_the_search():
+    def tuned(least):
+        targets = {"targets": [{"metric": "hurt", "min": least}]}
+        return sim.tune(SHOT | targets | tuning(0.25, {"target.save": {"from": 0, "to": 15}}))
+
+    free, bound, impossible = tuned(0.1), tuned(0.375), tuned(0.9)
+    assert (free.best, free.reached) == ({"target.save": 10}, True)
+    assert (bound.best, bound.reached) == ({"target.save": 7}, False)
+    assert (impossible.best, impossible.verdict) == ({"target.save": 0}, "missed")
+    assert "The condition that hurt be at least 90% fails" in impossible.text()
+
+
+@pytest.mark.parametrize("most", [6, 200], ids=["all are tried", "searched"])
+def test_rising_values_never_fall(most):
+    """A save of 6 and armor of 4 would meet the target."""
+    goal = tuning(0.25, {"target.save": {"from": 6, "to": 6 + most}, "target.armor": {"from": 0, "to": most}})
+    assert sim.tune(SHOT | goal, trials=2000).after < 0.04
+    goal["tune"]["rising"] = [["target.save", "target.armor"]]
+    assert sim.tune(SHOT | goal, trials=2000).best == {"target.save": 6, "target.armor": 6}
+
+
+@pytest.mark.parametrize(
+    ("rising", "message"),
+    [
+        (["target.save", "target.armour"], "did you mean 'target.armor'"),
+        (["target.save"], "two or more"),
+        (["target.save", "care.level"], "only if its choices are numbers"),
+        (["target.save", "target.armor"], "falls somewhere"),
+    ],
+)
+def test_a_rising_list_that_cannot_be_kept_is_refused(rising, message):
+    goal = tuning(0.25, {"target.save": [5, 6], "target.armor": [0, 1], "care.level": ["rest", "field"]})
+    with pytest.raises(sim.InputError, match=message):
+        sim.tune(SHOT | {"tune": goal["tune"] | {"rising": [rising]}})
+
+
 def test_no_rising_rest_days_bring_box_healing_near_the_book_and_the_nearest_save_as_a_ruleset(command, folder):
     done = command("tune tune-box-days --trials 300 --workers 1 --format json --save mine.toml")
     found = json.loads(done.out)
