@@ -14,7 +14,7 @@ from .checking import NEEDED, Fault, checked, checked_sheet
 from .columns import BadColumn, Columns, Shape, gear_of
 from .paths import Patch, Path, Table
 from .roster import Roster
-from .spreadsheets import UNCALCULATED, Line
+from .spreadsheets import UNCALCULATED, Line, text_of
 
 _MOST_NAMED = 30
 
@@ -27,6 +27,7 @@ _DATE = re.compile(
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _FAILED_FORMULA = re.compile(r"#(N/A|NV|[A-Z/0¡_]{3,}[!?])|Err:\d{3}")
+_EXPORTED_NUMBER = re.compile(r"-?[0-9]{1,15}([.,]00?|([.,][0-9]+)?[eE][-+][0-9]{1,2})")
 _DASH = re.compile(r"-+|n/?a|n\.a\.|null|nan", re.I)
 
 
@@ -112,11 +113,13 @@ class Reading:
     def _read(self, line: Line) -> Problem | None:
         row = Row()
         for column, name in self._names.items():
-            text = line.cell(column).translate(DASHES)
+            text = _plain(line.cell(column))
             if _is_dash(text):
                 row.dashes.add(name)
             elif text:
                 row[name] = f"{row[name]}, {text}" if name in row else text
+        if not row:
+            row.notes.append("a row with nothing but a name keeps every default")
         try:
             table = _table(self._shape.model, row)
             self._check(table)
@@ -231,6 +234,12 @@ def _origins(name: str, row: Row) -> list[str]:
     while names[0] in row.origins and row.origins[names[0]] not in names:
         names.insert(0, row.origins[names[0]])
     return names
+
+
+def _plain(text: str) -> str:
+    """One kind of dash, and `6` for the `6.0` or `6E+00` that a program may export."""
+    text = text.translate(DASHES)
+    return text_of(float(text.replace(",", "."))) if _EXPORTED_NUMBER.fullmatch(text) else text
 
 
 def _is_dash(text: str) -> bool:

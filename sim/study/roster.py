@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from sim.errors import InputError
 from sim.systems import Model, key
+from sim.systems.model import letters
 
 from .checking import blamed
 from .files import MEGABYTE, read_bytes, read_text
@@ -83,7 +84,10 @@ def read_roster(source: RosterFile, folder: pathlib.Path, whole: str) -> Roster:
         if (found := naming.header(lines)) is None:
             raise InputError('found no header; a roster needs a column called name, or columns = { Title = "name" }')
         header = lines[found.place]
-        rows = [row for row in lines[found.place + 1 :] if row.cells != header.cells]  # a long table repeats it
+        # A long table repeats its header, and one pasted from a post has rules such as |---|---|.
+        rows = [row for row in lines[found.place + 1 :] if row.cells != header.cells and any(map(letters, row.cells))]
+        if rows and letters(rows[-1].cell(found.name_column)) in ("total", "totals", "grandtotal"):
+            notes.append(f"Left out of {source.file}: row {rows.pop().number}, which holds totals.")
         if not rows:
             raise InputError("there are no rows under the header")
     return Roster(source, whole, header, found.name_column, rows, notes)

@@ -136,8 +136,8 @@ class Entry(Model):
     @classmethod
     def listed(cls, name: Any) -> dict[str, Any] | None:
         """The catalogue's table of this name, if it has one."""
-        wanted = letters(str(name or ""))
-        return next((cls.expand(entry) for each, entry in cls.catalogue.items() if letters(each) == wanted), None)
+        entry = _by_letters(cls).get(letters(name)) if isinstance(name, str) else None
+        return None if entry is None else cls.expand(entry)
 
     @classmethod
     def hint(cls, key: str) -> str:
@@ -173,6 +173,11 @@ class Entry(Model):
             row.notes.append("gear that is not in the catalogue has only the numbers in its row")
             return row.take("preset")
         return ""
+
+
+@cache
+def _by_letters(entry: type[Entry]) -> dict[str, Any]:
+    return {letters(name): table for name, table in entry.catalogue.items()}
 
 
 @cache

@@ -252,6 +252,16 @@ def test_the_names_may_be_headed_by_what_they_are_and_a_header_may_repeat(folder
     assert list(run().meta["rosters"]["a.weapon"]) == ["bow", "axe"]
 
 
+def test_exported_numbers_rules_and_totals(folder):
+    (folder / "r.csv").write_text(
+        "|name|body|strength|\n|---|---|---|\n|Ox|6.0|1.2E+01|\n|Dogs|||\n|Total|6|12|\n```\n"
+    )
+    result = run(path="b", ruleset="sr2")
+    assert result.meta["rosters"]["b"] == {"Ox": "body 6, strength 12", "Dogs": "the defaults"}
+    assert "Left out of r.csv: row 5, which holds totals." in result.notes
+    assert "In r.csv, a row with nothing but a name keeps every default: Dogs." in result.notes
+
+
 def test_a_dataframe_is_a_roster(folder):
     (folder / "r.csv").write_text('name,damage,scale,tags\nbow,2d6,,wood\nray,1d6,1,"fire,light"\n')
     frame = pd.DataFrame({"name": ["bow", "ray"], "damage": ["2d6", "1d6"], "scale": [None, 1]})
