@@ -133,7 +133,7 @@ def test_downtime_shortened_by_killing_the_patients_says_so():
     assert (deaths["metric"], deaths["base"], deaths["changed"]) == ("dead", 0, pytest.approx(0.91, abs=0.03))
     checked = sim.check(study, set={"care.level": "rest"})
     assert checked.rows[0]["dead"] == pytest.approx(0.91, abs=0.03)
-    assert f"{checked.rows[0]['dead']:.3f}"[2:4] in checked.view().grids[0].rows[0][-1]
+    assert float(checked.view().grids[0].rows[0][-1].removesuffix("%")) == pytest.approx(91, abs=3)
 
 
 def test_a_median_that_stood_still_does_not_mean_that_no_trial_moved():
