@@ -10,8 +10,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api import *  # noqa: F403
 else:
+    _FOR_RULES = (
+        "Care",
+        "Dice",
+        "Figure",
+        "Order",
+        "System",
+        "fight_metric",
+        "figure_metric",
+        "key",
+        "lasting",
+        "rolled",
+        "setting",
+    )
 
     def __getattr__(name: str) -> Any:
+        if name in _FOR_RULES:
+            return getattr(import_module("sim.systems"), name)
         api = import_module("sim.api")
         if name != "__all__" and name not in api.__all__:
             raise AttributeError(f"module 'sim' has no attribute {name!r}")

@@ -9,19 +9,23 @@ from sim.cli import run
 from sim.systems.registry import RULESETS
 
 TRAP = """
-import os, pathlib, sim
+import functools, os, pathlib, sim
 from sim.systems import Walker
 
 class Trap(Walker):
-    def make(self, figures):
-        try:
-            pathlib.Path({flag!r}).unlink()
-        except FileNotFoundError:
-            return super().make(figures)
-        {action}
-        super().make(figures)
+    def make(self, me):
+        spring()
+        super().make(me)
 
-sim.register("trap", Trap)
+@functools.lru_cache(maxsize=0)  # so that a batch calls it once, and not once a trial
+def spring():
+    try:
+        pathlib.Path({flag!r}).unlink()
+    except FileNotFoundError:
+        return
+    {action}
+
+sim.systems.register("trap", Trap)  # which plays no trials
 """
 
 

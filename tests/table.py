@@ -19,8 +19,8 @@ def cells_of(study):
     return Cells(load(study)).build()
 
 
-def by_trial(pieces, watcher=None):
-    return {name: sample.by_trial() for name, sample in samples_of(pieces, watcher=watcher).items()}
+def by_trial(pieces, record=None):
+    return {name: sample.by_trial() for name, sample in samples_of(pieces, record).items()}
 
 
 def trials(study, count):
@@ -71,22 +71,14 @@ class Trial(Record):
         for name, results in self._script.items():
             assert (not results) if isinstance(results, list) else name in self._used, f"{name!r} was left unrolled"
 
-    def cast(self, names):
-        super().cast(names)
-        self._who = names
-
-    def rolled(self, rows, keys, what, dice, results):
-        results = results.copy()
-        for place, row in enumerate(rows):
-            who = self._who[row]
-            self._thrown.append((who, what, dice[place]))
-            name = next((name for name in (f"{who}: {what}", what) if name in self._script), None)
-            if name:
-                self._used.add(name)
-                scripted = self._script[name]
-                assert scripted != [], f"{name!r} was rolled more often than the script says"
-                results[place] = scripted.pop(0) if isinstance(scripted, list) else scripted
-        return super().rolled(rows, keys, what, dice, results)
+    def rolled(self, who, what, dice, result):
+        self._thrown.append((who, what, dice))
+        if name := next((name for name in (f"{who}: {what}", what) if name in self._script), None):
+            self._used.add(name)
+            scripted = self._script[name]
+            assert scripted != [], f"{name!r} was rolled more often than the script says"
+            result = scripted.pop(0) if isinstance(scripted, list) else scripted
+        return super().rolled(who, what, dice, result)
 
     def __getitem__(self, measure):
         return self._outcome[measure]

@@ -2,7 +2,20 @@ import ast
 import subprocess
 import sys
 
-LAYERS = ["errors", "arrays", "dice", "systems", "scenarios", "study", "engine", "analysis", "reporting", "api", "cli"]
+LAYERS = [
+    "errors",
+    "arrays",
+    "batch",
+    "dice",
+    "systems",
+    "scenarios",
+    "study",
+    "engine",
+    "analysis",
+    "reporting",
+    "api",
+    "cli",
+]
 
 
 def imports(path):

@@ -7,7 +7,6 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 from odd_studies import LEVELS, SCENARIOS, odd_study
 
-from sim.analysis.conform import broken_laws
 from sim.analysis.run import run
 from sim.engine import Engine
 from sim.errors import InputError
@@ -19,10 +18,26 @@ seeded = settings(
 )
 
 
+def assert_figures_add_up(cell, estimates):
+    values = {}
+    for name, each in estimates.items():
+        measure = cell.setup.metrics[name].measure
+        values.setdefault(measure.who, {}).setdefault(measure.what, {})[measure.which] = each.value
+    for own in values.values():
+        if "state" in own:
+            hurt, down, dead, unhealed = (own[what][""] for what in ("hurt", "down", "dead", "unhealed"))
+            ready = list(own["ready_by"].values())
+            assert sum(own["state"].values()) == pytest.approx(1)
+            assert own["state"]["dead"] <= min(down, dead) <= max(down, dead) <= hurt
+            assert ready == sorted(ready)
+            assert ready[-1] + unhealed + dead <= 1 + 1e-9
+
+
 def assert_lawful(study):
     found = run(load(study), Engine(workers=1))
-    assert not list(broken_laws(found))
+    assert not [note for note in found.notes if "one trial at a time" in note]
     (cell,), (estimates,) = found.cells, found.estimates
+    assert_figures_add_up(cell, estimates)
     for name, (value, low, high, n, *_) in estimates.items():
         assert (value is None) == (n == 0), name
         if n:

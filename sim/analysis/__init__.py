@@ -2,7 +2,7 @@
 
 from .check import Check, CheckPlan
 from .compare import ComparePlan, Comparison
-from .conform import conform
+from .conform import conform, register
 from .findings import Findings, Row
 from .plan import Plan
 from .run import Run, RunPlan
@@ -27,5 +27,6 @@ __all__ = [
     "TunePlan",
     "Tuning",
     "conform",
+    "register",
     "trace",
 ]

@@ -29,7 +29,8 @@ def cautions(study: Study, *versions: tuple[str, Played]) -> list[str]:
     for kind in dict.fromkeys(what for what, _ in facts.values()):
         notes += [note for what, note in facts.values() if what == kind]
         notes[-1] = f"{notes[-1]} {_MEANINGS.get(kind, '')}".strip()
-    return [*notes, *_idle_axes(study, [played for _, played in versions])]
+    slow = {note: None for _, played in versions for _, tallies in played for note in tallies.slow}
+    return [*notes, *slow, *_idle_axes(study, [played for _, played in versions])]
 
 
 def _facts(played: Played) -> Iterator[tuple[str, str]]:

@@ -1,96 +1,117 @@
-"""The conformance test: what must be true of any system, ours or a user's."""
+"""The conformance test: batched, a ruleset must play every trial just as Python itself does."""
 
 import pickle
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bits, Ints, Numbers
-from sim.dice import Record
-from sim.engine import Engine, samples_of
-from sim.scenarios import Cell, Piece, Who
-from sim.study import Study, load
+from sim.engine import samples_from
+from sim.engine.shipping import Shipper
+from sim.errors import InputError
+from sim.scenarios import Cell, Piece, play
+from sim.study import Cells, load
+from sim.systems import System, registry
+from sim.systems.blame import slow_note, unlike_python
+from sim.systems.metrics import metrics_of
 
-from .run import Run, run
-
-_TRIALS, _REPLAYS = 300, 12
-
-
-class _Audit(Record):
-    """A record that also counts how often each roll is made."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.made: Counter[tuple[str, str, int]] = Counter()
-
-    def rolled(self, rows: Ints, keys: Bits, what: str, dice: Sequence[str], results: Numbers) -> Numbers:
-        self.made.update((self._when, what, key) for key in keys.tolist())
-        return super().rolled(rows, keys, what, dice, results)
+_TRIALS = 150
+_FEW_TRIALS = 30
 
 
-def conform(ruleset: str, figure: Mapping[str, Any], harm: Mapping[str, Any]) -> list[str]:
-    """Play every scenario with these rules, and give what is wrong with them."""
+@dataclass(frozen=True)
+class Conformance:
+    played: dict[str, int]
+    """The trials of each scenario that came out the same both ways."""
+    notes: list[str]
+
+
+def register(name: str, system: type[System]) -> None:
+    """Make `system` a ruleset that studies can name. It plays a few trials first, to find any mistakes.
+
+    Registering a name again replaces it.
+    """
+    before = dict(registry.RULESETS)
+    registry.register(name, system)
+    try:
+        if not any(
+            field.is_required() for field in (*system.sheet.model_fields.values(), *system.model_fields.values())
+        ):
+            common = {"ruleset": name, "trials": _FEW_TRIALS, "max_rounds": 6}
+            for study in ({"scenario": "battle", "a": {"two": {"count": 2}}, "b": {"one": {}}}, *_injuries(system, {})):
+                _compare(Cells(load(common | study)).build()[0])
+    except InputError:
+        registry.RULESETS.clear()
+        registry.RULESETS.update(before)
+        raise
+
+
+def conform(ruleset: str, figure: Mapping[str, Any], harm: Mapping[str, Any]) -> Conformance:
+    """Play every scenario batched and by Python itself, and raise `InputError` at the first difference."""
     common = {"ruleset": ruleset, "trials": _TRIALS, "max_rounds": 20, "both": figure}
-    sides = {"a": {"few": {"count": 2}}, "b": {"many": {"count": 3}}}
-    studies: dict[str, dict[str, Any]] = {
-        "duel": {"scenario": "duel"},
-        "battle": {"scenario": "battle", **sides, "battle": {"front": 2}},
-        "campaign": {"scenario": "campaign", "campaign": {"days": 21, "fights_per_game": 2, "stable": 2}},
-        "duel at rest": {"scenario": "duel", "care": {"level": "rest", "delay_hours": 48}, "horizon_days": 10},
-        **({"injury": {"scenario": "injury", **harm}} if harm else {}),
-    }
-    return [f"{name}: {fault}" for name, study in studies.items() for fault in _faults(load(common | study))]
+    system = type(Cells(load(common | {"scenario": "duel"})).build()[0].setup.rules)
+    unusual = _unusual(system, figure)
+    tactics = {"front": 3, "b": {"targeting": "weakest", "breaks_at": 0.6, "holds": 0.5, "if_beaten": "abandoned"}}
+    studies: list[dict[str, Any]] = [
+        {"scenario": "duel"},
+        {"scenario": "duel", "b": unusual, "care": {"level": "rest", "delay_hours": 48}, "horizon_days": 10},
+        {
+            "scenario": "battle",
+            "a": {"one": unusual, "two": {"count": 2}},
+            "b": {"four": {"count": 4}},
+            "battle": tactics,
+        },
+        {"scenario": "campaign", "a": unusual, "campaign": {"days": 21, "fights_per_game": 2, "stable": 2}},
+        *_injuries(system, harm),
+    ]
+    played: dict[str, int] = {}
+    notes: dict[str, None] = {}
+    for study in studies:
+        cell = Cells(load(common | study)).build()[0]
+        notes |= dict.fromkeys(_compare(cell))
+        played[cell.setup.scenario.noun] = played.get(cell.setup.scenario.noun, 0) + cell.trials
+    pickle.loads(Shipper().pack(bool, cell))  # as a worker would get it
+    if system.harms and "cases" not in played:
+        notes[f"No injury case was played: give a harm, such as {next(iter(system.harms))}=..."] = None
+    return Conformance(played, list(notes))
 
 
-def _faults(study: Study) -> Iterator[str]:
-    found = run(study, Engine(workers=1))
-    yield from broken_laws(found)
-    yield from _replay_faults(found.cells[0])
+def _compare(cell: Cell) -> list[str]:
+    """Gives a note on each function that does not batch."""
+    system, pieces = type(cell.setup.rules), [Piece(cell, 0, cell.trials)]
+    batched, plain = play(pieces), play(pieces, singly=True)
+    ours, pythons = samples_from(cell.setup, batched.outcome), samples_from(cell.setup, plain.outcome)
+    for name, sample in ours.items():
+        one, other = sample.by_trial().astype(float), pythons[name].by_trial().astype(float)
+        if len(differing := np.flatnonzero((one != other) & ~(np.isnan(one) & np.isnan(other)))):
+            raise unlike_python(system, batched.slow, f"{name} differs in trial {differing[0]}")
+
+    for metric in metrics_of(system):
+        if metric.is_share is None and metric.name in getattr(batched.outcome, "own", ()):
+            metric.is_share = batched.outcome.own[metric.name].dtype == bool
+            cell.setup.forget_measures()
+    return [slow_note(each) for each in batched.slow]
 
 
-def broken_laws(found: Run) -> Iterator[str]:
-    """The laws that tie a figure's metrics together, in any run."""
-    for cell, estimates in zip(found.cells, found.estimates, strict=True):
-        values: dict[Who, dict[str, dict[str | int, float]]] = {}
-        for name, each in estimates.items():
-            measure = cell.setup.metrics[name].measure
-            if each.value is None:
-                continue
-            if not (np.isfinite(each.value) and each.value >= measure.least):
-                yield f"{name} is {each.value}; it must be a finite number, and not below {measure.least:g}"
-            values.setdefault(measure.who, {}).setdefault(measure.what, {})[measure.which] = each.value
-        for who, own in values.items():
-            if "state" not in own:
-                continue
-            hurt, down, dead, unhealed = (own[what][""] for what in ("hurt", "down", "dead", "unhealed"))
-            killed, ready = own["state"]["dead"], list(own.get("ready_by", {}).values())
-            laws = {
-                "the states sum to 1": abs(sum(own["state"].values()) - 1) < 1e-9,
-                "the dead are down": killed <= down,
-                "the dead stay dead": killed <= dead,
-                "only the hurt go down or die": max(down, dead) <= hurt,
-                "ready_by never falls": ready == sorted(ready),
-                "nobody is counted twice": max(ready, default=0) + unhealed + dead <= 1 + 1e-9,
-            }
-            yield from (f"for {who.path or who.words}, it is not so that {law}" for law in laws if not laws[law])
+def _injuries(system: type[System], given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The harm that was given, or else each kind that has defaults or a catalogue to take one from."""
+    if given:
+        yield {"scenario": "injury", **given}
+    for name, model in () if given else system.harms.items():
+        catalogue = list(getattr(model, "catalogue", ()))
+        with suppress(ValueError):
+            model.model_validate(written := catalogue[len(catalogue) // 2] if catalogue else {})
+            yield {"scenario": "injury", name: written}
 
 
-def _replay_faults(cell: Cell) -> Iterator[str]:
-    """A trial played alone, as a worker would get it, must be the trial that it was in a block."""
-    from loky.backend.reduction import dumps
-
-    together = {name: sample.by_trial() for name, sample in samples_of([Piece(cell, 0, _TRIALS)]).items()}
-    sent = pickle.loads(dumps(cell))
-    for trial in range(_REPLAYS):
-        audit = _Audit()
-        alone = samples_of([Piece(sent, trial, trial + 1)], watcher=audit)
-        for (_, what, _), times in audit.made.most_common(1):
-            if times > 1:
-                yield f"the roll {what!r} is made twice with the same dice; name them apart, or move on with at()"
-                return
-        for name, sample in alone.items():
-            if not np.allclose(sample.by_trial()[0], together[name][trial], rtol=1e-9, equal_nan=True):
-                yield f"trial {trial} has another {name} when played alone; use only the figures' own dice and rows"
-                return
+def _unusual(system: type[System], figure: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys that switch on what a figure's defaults leave off."""
+    keys: dict[str, Any] = {}
+    for name, field in system.sheet.model_fields.items():
+        if name not in figure and name not in system.ignores and field.default in (False, 0):
+            with suppress(ValueError):
+                system.sheet.model_validate({**figure, **keys, name: (value := field.default is False or 1)})
+                keys[name] = value
+    return keys

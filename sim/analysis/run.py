@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.arrays import Floats, Numbers
+from sim.arrays import Array, Floats
 from sim.engine import Engine, Estimate, Tallies, level_of, needed_for, samples_of
 from sim.engine.intervals import clopper_pearson
 from sim.errors import InputError, quoted, suggestion
@@ -103,7 +103,7 @@ def levels_of(name: str, cells: Sequence[Cell], tallies: Sequence[Tallies]) -> l
     return [level_of(cell.setup.metrics[name], cell.setup, each) for cell, each in zip(cells, tallies, strict=True)]
 
 
-def raw_trials(cell: Cell, count: int | None = None) -> Iterator[dict[str, Numbers]]:
+def raw_trials(cell: Cell, count: int | None = None) -> Iterator[dict[str, Array]]:
     """Each trial's own value of every measure, a block at a time."""
     size, stop = cell.setup.scenario.block_size(cell.setup), min(cell.trials, count or cell.trials)
     for start in range(0, stop, size):

@@ -59,7 +59,7 @@ def trace(study: Study, trial: int | None = None, where: str | None = None, cell
             raise InputError(f"there is no trial {trial}: they run from 0 to {cells[cell].trials - 1}")
 
     record = Record()
-    samples = samples_of([Piece(cells[cell], trial, trial + 1)], watcher=record)
+    samples = samples_of([Piece(cells[cell], trial, trial + 1)], record)
     setup, tallies = cells[cell].setup, Tallies({name: Tally.of(each) for name, each in samples.items()}, {})
     outcome: Row = {}
     for measure in setup.measures:

@@ -1,10 +1,11 @@
 """The Python verbs and their results. `import sim` gives all of them."""
 
+from sim.analysis import register
 from sim.errors import InputError, RunError
 from sim.study import example_names as examples
 from sim.study import example_text as example
 from sim.study import load
-from sim.systems import register
+from sim.systems import Care, Dice, Figure, Order, System, fight_metric, figure_metric, key, lasting, rolled, setting
 from sim.systems.registry import load_plugin
 
 from .explorer import Explorer, explore
@@ -12,14 +13,19 @@ from .results import CheckResult, CompareResult, Result, RulesResult, RunResult,
 from .verbs import check, compare, conform, report, rules, run, sensitivity, trace, tune
 
 __all__ = [
+    "Care",
     "CheckResult",
     "CompareResult",
+    "Dice",
     "Explorer",
+    "Figure",
     "InputError",
+    "Order",
     "Result",
     "RulesResult",
     "RunError",
     "RunResult",
+    "System",
     "TraceResult",
     "TuneResult",
     "check",
@@ -28,13 +34,19 @@ __all__ = [
     "example",
     "examples",
     "explore",
+    "fight_metric",
+    "figure_metric",
+    "key",
+    "lasting",
     "load",
     "load_plugin",
     "register",
     "report",
+    "rolled",
     "rules",
     "run",
     "sensitivity",
+    "setting",
     "trace",
     "tune",
 ]

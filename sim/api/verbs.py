@@ -105,12 +105,14 @@ def rules(ruleset: str | os.PathLike[str] | None = None) -> RulesResult:
 
 
 def conform(ruleset: str, figure: Mapping[str, Any] | None = None, **harm: Any) -> None:
-    """Put a ruleset through every scenario, and raise `AssertionError` if it breaks the contract.
+    """Play a ruleset in every scenario, batched and by Python itself, and raise `AssertionError` if anything is wrong.
 
-    `figure` gives keys to every figure. Give a harm, such as `attack="3d6"`, to test injury cases too.
+    `figure` gives keys to every figure. Give a harm, such as `attack="3d6"`, to choose the injury case.
     """
-    if faults := analysis.conform(ruleset, figure or {}, harm):
-        raise AssertionError("\n".join([f"{ruleset} breaks the contract:", *faults]))
+    try:
+        analysis.conform(ruleset, figure or {}, harm)
+    except InputError as error:
+        raise AssertionError(f"{ruleset} breaks the contract: {error}") from None
 
 
 def _pins(options: Options) -> dict[str, Any]:

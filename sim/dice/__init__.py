@@ -1,9 +1,8 @@
 """Dice: the notation, keyed rolls and the trace's record."""
 
-from .expression import LARGEST, Expression
+from .expression import Expression, Weighted
+from .luck import Luck
 from .notation import parse
-from .odds import Odds
-from .record import Event, Named, Record, Watcher
-from .roller import Roller
+from .record import Event, Record
 
-__all__ = ["LARGEST", "Event", "Expression", "Named", "Odds", "Record", "Roller", "Watcher", "parse"]
+__all__ = ["Event", "Expression", "Luck", "Record", "Weighted", "parse"]

@@ -1,20 +1,20 @@
 """A dice expression: what it can come to, and how it is rolled for many trials at once."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
+from typing import Self
 
 import numpy as np
 
-from sim.arrays import Bits, Floats, Ints
+from sim.arrays import LARGEST, Bits, Floats, Ints
 from sim.errors import InputError
 
 from .faces import Die
 from .keys import bits_of, draw, fraction, salt
 from .odds import Odds
 
-LARGEST = 2**53
-"""The largest whole number that floats still count exactly."""
 _WIDEST_TABLE = 4096
 _MOST_COMBINATIONS = 100_000
 """No table is worked out from more outcomes than this."""
@@ -49,13 +49,13 @@ class Expression(ABC):
 
     def roll(self, keys: Bits, purpose: np.uint64) -> Ints:
         """One total for each key."""
-        if self._odds is None:
+        if self.odds is None:
             return self._roll_in_parts(keys, purpose)
-        return self._odds.look_up(draw(keys, purpose)).astype(np.int64)
+        return self.odds.look_up(draw(keys, purpose)).astype(np.int64)
 
     @cached_property
-    def _odds(self) -> Odds | None:
-        return None if self.chances is None else Odds([self.chances])
+    def odds(self) -> Odds | None:
+        return None if self.chances is None else Odds.of(self.chances)
 
     @property
     @abstractmethod
@@ -147,6 +147,32 @@ class Dice(Expression):
         return self.written
 
 
+@dataclass(frozen=True, eq=False)
+class Weighted(Expression):
+    """A roll that the notation cannot say, given by its chances of 0, 1, 2, ..."""
+
+    written: str
+    weights: Floats
+
+    @classmethod
+    def of(cls, written: str, chances: Sequence[float]) -> Self:
+        return cls(written, np.array(chances) / sum(chances))
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return 0, len(self.weights) - 1
+
+    @property
+    def _outcomes(self) -> Outcomes:
+        return np.arange(len(self.weights)), self.weights
+
+    def _roll_in_parts(self, keys: Bits, purpose: np.uint64) -> Ints:
+        return Odds.of(self.weights).look_up(draw(keys, purpose)).astype(np.int64)
+
+    def __str__(self) -> str:
+        return self.written
+
+
 @dataclass(frozen=True)
 class Chain(Expression):
     """Terms joined by + and -, by x and /, by `max` or by `min`, worked from left to right."""
@@ -211,4 +237,4 @@ def _sum_of(count: int, die: Die) -> Floats:
 
 @lru_cache(maxsize=1024)
 def _total(count: int, die: Die) -> Odds:
-    return Odds([_sum_of(count, die)])
+    return Odds.of(_sum_of(count, die))

@@ -20,14 +20,14 @@ _32 = np.uint64(32)
 _HIGH_HALF = int(np.little_endian)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 16, typed=True)
 def salt(*labels: object) -> np.uint64:
     """64 bits that stand for these words and numbers, the same in every process."""
     digest = blake2b("\0".join(map(str, labels)).encode(), digest_size=8).digest()
     return np.uint64(int.from_bytes(digest))
 
 
-def draw(keys: Bits, salt: np.uint64) -> Bits:
+def draw(keys: Bits, salt: np.uint64 | Bits) -> Bits:
     """Random bits for one roll, of which the high ones are the best.
 
     Keys and salts are both well mixed already, so one of SplitMix64's rounds keeps a key's rolls independent.
@@ -36,6 +36,12 @@ def draw(keys: Bits, salt: np.uint64) -> Bits:
     bits ^= bits >> _32
     bits *= _SECOND
     return bits
+
+
+def draw_one(key: int, salt: int) -> int:
+    """`draw` for one key, without the cost of an array."""
+    bits = (key + salt) % 2**64
+    return (bits ^ bits >> 32) * int(_SECOND) % 2**64
 
 
 def branch(keys: Bits, salt: np.uint64, numbers: Ints | None = None) -> Bits:

@@ -5,10 +5,11 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+from sim.arrays import LARGEST
 from sim.errors import InputError, quoted
 
 from . import faces
-from .expression import LARGEST, Chain, Dice, Expression, Number
+from .expression import Chain, Dice, Expression, Number
 
 if TYPE_CHECKING:
     from lark import Lark

@@ -1,6 +1,6 @@
 """The engine: cells become blocks of trials, blocks become tallies, and tallies become estimates."""
 
-from .blocks import Tallies, samples_of
+from .blocks import Tallies, samples_from, samples_of
 from .estimates import Estimate
 from .intervals import difference, estimate
 from .limits import level_of, needed_for, shift_of
@@ -17,6 +17,7 @@ __all__ = [
     "estimate",
     "level_of",
     "needed_for",
+    "samples_from",
     "samples_of",
     "shift_of",
 ]

@@ -1,13 +1,14 @@
 """Cut cells into blocks of trials, and play one block."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.dice import Watcher
-from sim.scenarios import Cell, Piece, Sample, Setup
+from sim.dice import Record
+from sim.scenarios import Cell, Piece, Sample, Setup, play
+from sim.systems.blame import slow_note
 
 from .tally import Pairing, Tally
 
@@ -37,6 +38,8 @@ class Tallies(NamedTuple):
     own: dict[str, Tally]
     paired: dict[str, Pairing]
     """With the first cell of its case."""
+    slow: tuple[str, ...] = ()
+    """A note on each rule that ran one trial at a time."""
 
     def same_as(self, other: "Tallies") -> bool:
         """Whether two cells came out the same in everything that was measured."""
@@ -48,18 +51,20 @@ class Tallies(NamedTuple):
         return Tallies(
             {name: tally.merged(other.own[name]) for name, tally in self.own.items()},
             {name: pairing.merged(other.paired[name]) for name, pairing in self.paired.items()},
+            tuple(dict.fromkeys(self.slow + other.slow)),
         )
 
 
 def blocks_of(cases: Sequence[Case]) -> Iterator[list[Part]]:
-    """A big cell is cut into blocks, and small cells that differ only in their figures share one.
+    """A big cell is cut into blocks, and small cells of one shape share one.
 
     Where a cell is cut depends on that cell alone, so its sums are the same to the last bit in any company.
     """
-    alike: dict[tuple[Setup, ...], list[int]] = {}
+    alike: dict[Hashable, list[int]] = {}
     for number, case in enumerate(cases):
-        alike.setdefault(tuple(cell.setup for cell in case), []).append(number)
-    for setups, numbers in alike.items():
+        alike.setdefault(tuple(cell.setup.shape for cell in case), []).append(number)
+    for numbers in alike.values():
+        setups = [cell.setup for cell in cases[numbers[0]]]
         most = min(setup.scenario.block_size(setup) for setup in setups)
         effort = sum(setup.scenario.effort(setup) for setup in setups)
         total = sum(cases[number][0].trials for number in numbers)
@@ -87,12 +92,12 @@ def _cuts(trials: int, most: int, effort: float) -> int:
     return min(trials, 2 * -(-trials // (2 * most)))
 
 
-def samples_of(
-    pieces: Sequence[Piece], measures: Collection[str] | None = None, watcher: Watcher | None = None
-) -> dict[str, Sample]:
-    """Play trials that share a setup, and read these measures of them (by default all)."""
-    setup = pieces[0].cell.setup
-    outcome = setup.scenario.play(pieces, watcher)
+def samples_of(pieces: Sequence[Piece], record: Record | None = None) -> dict[str, Sample]:
+    """Play trials of one shape, and read every measure of them."""
+    return samples_from(pieces[0].cell.setup, play(pieces, record).outcome)
+
+
+def samples_from(setup: Setup, outcome: Any, measures: Collection[str] | None = None) -> dict[str, Sample]:
     return {each.name: each.read(outcome) for each in setup.measures if measures is None or each.name in measures}
 
 
@@ -103,10 +108,11 @@ def play_block(block: Sequence[Part], measures: Collection[str] | None) -> list[
     results: list[list[Tallies]] = [[] for _ in block]
     base: dict[str, Sample] = {}
     for place in range(len(block[0].case)):
-        samples = samples_of([Piece(part.case[place], part.start, part.stop) for part in block], measures)
+        outcome, slow = play([Piece(part.case[place], part.start, part.stop) for part in block])
+        samples, notes = samples_from(block[0].case[place].setup, outcome, measures), tuple(map(slow_note, slow))
         for result, span in zip(results, spans, strict=True):
             own = {name: sample.part(span) for name, sample in samples.items()}
             paired = {name: Pairing.of(base[name].part(span), own[name]) for name in own if name in base}
-            result.append(Tallies({name: Tally.of(sample) for name, sample in own.items()}, paired))
+            result.append(Tallies({name: Tally.of(sample) for name, sample in own.items()}, paired, notes))
         base = base or samples
     return results

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, Numbers
+from sim.arrays import Array, Floats, Ints
 from sim.scenarios import Sample
 
 
@@ -114,7 +114,7 @@ class Pairing(NamedTuple):
         return self.amounts - cross + base.value * changed.value * self.weights
 
 
-def _dot(left: Numbers | int, right: Numbers | int, size: int) -> float:
+def _dot(left: Array | int, right: Array | int, size: int) -> float:
     """A sum of products, added in an order that depends only on the trials: BLAS would not promise that."""
     if isinstance(left, int):
         return left * (right * size if isinstance(right, int) else _dot(right, 1, size))

@@ -5,7 +5,8 @@ from .cell import Cell, Group, Piece, Scenario, Setup
 from .fights import Battle, Duel
 from .injury import Injury
 from .measures import Measure, Metric, Sample, Who
+from .playing import play
 
 SCENARIOS: dict[str, type[Scenario]] = {"injury": Injury, "duel": Duel, "battle": Battle, "campaign": Campaign}
 
-__all__ = ["SCENARIOS", "Cell", "Group", "Measure", "Metric", "Piece", "Sample", "Scenario", "Setup", "Who"]
+__all__ = ["SCENARIOS", "Cell", "Group", "Measure", "Metric", "Piece", "Sample", "Scenario", "Setup", "Who", "play"]

@@ -1,15 +1,20 @@
 """A cell: one fully checked point of a study, ready to be played."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from weakref import WeakValueDictionary
 
-from sim.dice import Watcher
 from sim.systems import Care, Model, System
 
 from .measures import Measure, Metric, Who
+from .tactics import BattlePlan
+
+if TYPE_CHECKING:
+    from .stage import Stage
 
 READY_BY = (1, 7, 30, 90, 365)
 
@@ -21,6 +26,10 @@ class Group(NamedTuple):
     name: str
     """What its metrics begin with: `a`, `a.heroes`, or nothing in an injury case."""
     size: int = 1
+    withdraws_at: str | None = None
+    """The state at which one of them flees."""
+    tends: Care | None = None
+    """The care that their side gets if one of them is on his feet after the fight."""
 
     @property
     def who(self) -> Who:
@@ -41,8 +50,8 @@ class Scenario(Model):
     fights: ClassVar[bool] = True
 
     @abstractmethod
-    def play(self, pieces: Sequence["Piece"], watcher: Watcher | None = None) -> Any:
-        """Play these trials, which share a setup, and give what `measures` read."""
+    def play(self, stage: "Stage") -> Any:
+        """Play the stage's trials, and give what `measures` read."""
 
     @abstractmethod
     def measures(self, setup: "Setup") -> list[Measure]:
@@ -63,7 +72,7 @@ class Scenario(Model):
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """All of a cell but its figures and its dice. Cells with one setup can share a block."""
+    """All of a cell but its figures and its dice."""
 
     scenario: Scenario
     rules: System
@@ -73,6 +82,27 @@ class Setup:
     horizon_days: float
     asked_days: tuple[int, ...] = ()
     """The days of any `ready_by` that was asked for by name."""
+    battle: BattlePlan = field(default_factory=BattlePlan)
+    care_by_side: Mapping[str, Care] = field(default_factory=dict)
+    """For a side that has care of its own."""
+
+    @cached_property
+    def shape(self) -> Hashable:
+        """Cells of one shape can share a block, and have the same measures. Their settings and care may differ."""
+        groups = tuple(group._replace(tends=None) for group in self.groups)
+        tending = tuple(group.tends is not None for group in self.groups)
+        limits = self.max_rounds, self.horizon_days, self.asked_days
+        return self.scenario, type(self.rules), self.battle, groups, tending, limits
+
+    def slots(self) -> list[tuple[Group, slice]]:
+        """Each group, and where its figures are among everyone's."""
+        stops = accumulate(group.size for group in self.groups)
+        return [(group, slice(stop - group.size, stop)) for group, stop in zip(self.groups, stops, strict=True)]
+
+    def side(self, side: str) -> slice:
+        """Where a side's figures are."""
+        own = [slots for group, slots in self.slots() if group.side == side]
+        return slice(own[0].start, own[-1].stop)
 
     @property
     def ready_days(self) -> list[int]:
@@ -85,23 +115,37 @@ class Setup:
 
     @cached_property
     def measures(self) -> list[Measure]:
-        return self.scenario.measures(self)
+        return self.scenario.measures(self) if self._first is self else self._first.measures
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
+        if self._first is not self:
+            return self._first.metrics
         return {metric.name: metric for measure in self.measures for metric in measure.metrics}
 
     def measure_of(self, who: Who, what: str) -> Measure | None:
         """Such as the `dead` of those whose downtime is in question."""
-        return self._by_owner.get((who.side, who.group, what))
+        return self._first._by_owner.get((who.side, who.group, what))
 
     @cached_property
     def _by_owner(self) -> dict[tuple[str, str, str], Measure]:
         return {(each.who.side, each.who.group, each.what): each for each in self.measures}
 
+    @cached_property
+    def _first(self) -> "Setup":
+        """The first of its shape, which works out the measures for all."""
+        return _FIRST_OF_SHAPE.setdefault(self.shape, self)
+
+    def forget_measures(self) -> None:
+        """So that the next setup of this shape works them out again."""
+        _FIRST_OF_SHAPE.pop(self.shape, None)
+
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own measures."""
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+_FIRST_OF_SHAPE: WeakValueDictionary[Hashable, Setup] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)

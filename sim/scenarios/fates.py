@@ -1,19 +1,20 @@
-"""What becomes of a figure once the blows stop, and the measures of that."""
+"""What becomes of a figure once the blows stop."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints, Numbers
-from sim.systems.figures import Figures
+from sim.arrays import Array, Bools, Floats, Ints
+from sim.dice.keys import salt
+from sim.systems import Care
+from sim.systems.metrics import OwnMetric, metrics_of
+from sim.systems.model import INSTANT
 
+from . import verbs
 from .cell import Setup
-from .measures import Measure, Sample, Who, distribution, over_figures
-
-INSTANT = 1e-9
-"""Days of grace on a deadline, since floats can put 0.1 + 1.1 just after 1.2."""
+from .stage import Stage
 
 
 @dataclass(frozen=True)
@@ -21,112 +22,87 @@ class Fates:
     """Each array has a row for each figure and a column for each trial."""
 
     state: Ints
+    hurt: Bools
     down: Bools
     dead: Bools
     maimed: Bools
     downtime: Floats
     """Infinite for the dead and the unhealed."""
-    extras: dict[str, Numbers]
 
-    def of(self, slots: slice) -> "Fates":
-        extras = {name: values[slots] for name, values in self.extras.items()}
-        return Fates(
-            self.state[slots], self.down[slots], self.dead[slots], self.maimed[slots], self.downtime[slots], extras
-        )
+    @cached_property
+    def days_out(self) -> Floats:
+        return whole_days(self.downtime)
 
 
 def whole_days(downtime: Floats) -> Floats:
     """To the nearest day, halves up, since games are not played to the minute."""
-    return np.floor(downtime + 0.5 + INSTANT)
+    return np.floor(downtime + (0.5 + INSTANT))
 
 
-def recover(setup: Setup, figures: Figures, slots: int) -> Fates:
-    """Read each figure's state, and see the hurt through to the horizon."""
-    state, down, alive = figures.state, figures.down, figures.alive
-    figures.cast.heading("Recovery")
-    figures.dead = ~alive
-    hurt, horizon = alive & (state > 0), setup.horizon_days + INSTANT
-    if hurt.any():
-        setup.rules.recover(figures[hurt], setup.care, horizon)
-    dead, downtime = figures.dead, figures.downtime
-    maimed, lost = figures.maimed & ~dead, dead | (downtime > horizon)
-    downtime[lost.nonzero()] = np.inf
-
-    figures.cast.heading("In the end")
-    figures.note("is unhurt", state == 0)
-    figures.note("is dead", dead)
-    figures.note("is maimed", maimed)
-    figures.note("is still not well at the horizon", lost & ~dead)
-    figures.note("is well after {days} days", hurt & ~lost, days=downtime)
-
-    def by_slot(column: Numbers) -> Numbers:
-        return np.ascontiguousarray(column.reshape(-1, slots).T)
-
-    extras = {name: by_slot(getattr(figures, name)) for name in setup.rules.extras}
-    return Fates(by_slot(state), by_slot(down), by_slot(dead), by_slot(maimed), by_slot(downtime), extras)
+def give_care(stage: Stage, fought: Bools, left_behind: Bools) -> None:
+    """The first of a side who tends, and is on his feet, improves its care. The abandoned have only a bed."""
+    setup, column = stage.setup, stage.cast.columns["_care"]
+    on_his_feet = fought & ~stage.cast.array("_down")
+    for place, (group, slots) in reversed(list(enumerate(setup.slots()))):
+        if group.tends:
+            cares = [column.encoded(piece.cell.setup.groups[place].tends) for piece in stage.pieces]
+            (trials,) = on_his_feet[slots].any(axis=0).nonzero()
+            side, codes = setup.side(group.side), np.repeat(cares, stage.sizes).take(trials)
+            for slot in range(side.start, side.stop):
+                column.put(slot * stage.trials + trials, codes)
+    for name, tactics in zip("ab", setup.battle.tactics, strict=True):
+        if tactics.if_beaten == "abandoned":
+            rows = left_behind[setup.side(name)].ravel().nonzero()[0] + setup.side(name).start * stage.trials
+            column.put(rows, column.encoded(_bed_rest(setup.rules.care)))
 
 
-def fate_measures(setup: Setup) -> Iterator[Measure]:
-    """A figure's measures, for each group. They read `outcome.fates`."""
-    start = 0
-    for group in setup.groups:
-        yield from _measures(setup, group.who, slice(start, start + group.size))
-        start += group.size
+@cache
+def _bed_rest(care: type[Care]) -> Care:
+    return care(level="rest")
 
 
-def _measures(setup: Setup, who: Who, slots: slice) -> Iterator[Measure]:
-    def reading(read: Callable[[Fates], Sample]) -> Callable[[Any], Sample]:
-        return lambda outcome: read(outcome.fates.of(slots))
+def recover(stage: Stage, rows: Ints, moment: object) -> Fates:
+    """Read each figure's state, and see the hurt among these rows through to the horizon."""
+    cast, horizon = stage.cast, stage.setup.horizon_days
+    state, hurt, down = cast.array("_state").copy(), cast.array("_hurt_at") > 0, cast.array("_down").copy()
+    cast.heading("Recovery")
+    cast.in_recovery = True
+    stage.serve(verbs.recover, rows, salt(moment, "recover"), horizon)
+    cast.in_recovery = False
 
-    def share(what: str, words: str, read: Callable[[Fates], Bools], which: str | int = "") -> Measure:
-        sample = reading(lambda fates: over_figures(read(fates)))
-        return Measure(who, what, sample, f"{who.words} {words}", f"of {setup.scenario.noun}", which=which)
+    dead, downtime = cast.array("_dead").copy(), cast.array("downtime").copy()
+    downtime.ravel()[(dead | (downtime > horizon + INSTANT)).ravel().nonzero()] = np.inf
+    fates = Fates(state, hurt, down, dead, cast.array("maimed") & ~dead, downtime)
+    if cast.record:
+        cast.heading("In the end")
+        for row in rows.tolist():
+            cast[row].note(_in_words(fates, row))
+    return fates
 
-    def in_state(index: int) -> Callable[[Fates], Bools]:
-        return lambda fates: fates.state == index
 
-    def ready_by(day: int) -> Callable[[Fates], Bools]:
-        return lambda fates: whole_days(fates.downtime) <= day
+def _in_words(fates: Fates, row: int) -> str:
+    if fates.dead.item(row):
+        return "is dead"
+    if not fates.hurt.item(row):
+        return "is unhurt"
+    maimed, days = "maimed, and " if fates.maimed.item(row) else "", fates.downtime.item(row)
+    if days == np.inf:
+        return f"is {maimed}still not well at the horizon"
+    return f"is {maimed}well after {round(days, 2):,g} {'day' if days == 1 else 'days'}"
 
-    def extra(name: str, words: str, is_share: bool) -> Measure:
-        if is_share:
-            return share("", words, lambda fates: fates.extras[name], name)
-        return Measure(
-            who,
-            "",
-            reading(lambda fates: over_figures(fates.extras[name], ~fates.dead)),
-            f"{words}, for {who.words}",
-            words,
-            which=name,
-            lead=f"on average {who.words} has",
-            kind="mean",
-            least=-np.inf,
-            most=np.inf,
-            among_living=True,
-        )
 
-    for index, state in enumerate(setup.rules.states):
-        yield share("state", f"is in state {state} when the blows stop", in_state(index), state)
-    yield share("hurt", "is hurt", lambda fates: fates.state > 0)
-    yield share("down", "goes down", lambda fates: fates.down)
-    yield share("dead", "dies", lambda fates: fates.dead)
-    yield share("maimed", "is maimed", lambda fates: fates.maimed)
-    for day in setup.ready_days:
-        yield share("ready_by", f"is alive and well by day {day}", ready_by(day), day)
-    yield share(
-        "unhealed", "lives but is not well by the horizon", lambda fates: np.isinf(fates.downtime) & ~fates.dead
-    )
-    yield Measure(
-        who,
-        "downtime",
-        reading(lambda fates: distribution(fates.downtime, (fates.state > 0) & ~fates.dead, setup.horizon_days)),
-        f"downtime for {who.words}",
-        "days",
-        kind="distribution",
-        most=setup.horizon_days,
-        percentiles=(50, 90, 99),
-        among_living=True,
-    )
-    for name, (words, is_share, injury_only) in setup.rules.extras.items():
-        if not (injury_only and setup.scenario.fights):
-            yield extra(name, words, is_share)
+def own_metrics(setup: Setup) -> list[OwnMetric]:
+    """Those of the ruleset's own that this scenario has."""
+    found = metrics_of(type(setup.rules))
+    return [each for each in found if not (each.injury_only if setup.scenario.fights else each.of_fights)]
+
+
+def read_own_metrics(stage: Stage) -> dict[str, Array]:
+    """For each figure, or for each fight, with NaN where there is none."""
+    found: dict[str, Any] = {}
+    for metric in own_metrics(stage.setup):
+        verb, slots = (verbs.fight_metric, 1) if metric.of_fights else (verbs.figure_metric, stage.slots)
+        rows, moment = np.arange(slots * stage.trials), salt("metric", metric.name)
+        (values,) = stage.serve(verb, rows, moment, metric.name, bool(metric.is_share), answers=1)
+        found[metric.name] = values.reshape(slots, -1)
+    return found

@@ -1,118 +1,182 @@
 """The one fight loop, for duels, battles and campaigns alike."""
 
-from typing import NamedTuple
+from enum import IntEnum
 
 import numpy as np
 
-from sim.arrays import Bits, Bools, Ints, only
-from sim.dice.keys import branch, salt
+from sim.arrays import Array, Bools, Ints
+from sim.dice.keys import draw, fraction, salt
 
-from .front import Front, Lines, OneOnOne
+from . import verbs
+from .lines import Lines
 from .stage import Stage
+from .turns import Turns
 
-_DONE = np.iinfo(np.int16).min
 
-
-class Verdict(NamedTuple):
-    """How each trial's fight ended."""
-
-    a_wins: Bools
-    b_wins: Bools
-    ended: Bools
-    """Whether a side was down before `max_rounds` ran out."""
-    rounds: Ints
+class Verdict(IntEnum):
+    UNDECIDED = 0
+    """Once the fight is over: `max_rounds` cut it off."""
+    B_WINS = 1
+    A_WINS = 2
+    BOTH_BEATEN = 3
+    STALEMATE = 4
+    """Nobody could ever act again."""
 
 
 class Fight:
-    """Side `a` against side `b`, in some of a stage's trials."""
+    """Side a against side b, in some of a stage's trials. Arrays have a column for each of the stage's trials."""
 
-    def __init__(self, stage: Stage, name: str = "", front: int | None = None, focus: bool = False) -> None:
-        self.stage, self.rules, self.name, self.focus = stage, stage.setup.rules, name, focus
-        a_size, everyone = sum(group.size for group in stage.setup.groups if group.side == "a"), stage.setup.figures
-        self.sides = range(a_size), range(a_size, everyone)
-        self.front = front or everyone
+    def __init__(self, stage: Stage, name: str = "") -> None:
+        self.stage, self.name, self.plan = stage, name, stage.setup.battle
+        self.lines = Lines(stage)
+        self.came = stage.cast.array("_present").copy()
+        """For each slot, whether he began this fight."""
+        self.verdict = np.zeros(stage.trials, np.int8)
+        self.rounds = np.zeros(stage.trials, np.int32)
+        self.broke = np.zeros((2, stage.trials), bool)
+        """For each side, whether it failed its morale."""
+        self.fled, self.left_behind = np.zeros((2, stage.slots, stage.trials), bool)
+        self._going_on = np.zeros(stage.trials, bool)
+        """Whether the round in hand still has actions to come."""
 
-        self.line = np.arange(2 * stage.trials).repeat(np.tile([a_size, everyone - a_size], stage.trials))
-        """Each row's side in its trial, as `2 * trial + side`."""
-        self.standing = np.tile(np.array([a_size, everyone - a_size], np.int8), stage.trials)
-        """How many of each line are not down."""
-        self.first_pass, self.last_pass = np.full((2, everyone * stage.trials + 1), _DONE, np.int16)
-        """The passes of this round in which each row acts. The extra row is `NOBODY`, who never does."""
-
-    def play(self, trials: Ints) -> Verdict:
-        """Fight until a side is down or the rounds run out, then settle what is pending."""
+    def play(self, trials: Ints) -> None:
+        """Fight until a side is beaten or the rounds run out, then settle what is pending."""
         stage = self.stage
-        stage.cast.fallen.clear()
-        rounds = np.zeros(stage.trials, np.int32)
-        fighting = trials
+        self._judge(trials)
+        fighting, idle = self._undecided(trials), trials[:0]
         for number in range(1, stage.setup.max_rounds + 1):
-            stage.cast.heading(f"{self.name}, round {number}" if self.name else f"Round {number}")
-            rounds[fighting] = number
-            if not len(fighting := self.round(fighting, (self.name, number))):
+            if not len(fighting):
                 break
-        a_down, b_down = self.standing[::2] == 0, self.standing[1::2] == 0
+            stage.cast.heading(f"{self.name}, round {number}" if self.name else f"Round {number}")
+            self.rounds[fighting] = number
+            if len(idle):
+                busy = np.setdiff1d(fighting, idle, assume_unique=True)
+                idle = np.union1d(self._idle_round(idle, number), self._round(busy, number))
+            else:
+                idle = self._round(fighting, number)
+            fighting, idle = self._undecided(fighting), self._undecided(idle)
+
         stage.cast.heading(f"{self.name}, afterwards" if self.name else "After the fight")
-        stage.cast.clock += 1
-        self.rules.settle(stage.figures(stage.rows(trials), (self.name, "settle")))
-        return Verdict(b_down & ~a_down, a_down & ~b_down, a_down | b_down, rounds)
+        if stage.has(verbs.settle):
+            stage.serve(verbs.settle, self._everyone(trials), salt(self.name, "settle"))
+        self._leave_behind()
+        stage.cast.columns["_down"].written = None
 
-    def round(self, trials: Ints, moment: object) -> Ints:
-        """Play a round of these trials, and give those that go on to another."""
+    def _round(self, trials: Ints, number: int) -> Ints:
+        """Play a round of these trials, and give those in which nobody had an action."""
+        if not len(trials):
+            return trials
+        stage, lines, moment = self.stage, self.lines, (self.name, number)
+        front = lines.form(trials)
+        rows = stage.rows(front, trials)
+        self._going_on[trials] = True
+        if stage.has(verbs.begin_round):
+            stage.serve(verbs.begin_round, rows, salt(moment, "begin"))
+            self._take_stock()
+
+        turns = Turns(stage, trials, front, rows, moment)
+        idle = turns.idle
+        self._take_stock()
+        if number == 1 and self.plan.surprise != "none":
+            turns.only_for(lines.sides["ab".index(self.plan.surprise)])
+        for actors, own_trials, action in turns.each(lines.stands, self._going_on):
+            stage.act(actors, lines.targets(actors, own_trials, action), action)
+            self._take_stock()
+
+        if stage.has(verbs.end_round):
+            stage.serve(verbs.end_round, self._everyone(trials), salt(moment, "end"))
+            self._take_stock()
+        self._withdraw(trials)
+        self._test_morale(trials, moment)
+        return idle
+
+    def _idle_round(self, trials: Ints, number: int) -> Ints:
+        """After a round without actions. If this one has none, rolls nothing and changes nothing, so will all."""
         stage = self.stage
-        front: Front = (
-            OneOnOne(trials)
-            if stage.slots == 2
-            else Lines(stage, trials, self.line, self.sides, self.front, self.focus)
-        )
-        figures = stage.figures(front.rows, moment)
-        self.rules.begin_round(figures.at("begin"))
-        rank, actions, first_pass = self.rules.order(figures)
-        last_pass = first_pass + actions - 1
-        self.last_pass[front.rows] = np.asarray(last_pass, np.int16)
-        if staggered := isinstance(first_pass, np.ndarray):
-            self.first_pass[front.rows] = np.asarray(first_pass, np.int16)
-        self.reckon(front)
+        rows = stage.rows(np.ones((stage.slots, 1), bool), trials)
 
-        turn_order = front.in_order(rank, figures.keys, salt(moment, "ties"))
-        turns = [(rows, stage.keys.take(rows)) for rows in turn_order]
-        for this_pass in range(np.min(first_pass), np.max(last_pass) + 1):
-            for rows, keys in turns:
-                ready = self.last_pass.take(rows) >= this_pass
-                if staggered:
-                    ready &= self.first_pass.take(rows) <= this_pass
-                rows, keys = only(ready, rows, keys)
-                if len(rows):
-                    action = this_pass - (self.first_pass.take(rows) if staggered else first_pass)
-                    self.act(front, rows, keys, moment, action)
+        def fields() -> list[Array]:
+            return [column.at(rows).reshape(-1, len(trials)) for column in stage.cast.columns.values()]
 
-        if len(trials := self.undecided(trials)):
-            stage.cast.clock += 1
-            self.rules.end_round(stage.figures(stage.rows(trials), (moment, "end")))
-        return self.undecided(trials) if self.reckon(front) else trials
+        before, stage.rolled = fields(), np.zeros(stage.trials, bool)
+        idle = self._round(trials, number)
+        is_stuck = np.isin(trials, idle) & ~stage.rolled[trials] & (self.verdict[trials] == Verdict.UNDECIDED)
+        stage.rolled = None
+        for old, new in zip(before, fields(), strict=True):
+            is_stuck &= (old == new).all(axis=0)
+        self.verdict[trials[is_stuck]] = Verdict.STALEMATE
+        stage.tell("can never act again, and nor can anyone else", trials[is_stuck])
+        return idle
 
-    def act(self, front: Front, rows: Ints, keys: Bits, moment: object, action: Ints | int) -> None:
-        """Each of these figures takes his `action`-th action of the round. Both he and his target roll his dice."""
+    def _everyone(self, trials: Ints) -> Ints:
+        return self.stage.rows(self.came.take(trials, axis=1), trials)
+
+    def _undecided(self, trials: Ints) -> Ints:
+        return trials.compress(self.verdict.take(trials) == Verdict.UNDECIDED)
+
+    def _take_stock(self) -> None:
+        """When a front line has nobody standing, the round's other actions are lost."""
+        if len(changed := self.lines.take_stock()):
+            self._judge(changed)
+            a, b = self.lines.front_standing.take(changed, axis=1)
+            self._going_on[changed.compress((a == 0) | (b == 0))] = False
+
+    def _judge(self, trials: Ints) -> None:
+        """A side with nobody standing is beaten. A verdict is never changed."""
+        trials = self._undecided(trials)
+        a_is_beaten, b_is_beaten = (self.lines.standing.take(trials, axis=1) == 0).view(np.int8)
+        self.verdict[trials] = a_is_beaten * Verdict.B_WINS + b_is_beaten * Verdict.A_WINS
+
+    def _withdraw(self, trials: Ints) -> None:
+        """On both sides at once, each who is still standing flees if his state is as bad as he will bear."""
+        setup = self.stage.setup
+        if timid := [(group.withdraws_at, slots) for group, slots in setup.slots() if group.withdraws_at]:
+            trials = self._undecided(trials)
+            states = self.stage.cast.array("_state").take(trials, axis=1)
+            leaving = np.zeros(states.shape, bool)
+            for state, slots in timid:
+                leaving[slots] = states[slots] >= setup.rules.states.index(state)
+            self._flee(leaving, trials, "withdraws")
+
+    def _test_morale(self, trials: Ints, moment: object) -> None:
+        """On both sides at once. When a side that has lost enough fails, all who stand flee."""
+        if all(tactics.breaks_at is None for tactics in self.plan.tactics):
+            return
+        stage, trials = self.stage, self._undecided(trials)
+        began = self.lines.by_side(self.came.take(trials, axis=1))
+        lost = (began - self.lines.standing.take(trials, axis=1)) / began
+        leaving = np.zeros((stage.slots, len(trials)), bool)
+        for side, (slots, tactics) in enumerate(zip(self.lines.sides, self.plan.tactics, strict=True)):
+            if tactics.breaks_at is not None:
+                tests = lost[side] >= tactics.breaks_at - 1e-9
+                holds = fraction(draw(stage.trial_keys.take(trials), salt(moment, "morale", side))) < tactics.holds
+                leaving[slots] = self.broke[side, trials] = tests & ~holds
+                if stage.rolled is not None and tactics.holds < 1:
+                    stage.rolled[trials] |= tests
+                if stage.cast.record and tests.any():
+                    name = self.plan.name_of("ab"[side])
+                    stage.cast.record.noted(
+                        name, "tests its morale and holds" if holds.any() else "fails its morale and breaks"
+                    )
+        self._flee(leaving, trials, "flees")
+
+    def _flee(self, leaving: Bools, trials: Ints, words: str) -> None:
+        rows = self.stage.rows(leaving & self.lines.stands.take(trials, axis=1), trials)
+        self.stage.tell(words, rows)
+        self.fled.ravel()[rows] = True
+        self.lines.withdraw(rows)
+        self._take_stock()
+
+    def _leave_behind(self) -> None:
+        """Those of a side that lost who are down, alive and have not fled."""
         cast = self.stage.cast
-        if isinstance(action, np.ndarray):
-            keys, action = branch(keys, salt("action"), action), 0
-        foes = front.targets(rows, keys, salt(moment, action, "target"))
-        cast.clock += 1
-        self.rules.act(cast.view(rows, keys, salt(moment, action)), cast.view(foes, keys, salt(moment, action, "foe")))
-        self.reckon(front)
-
-    def reckon(self, front: Front) -> bool:
-        """Take out the newly fallen, if any. When a front line is all down, the round's other actions are lost."""
-        fallen = self.stage.cast.fallen
-        if not fallen:
-            return False
-        rows = np.concatenate(fallen)
-        fallen.clear()
-        np.subtract.at(self.standing, self.line.take(rows), np.int8(1))
-        self.last_pass[rows] = _DONE
-        self.last_pass[self.stage.rows(front.broken_by(rows))] = _DONE
-        return True
-
-    def undecided(self, trials: Ints) -> Ints:
-        """The trials in which both sides still have someone standing."""
-        a, b = self.standing.reshape(-1, 2).take(trials, 0).T
-        return trials.compress((a > 0) & (b > 0))
+        helpless = cast.array("_present") & cast.array("_down") & ~cast.array("_dead")
+        for slots, tactics, lost in zip(
+            self.lines.sides, self.plan.tactics, (Verdict.B_WINS, Verdict.A_WINS), strict=True
+        ):
+            self.left_behind[slots] = helpless[slots] & (self.verdict == lost)
+            if tactics.if_beaten == "killed" or cast.record:
+                rows = self.left_behind[slots].ravel().nonzero()[0] + slots.start * cast.trials
+                self.stage.tell(f"is left behind, and {tactics.if_beaten}", rows)
+                if tactics.if_beaten == "killed":
+                    cast.columns["_dead"].put(rows, True)

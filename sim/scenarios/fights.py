@@ -1,50 +1,65 @@
 """Duels and battles."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from sim.arrays import Bools, Ints
-from sim.dice import Watcher
-from sim.systems import key
 
-from .cell import Piece, Scenario, Setup
-from .fates import Fates, fate_measures, recover
+from .cell import Scenario, Setup
+from .fates import give_care, own_metrics, read_own_metrics, recover
 from .fight import Fight, Verdict
 from .measures import Measure, Sample, Who, distribution
+from .outcome import Outcome, figure_measures, own_measure
 from .stage import Stage
+from .tactics import BattlePlan
 
-MOST_A_SIDE = 100
 
+@dataclass(frozen=True)
+class FightOutcome(Outcome):
+    """See `Fight` for each of these."""
 
-class Outcome(NamedTuple):
-    verdict: Verdict
+    verdict: Ints
+    rounds: Ints
+    broke: Bools
+    fled: Bools
+    left_behind: Bools
     hurt_at: Ints
-    fates: Fates
 
 
-def _play(fight: Fight) -> Outcome:
-    stage = fight.stage
-    stage.make_everyone()
-    verdict = fight.play(np.arange(stage.trials))
-    hurt_at = stage.cast.columns["hurt_at"].reshape(-1, stage.slots).T
-    return Outcome(verdict, hurt_at, recover(stage.setup, stage.everyone("recovery"), stage.setup.figures))
+class OneFight(Scenario):
+    def play(self, stage: Stage) -> FightOutcome:
+        stage.make_everyone()
+        fight = Fight(stage)
+        fight.play(np.arange(stage.trials))
+        hurt_at = stage.cast.array("_hurt_at").copy()
+        give_care(stage, fight.came, fight.left_behind)
+        fates = recover(stage, np.arange(stage.slots * stage.trials), "")
+        how_it_went = fight.verdict, fight.rounds, fight.broke, fight.fled, fight.left_behind, hurt_at
+        return FightOutcome(fates, read_own_metrics(stage), *how_it_went)
 
+    def share(
+        self, who: Who, what: str, words: str, read: Callable[[FightOutcome], Any], which: int | str = ""
+    ) -> Measure:
+        return Measure(who, what, lambda outcome: Sample(read(outcome)), words, f"of {self.noun}", which=which)
 
-def _verdict_measures(setup: Setup) -> list[Measure]:
-    def share(who: Who, what: str, words: str, read: Callable[[Verdict], Bools]) -> Measure:
-        return Measure(who, what, lambda outcome: Sample(read(outcome.verdict)), words, f"of {setup.scenario.noun}")
+    def fight_measures(self, setup: Setup) -> Iterator[Measure]:
+        def ends(*verdicts: Verdict) -> Callable[[FightOutcome], Any]:
+            return lambda outcome: np.logical_or.reduce([outcome.verdict == each.value for each in verdicts])
 
-    def rounds(outcome: Outcome) -> Sample:
-        return distribution(outcome.verdict.rounds[None], outcome.verdict.ended[None], setup.max_rounds)
+        def rounds(outcome: FightOutcome) -> Sample:
+            has_a_loser = ends(Verdict.A_WINS, Verdict.B_WINS, Verdict.BOTH_BEATEN)(outcome)
+            return distribution(outcome.rounds[None], has_a_loser[None], setup.max_rounds)
 
-    return [
-        share(Who("a", words="a"), "win", "a wins", lambda verdict: verdict.a_wins),
-        share(Who("b", words="b"), "win", "b wins", lambda verdict: verdict.b_wins),
-        share(Who(), "draw", "nobody wins", lambda verdict: ~(verdict.a_wins | verdict.b_wins)),
-        share(Who(), "stalled", "max_rounds runs out", lambda verdict: ~verdict.ended),
-        Measure(
+        for side, verdict in (("a", Verdict.A_WINS), ("b", Verdict.B_WINS)):
+            name = setup.battle.name_of(side)
+            yield self.share(Who(side, words=name), "win", f"{name} wins", ends(verdict))
+        yield self.share(Who(), "draw", "nobody wins", ends(Verdict.UNDECIDED, Verdict.BOTH_BEATEN, Verdict.STALEMATE))
+        yield self.share(Who(), "stalled", "max_rounds runs out", ends(Verdict.UNDECIDED))
+        yield self.share(Who(), "stalemate", "nobody can act any more", ends(Verdict.STALEMATE))
+        yield Measure(
             Who(),
             "rounds",
             rounds,
@@ -53,19 +68,22 @@ def _verdict_measures(setup: Setup) -> list[Measure]:
             kind="distribution",
             most=setup.max_rounds,
             percentiles=(50, 90),
-        ),
-    ]
+        )
+        for metric in own_metrics(setup):
+            if metric.of_fights:
+                yield own_measure(setup, metric, Who(), slice(1))
+
+    def group_measures(self, setup: Setup) -> Iterator[Measure]:
+        for group, slots in setup.slots():
+            yield from figure_measures(setup, group.who, slots)
 
 
-class Duel(Scenario):
+class Duel(OneFight):
     noun = "duels"
-
-    def play(self, pieces: Sequence[Piece], watcher: Watcher | None = None) -> Outcome:
-        return _play(Fight(Stage(pieces, watcher)))
 
     def measures(self, setup: Setup) -> list[Measure]:
         first_blood = Measure(Who(), "first_blood_wins", _first_blood, "whoever draws first blood wins", "of duels")
-        return [*_verdict_measures(setup), first_blood, *fate_measures(setup)]
+        return [*self.fight_measures(setup), first_blood, *self.group_measures(setup)]
 
     def headline(self, setup: Setup) -> list[str]:
         return [
@@ -75,35 +93,37 @@ class Duel(Scenario):
         ]
 
 
-def _first_blood(outcome: Outcome) -> Sample:
-    (a, b), verdict = (outcome.hurt_at - 1).astype(np.uint32), outcome.verdict  # never hurt is last of all
-    return Sample((verdict.a_wins & (b < a)) | (verdict.b_wins & (a < b)), (verdict.a_wins | verdict.b_wins) & (a != b))
+def _first_blood(outcome: FightOutcome) -> Sample:
+    a, b = (outcome.hurt_at - 1).astype(np.uint32)  # never hurt is last of all
+    a_wins, b_wins = outcome.verdict == Verdict.A_WINS.value, outcome.verdict == Verdict.B_WINS.value
+    return Sample((a_wins & (b < a)) | (b_wins & (a < b)), (a_wins | b_wins) & (a != b))
 
 
-class Battle(Scenario):
+class Battle(OneFight, BattlePlan):
     noun = "battles"
     grouped = True
 
-    targeting: Literal["random", "focus"] = key(
-        "random", "`random`: any standing foe in the front line; `focus`: its first"
-    )
-    front: int = key(MOST_A_SIDE, "The most figures of a side who fight at once", ge=1, le=MOST_A_SIDE)
-
-    def play(self, pieces: Sequence[Piece], watcher: Watcher | None = None) -> Outcome:
-        return _play(Fight(Stage(pieces, watcher), front=self.front, focus=self.targeting == "focus"))
-
     def measures(self, setup: Setup) -> list[Measure]:
-        def any_dead(side: str) -> Measure:
-            slots = np.repeat([group.side == side for group in setup.groups], [group.size for group in setup.groups])
-            return Measure(
-                Who(side, words=side),
-                "any_dead",
-                lambda outcome: Sample(outcome.fates.dead[slots].any(axis=0)),
-                f"someone on side {side} dies",
-                "of battles",
-            )
+        sides = [measure for side in "ab" for measure in self.side_measures(setup, side)]
+        return [*self.fight_measures(setup), *sides, *self.group_measures(setup)]
 
-        return [*_verdict_measures(setup), any_dead("a"), any_dead("b"), *fate_measures(setup)]
+    def side_measures(self, setup: Setup, side: str) -> Iterator[Measure]:
+        slots, name = setup.side(side), getattr(self, side).name or f"side {side}"
+        who = Who(side, words=name)
+
+        def all_ready_by(day: int) -> Callable[[FightOutcome], Any]:
+            return lambda outcome: (outcome.fates.days_out[slots] <= day).all(axis=0)
+
+        yield self.share(
+            who, "any_dead", f"someone on {name} dies", lambda outcome: outcome.fates.dead[slots].any(axis=0)
+        )
+        yield self.share(who, "broke", f"{name} breaks", lambda outcome: outcome.broke["ab".index(side)])
+        for day in setup.ready_days:
+            yield self.share(
+                who, "all_ready_by", f"all of {name} are alive and well by day {day}", all_ready_by(day), day
+            )
+        yield from figure_measures(setup, Who(side, words=f"the average member of {name}"), slots, with_states=False)
 
     def headline(self, setup: Setup) -> list[str]:
-        return ["a.win", "rounds_mean", "a.any_dead", *(f"{group.name}.dead" for group in setup.groups)]
+        fates = [f"{group.name}.{what}" for group in setup.groups for what in ("dead", "left_behind")]
+        return ["a.win", "rounds_mean", "a.any_dead", *fates]

@@ -1,19 +1,15 @@
 """An injury case: one harm to a fresh figure, then recovery."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import numpy as np
 
-from sim.dice import Watcher
-from sim.systems.sheets import Options, Sheets
+from sim.dice.keys import salt
 
-from .cell import Piece, Scenario, Setup
-from .fates import Fates, fate_measures, recover
+from . import verbs
+from .cell import Scenario, Setup
+from .fates import read_own_metrics, recover
 from .measures import Measure
+from .outcome import Outcome, figure_measures
 from .stage import Stage
-
-
-class Outcome(NamedTuple):
-    fates: Fates
 
 
 class Injury(Scenario):
@@ -21,23 +17,21 @@ class Injury(Scenario):
     sides = ("target",)
     fights = False
 
-    def play(self, pieces: Sequence[Piece], watcher: Watcher | None = None) -> Outcome:
-        stage = Stage(pieces, watcher)
+    def play(self, stage: Stage) -> Outcome:
         stage.make_everyone()
         stage.cast.heading("The injury")
-        target = stage.everyone("injury")
-        harm = Sheets(Options([piece.cell.harm for piece in pieces], stage.piece), target.rows)
-        stage.setup.rules.injure(target, harm, stage.setup.care)
-        return Outcome(recover(stage.setup, stage.everyone("recovery"), slots=1))
+        everyone = np.arange(stage.trials)
+        stage.serve(verbs.injure, everyone, salt("injure"))
+        return Outcome(recover(stage, everyone, ""), read_own_metrics(stage))
 
     def measures(self, setup: Setup) -> list[Measure]:
-        return list(fate_measures(setup))
+        return list(figure_measures(setup, setup.groups[0].who, slice(1)))
 
     def headline(self, setup: Setup) -> list[str]:
         return ["hurt", "down", "dead", "ready_by.30", "downtime_mean"]
 
     def block_size(self, setup: Setup) -> int:
-        return 2**17
+        return 2**19
 
     def effort(self, setup: Setup) -> float:
         return 0.5

@@ -7,14 +7,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints, Numbers
+from sim.arrays import Array, Bools, Floats, Ints
 
 
 class Sample(NamedTuple):
     """A measure over some trials. Its value is all the `amount` over all the `weight`."""
 
-    amount: Numbers
-    weight: Numbers | int = 1
+    amount: Array
+    weight: Array | int = 1
     """How many things each trial counts: 0 where the measure does not apply to it."""
     each: Floats | None = None
     """For a distribution, a row for each figure: NaN where not counted, infinite where the horizon cut it short."""
@@ -26,14 +26,14 @@ class Sample(NamedTuple):
             None if self.each is None else self.each[:, trials],
         )
 
-    def by_trial(self) -> Numbers:
+    def by_trial(self) -> Array:
         """Each trial's own value, or NaN where it has none."""
         if isinstance(self.weight, int) and self.weight == 1:
             return self.amount
         return np.divide(self.amount, self.weight, out=np.full(len(self.amount), np.nan), where=self.weight > 0)
 
 
-def over_figures(amount: Numbers, counted: Bools | None = None) -> Sample:
+def over_figures(amount: Array, counted: Bools | None = None) -> Sample:
     """A sample from an array with a row for each figure and a column for each trial."""
     if counted is None:
         return Sample(_added(amount), len(amount))
@@ -46,7 +46,7 @@ def distribution(values: Floats | Ints, counted: Bools, most: float) -> Sample:
     return Sample(amount, weight, np.where(counted, values, np.nan))
 
 
-def _added(rows: Numbers) -> Numbers:
+def _added(rows: Array) -> Array:
     return rows[0] if len(rows) == 1 else rows.sum(axis=0)
 
 

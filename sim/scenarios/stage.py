@@ -1,59 +1,191 @@
-"""The figures of a block of trials, and the dice that belong to each."""
+"""A block of trials in play: its figures, their dice, and the calls of the rules on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from types import CodeType
+from typing import Any
 
 import numpy as np
 
-from sim.arrays import Ints
-from sim.dice import Watcher
+from sim.arrays import Array, Bits, Bools, Ints
+from sim.batch import Batch, Column, Numbers, Slow, array_of, records_at, unpacked
+from sim.dice import Luck, Record
 from sim.dice.keys import branch, salt, trial_keys
-from sim.systems.figures import Cast, Figures
-from sim.systems.sheets import Options
+from sim.systems import System
+from sim.systems.cast import Cast, TakeTurns
+from sim.systems.fields import Field
+from sim.systems.figure import fields_of
 
-from .cell import Group, Piece
+from . import verbs
+from .cell import Cell, Group, Piece
+
+Verb = Callable[..., Any]
+Moment = np.uint64 | Bits
+"""A salt for when a call is made: one for all its rows, or one for each."""
+
+_CHUNK = 2**17
+"""Rows in one batched call: enough to pay for walking the rules, and few enough to stay in the processor's cache."""
+
+
+@dataclass
+class Lessons:
+    """What has been found out about some rules by playing them. It changes the speed, and never the results."""
+
+    slow: dict[CodeType, Slow] = field(default_factory=dict)
+    take_turns: set[Any] = field(default_factory=set)
+    """The verbs that look at other figures."""
 
 
 class Stage:
-    """Each figure of the setup has a slot, and its row in a trial is `trial * slots + slot`."""
+    """Trials from cells of one shape. With a `record`, or `singly`, Python itself plays them."""
 
-    def __init__(self, pieces: Sequence[Piece], watcher: Watcher | None) -> None:
+    def __init__(self, pieces: Sequence[Piece], lessons: Lessons, record: Record | None, singly: bool) -> None:
+        self.pieces, self.lessons, self._singly = pieces, lessons, singly or record is not None
         self.setup = setup = pieces[0].cell.setup
-        self.trials = sum(piece.stop - piece.start for piece in pieces)
-        self.piece = np.arange(len(pieces)).repeat([piece.stop - piece.start for piece in pieces])
-        """Which piece each trial is from."""
+        self.sizes = np.array([piece.stop - piece.start for piece in pieces])
+        self.trials, self.slots = int(self.sizes.sum()), setup.figures
 
-        keys = np.concatenate([trial_keys(cell.seed, np.arange(start, stop)) for cell, start, stop in pieces])
-        slots = list(_slots(setup.groups))
-        self.keys = np.stack([branch(keys, salt(*identity)) for _, identity, _ in slots], axis=1).ravel()
-        self.slots = len(slots)
+        self.trial_keys = np.concatenate(
+            [trial_keys(cell.seed, np.arange(start, stop)) for cell, start, stop in pieces]
+        )
+        identities, names = zip(*_slots(setup.groups), strict=True)
+        self.keys = np.concatenate([branch(self.trial_keys, salt(*identity)) for identity in identities])
 
-        sheets = [sheet for piece in pieces for sheet in piece.cell.sheets]
-        kinds = np.stack([self.piece * len(setup.groups) + group for group, _, _ in slots], axis=1).ravel()
-        self.cast = Cast(setup.rules.figures, setup.rules.states, Options(sheets, kinds), watcher)
-        if watcher:
-            watcher.cast([name for _, _, name in slots] * self.trials)
+        figure, first_of_b = setup.rules.figure, sum(group.size for group in setup.groups if group.side != "b")
+        columns = {name: self._column(field) for name, field in fields_of(figure).items()}
+        self.cast = Cast(figure, columns, setup.rules.states, names, first_of_b, record)
+        self.batch = Batch(lessons.slow)
+        self.batch.tables = [self.cast]
+        self.rolled: Bools | None = None
+        """Set this to a flag for each trial, and it marks those in which a rule rolls."""
+        self.last_rows: Ints = np.empty(0, np.intp)
 
-    def rows(self, trials: Ints, slots: range | None = None) -> Ints:
-        """The rows of these slots (by default all) in these trials, a trial at a time."""
-        slots, first = slots or range(self.slots), trials * self.slots
-        if len(slots) > 4:  # numpy is slow along a short last axis, and so is a Python loop along a long one
-            return np.add.outer(first, slots).ravel()
-        return np.stack([first + slot for slot in slots], axis=1).ravel()
+    def _column(self, field: Field) -> Column:
+        """A field of every figure, before he is made."""
+        size, groups = self.slots * self.trials, self.setup.groups
+        if field.name == "_state":
+            column = Column(field, size, self.setup.rules.states[0])
+            for state in self.setup.rules.states:
+                column.encoded(state)
+            return column
 
-    def figures(self, rows: Ints, moment: object) -> Figures:
-        """These rows, each with his own dice for this moment."""
-        return self.cast.view(rows, self.keys.take(rows), salt(moment))
+        value_for = _FROM_THE_CELL.get(field.name)
+        if field.how.key and not field.how.rolled_from:
+            value_for = lambda cell, group: getattr(cell.sheets[group], field.name)  # noqa: E731
+        if value_for:
+            values = [[value_for(piece.cell, group) for piece in self.pieces] for group in range(len(groups))]
+        else:
+            values = [[field.how.default if field.length else field.accept(field.how.default)]] * len(groups)
+        if field.length:
+            items = [[[field.accept(each[at]) for each in row] for row in values] for at in range(field.length)]
+        else:
+            items = [values]
+        column = Column(field, size, items[0][0][0])
+        stored = np.array([[[column.encoded(each) for each in row] for row in item] for item in items])
+        column.load(
+            stored.repeat([group.size for group in groups], axis=1),
+            self.sizes if value_for else np.array([self.trials]),
+        )
+        return column
 
-    def everyone(self, moment: object) -> Figures:
-        return self.cast.view(np.arange(len(self.keys)), self.keys, salt(moment))
+    def rows(self, among: Bools, trials: Ints) -> Ints:
+        """In the study's order. `among` has a row for each slot, and a column for each of these trials."""
+        everyone = np.add.outer(np.arange(len(among)) * self.trials, trials).ravel()
+        return everyone if among.all() else everyone.compress(among.ravel())
+
+    def make(self, rows: Ints, moment: Moment) -> None:
+        cast = self.cast
+        cast.being_made = True
+        self.serve(verbs.make, rows, moment)
+        cast.being_made = False
+        if cast.made:
+            cast.made.match(cast, rows)
+        else:
+            cast.made = cast.copy(read_only="start is how he stood once he was made, and cannot be changed")
+            self.batch.tables = [cast, cast.made]
 
     def make_everyone(self) -> None:
         self.cast.heading("Rolling up")
-        self.setup.rules.make(self.everyone("make"))
+        self.make(np.arange(self.slots * self.trials), salt("make"))
+
+    def has(self, verb: Verb) -> bool:
+        """Whether the rules do anything at this verb."""
+        return getattr(type(self.setup.rules), verb.__name__) is not getattr(System, verb.__name__)
+
+    def serve(self, verb: Verb, rows: Ints, moment: Moment, *arguments: Any, answers: int = 0) -> list[Array]:
+        """Call a verb for some figures, one after another in the study's order, and give an array for each answer.
+
+        Until it is seen to look at another figure, the order cannot matter and all are served at once.
+        """
+        cast, lesson = self.cast, (verb, *arguments[:1])
+        cast.clock += 1
+        cast.serves_together = not (self._singly or self.slots == 1 or lesson in self.lessons.take_turns)
+        ends = [len(rows)] if cast.serves_together else rows.searchsorted(np.arange(1, self.slots + 1) * self.trials)
+        try:
+            found = [self._call(verb, rows, moment, part, None, arguments, answers) for part in _chunks(ends)]
+        except TakeTurns:
+            self.lessons.take_turns.add(lesson)
+            raise
+        cast.serves_together = False
+        return [each[0] if len(each) == 1 else np.concatenate(each) for each in zip(*found, strict=True)]
+
+    def act(self, rows: Ints, foes: Ints, moment: Moment) -> None:
+        """One action in each of some trials."""
+        self.cast.clock += 1
+        for part in _chunks([len(rows)]):
+            self._call(verbs.act, rows, moment, part, foes, (), 0)
+
+    def _call(
+        self, verb: Verb, rows: Ints, moment: Moment, part: slice, foes: Ints | None, more: Sequence[Any], answers: int
+    ) -> list[Array]:
+        """All the dice of a call are those of the figure that it is for."""
+        cast, self.last_rows = self.cast, rows[part]
+        lanes = self.batch.begin(len(self.last_rows))
+        cast.luck = Luck(self.keys, self.last_rows, moment[part] if moment.ndim else moment, lanes)  # type: ignore[index]
+        figures = [
+            records_at(cast, Numbers(each[part], lanes.layout, int, 0, len(self.keys) - 1), lanes)
+            for each in (rows, foes)
+            if each is not None
+        ]
+        result = self.batch.run(verb, [*figures, *more], lanes, self._singly)
+        if self.rolled is not None:
+            self.rolled[self.last_rows[cast.luck.who_rolled()] % self.trials] = True
+        if answers < 2:
+            return [array_of(result, lanes)] if answers else []
+        return [array_of(each, lanes) for each in unpacked(result, answers, lanes)]
+
+    def tell(self, text: str, rows: Ints) -> None:
+        """A line in the trace for each of these figures."""
+        for row in rows.tolist() if self.cast.record else ():
+            self.cast[row].note(text)
+
+    def close(self) -> None:
+        """Let go of the figures at once: they are in cycles, which Python would otherwise be slow to collect."""
+        for table in self.batch.tables:
+            table.columns = {}
 
 
-def _slots(groups: Sequence[Group]) -> Iterator[tuple[int, tuple[str, int, int], str]]:
-    """Each figure's group, identity and name.
+_FROM_THE_CELL: dict[str, Callable[[Cell, int], Any]] = {
+    "_rules": lambda cell, group: cell.setup.rules,
+    "_sheet": lambda cell, group: cell.sheets[group],
+    "_care": lambda cell, group: cell.setup.care_by_side.get(cell.setup.groups[group].side, cell.setup.care),
+    "_harm": lambda cell, group: cell.harm,
+    "_side": lambda cell, group: int(cell.setup.groups[group].side == "b"),
+}
+
+
+def _chunks(ends: Any) -> Iterator[slice]:
+    """Rows up to each of these ends in turn, in equal parts that are not too long."""
+    start = 0
+    for end in ends:
+        parts = -(-(end - start) // _CHUNK)
+        for part in range(parts):
+            yield slice(start + (end - start) * part // parts, start + (end - start) * (part + 1) // parts)
+        start = end
+
+
+def _slots(groups: Sequence[Group]) -> Iterator[tuple[tuple[str, int, int], str]]:
+    """Each figure's identity and name.
 
     His dice follow from his side, his group's place on it and his place in the group. So one more goon changes
     nobody else's luck, and a battle of one against one rolls the duel's dice.
@@ -62,4 +194,4 @@ def _slots(groups: Sequence[Group]) -> Iterator[tuple[int, tuple[str, int, int],
         place = sum(earlier.side == group.side for earlier in groups[:index])
         for member in range(group.size):
             name = group.name or group.side
-            yield index, (group.side, place, member), f"{name} {member + 1}" if group.size > 1 else name
+            yield (group.side, place, member), f"{name} {member + 1}" if group.size > 1 else name

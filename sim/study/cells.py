@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from sim.errors import InputError, nearest
 from sim.scenarios import SCENARIOS, Cell, Group, Setup
-from sim.scenarios.fights import MOST_A_SIDE
+from sim.scenarios.tactics import MOST_A_SIDE, BattlePlan
 from sim.systems import Model, System
 from sim.systems.model import table_of
 from sim.systems.registry import RULESETS
@@ -175,7 +175,8 @@ class Cells:
         parts = (scenario, rules, care, groups, header.max_rounds, header.horizon_days)
         identity = (id(scenario), id(rules), id(care), *parts[3:], type(harm))
         if is_new := identity not in self._setups:
-            self._setups[identity] = Setup(*parts)
+            battle = scenario if isinstance(scenario, BattlePlan) else BattlePlan()
+            self._setups[identity] = Setup(*parts, battle=battle)
         cell = Cell(self._setups[identity], sheets, harm, header.trials_wanted, header.seed, header.ruleset, labels)
         self.remarks.see_cell(cell, tables, layout)
         if is_new:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from sim.errors import nearest, quoted, suggestion
 from sim.scenarios import SCENARIOS, Scenario
-from sim.scenarios.fights import MOST_A_SIDE
+from sim.scenarios.tactics import MOST_A_SIDE
 from sim.systems import Entry, Model, System, key
 from sim.systems.model import MOST_DAYS, paths_of, table_of
 from sim.systems.registry import RULESETS

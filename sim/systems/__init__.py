@@ -1,10 +1,14 @@
 """Bodies of rules, and all that a ruleset of your own needs to import."""
 
-from sim.arrays import Bools, Floats, Ints, ceil_div, only
-from sim.dice import Named
+from typing import TYPE_CHECKING, NoReturn
 
-from .contract import Care, Extra, Order, System
-from .figures import Column, Figures
+from sim.errors import InputError
+
+from .blame import UPGRADE
+from .contract import Care, Order, System
+from .fields import lasting, rolled
+from .figure import Figure
+from .metrics import fight_metric, figure_metric
 from .model import Amount, Attribute, Bonus, Days, Dice, Entry, Model, key
 from .palladium import Palladium, Walker
 from .registry import register
@@ -15,27 +19,30 @@ __all__ = [
     "Amount",
     "Attribute",
     "Bonus",
-    "Bools",
     "Care",
-    "Column",
     "Days",
     "Dice",
     "Entry",
-    "Extra",
-    "Figures",
-    "Floats",
-    "Ints",
+    "Figure",
     "Model",
     "Mongoose",
-    "Named",
     "Order",
     "Palladium",
     "Shadowrun",
     "System",
     "Walker",
-    "ceil_div",
+    "fight_metric",
+    "figure_metric",
     "key",
-    "only",
+    "lasting",
     "register",
+    "rolled",
     "setting",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> NoReturn:
+        if name in ("Bools", "Column", "Extra", "Figures", "Floats", "Ints", "Named", "ceil_div", "only"):
+            raise InputError(f"{name} is gone; {UPGRADE}")
+        raise AttributeError(f"module 'sim.systems' has no attribute {name!r}")

@@ -3,12 +3,18 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NoReturn
 
-from sim.arrays import Ints
+from pydantic.fields import FieldInfo
 
-from .figures import Figures
+from .fields import BadDeclaration, Declared
+from .figure import Figure, sheet_of
 from .model import MOST_DAYS, Entry, Model, key
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(Model)
 
 CareLevel = Literal["intensive", "hospital", "doctor", "field", "rest"]
 
@@ -23,40 +29,57 @@ class Care(Model):
 class Order(NamedTuple):
     """Who acts when. A round is a series of passes, and in each the figures act once, highest `rank` first."""
 
-    rank: Ints
-    """Within a million of zero. Ties fall at random."""
-    actions: Ints | int = 1
+    rank: float
+    """Ties are drawn once a round."""
+    actions: int = 1
     """In how many passes running he acts."""
-    first_pass: Ints | int = 0
+    first_pass: int = 0
 
 
-class Extra(NamedTuple):
-    """A metric of a system's own, read from the column of the same name after recovery."""
-
-    words: str
-    share: bool = True
-    """A share of all figures, or else a mean among those who live."""
-    injury_only: bool = False
+class _Sheet:
+    def __get__(self, rules: "System | None", system: type["System"]) -> type[Entry]:
+        figure: Any = system.figure
+        return sheet_of(figure)
 
 
-class System(Model):
-    """A ruleset. Its fields are its settings and its methods are its rules.
+class _AsWritten(ModelMetaclass):
+    """Lets a system's class be written as any other: only its new settings are pydantic's business."""
 
-    Each verb gets `Figures` from many trials at once, and changes their columns.
+    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any], **named: Any) -> Any:
+        settings = {each for base in bases for each in getattr(base, "model_fields", ())}
+        constants = {each for base in bases for each in getattr(base, "__class_vars__", ())}
+        annotations = body.setdefault("__annotations__", {})
+        for each, value in list(body.items()):
+            if isinstance(value, Declared):
+                raise BadDeclaration(each, f"{each} belongs in the figure's class; a system has sim.setting(...)")
+            if each.startswith("__") or each == "model_config":
+                continue
+            if isinstance(value, FieldInfo):
+                annotations.setdefault(each, type(value.default))
+            elif each in settings and not hasattr(value, "__get__"):
+                body["defaults"] = {**body.get("defaults", {}), each: body.pop(each)}
+                annotations.pop(each, None)
+            elif each in constants or each.startswith("_") or each.isupper() or each not in annotations:
+                if each in settings:
+                    raise BadDeclaration(each, f"{each} is a setting, and no rule; set it with {each} = ...")
+                annotations[each] = ClassVar
+        return super().__new__(cls, name, bases, body, **named)
+
+
+class System(Model, metaclass=_AsWritten):
+    """A ruleset. Its fields are its settings, and its methods are its rules, each about one figure.
+
+    Name its `figure` and its `states`, and write `act` and `recover`. The other verbs are optional.
     """
 
-    family: ClassVar[str] = ""
-    """Rulesets of one family share their figures, so that one study can sweep over them."""
+    figure: ClassVar[type[Figure]]
     states: ClassVar[tuple[str, ...]]
-    """From `unhurt` to `dead`."""
-    sheet: ClassVar[type[Entry]]
-    """The keys of a figure in a study."""
-    figures: ClassVar[type[Figures]] = Figures
-    """The columns of a figure in play."""
+    """From unhurt to dead."""
     harms: ClassVar[Mapping[str, type[Model]]] = {}
     """The tables that can begin an injury case, by name."""
     care: ClassVar[type[Care]] = Care
-    extras: ClassVar[Mapping[str, Extra]] = {}
+    family: ClassVar[str] = ""
+    """Rulesets of one family share their figures, so that one study can sweep over them."""
     defaults: ClassVar[Mapping[str, Any]] = {}
     """Settings on which this ruleset differs from the ruleset that it extends."""
     ignores: ClassVar[Sequence[str]] = ()
@@ -66,44 +89,56 @@ class System(Model):
     assumed: ClassVar[Sequence[str]] = ()
     """Rulings of ours that are no setting."""
     not_modelled: ClassVar[Sequence[str]] = ()
+    sheet: ClassVar[_Sheet] = _Sheet()
+    """A figure's table in a study."""
 
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:
         defaults = [vars(ruleset).get("defaults", {}) for ruleset in reversed(cls.__mro__)]
         return reduce(merged, [*filter(None, defaults), super().expand(written)], {})
 
-    @abstractmethod
-    def make(self, figures: Any) -> None:
-        """Roll up new figures."""
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError(f"a rule cannot set self.{name}, which all trials share; keep it in a field of a figure")
 
-    def begin_round(self, front: Any) -> None:
-        """Anything that those about to fight must do before initiative."""
+    def make(self, me: Any) -> None:
+        """Finish a new figure, once his keys are set and rolled."""
 
-    @abstractmethod
-    def order(self, front: Any) -> Order:
-        """Roll initiative."""
+    def begin_round(self, me: Any) -> None:
+        """For both front lines, before initiative."""
 
-    @abstractmethod
-    def act(self, actor: Any, target: Any) -> None:
-        """One action by each actor, on the target in the same row."""
-
-    def end_round(self, figures: Any) -> None:
-        """Anything that befalls a figure, standing or not, after the round's last action."""
-
-    def settle(self, figures: Any) -> None:
-        """Finish what the fight left pending. In a campaign another fight may follow."""
+    def order(self, me: Any) -> float | Order:
+        """His initiative this round. The highest acts first."""
+        return 0
 
     @abstractmethod
+    def act(self, me: Any, foe: Any) -> None:
+        """One action. `foe` is the standing figure that the study's targeting picked."""
+
+    def end_round(self, me: Any) -> None:
+        """For every living figure, down, fled or in reserve, after every round."""
+
+    def settle(self, me: Any) -> None:
+        """For every living figure, once the fight is over. In a campaign another may follow."""
+
+    @abstractmethod
+    def recover(self, me: Any, care: Any, horizon_days: float) -> None:
+        """For the hurt who live: set `downtime`, and `dead` or `maimed`. Nothing counts after the horizon."""
+
     def injure(self, target: Any, harm: Any, care: Any) -> None:
-        """An injury case: do to each fresh figure what his table in `harms` says."""
-
-    @abstractmethod
-    def recover(self, patient: Any, care: Any, horizon_days: float) -> None:
-        """Set `dead`, `maimed` and `downtime` for the hurt who still live. Nothing happens after the horizon."""
+        """An injury case: do to a fresh figure what his table in `harms` says."""
 
     def review(self, sheets: Sequence[Any], harm: Any) -> Iterable[str]:
         """Look over a cell before it runs: yield what its reader should know, or raise `InputError`."""
         return ()
+
+
+class Chapter(System):
+    """Some of a ruleset's rules, with their settings. A ruleset inherits from all its chapters, side by side."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """A rule or a setting of another chapter."""
 
 
 def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,6 +23,8 @@ from .rows import Row
 
 MOST_ATTRIBUTE = 1000
 MOST_DAYS = 36_500
+INSTANT = 1e-9
+"""Days of grace on a deadline, since floats can put 0.1 + 1.1 just after 1.2."""
 
 
 class BadKey(InputError):

@@ -1,11 +1,11 @@
 """The `palladium` ruleset: hit points, S.D.C., armor, mega-damage, comas and healing."""
 
-import numpy as np
 import pytest
 from table import NEVER, Trial, assert_mean, trials
 
-from sim.systems.palladium.coma import coma_try
+from sim.systems import Palladium
 
+coma_try = Palladium().coma_try
 STRIKE, WAKE = "strike in melee, from 5", "wake from coma"
 VEST = {"rating": 12, "sdc": 10}
 
@@ -95,18 +95,18 @@ def test_a_tick_comes_straight_off_his_own_hit_points_unless_he_saves(roll, afte
     ],
 )
 def test_a_coma_try_is_two_of_three_percentile_rolls(level, percent, exact):
-    assert coma_try(percent, np.array([10])) == pytest.approx(exact, abs=5e-5)
+    assert coma_try(percent, 10) == pytest.approx(exact, abs=5e-5)
     study = case(16, {"level": level, "delay_hours": 9}, sdc=0)  # always a coma, with time for one try
     assert_mean(~trials(study, 20_000)["dead"], exact)
 
 
 @pytest.mark.parametrize(("pe", "bonus"), [(15, 0), (16, 4), (17, 5), (18, 6), (19, 8), (30, 30), (99, 30)])
 def test_endurance_adds_to_the_coma_chance(pe, bonus):
-    assert coma_try(18, np.array([pe])) == coma_try(18 + bonus, np.array([10]))
+    assert coma_try(18, pe) == coma_try(18 + bonus, 10)
 
 
 def test_a_coma_chance_stops_at_certainty():
-    assert coma_try(90, np.array([30])) == 1
+    assert coma_try(90, 30) == 1
 
 
 @pytest.mark.parametrize(("delay", "last_try"), [(0, 10), (2, 8), (2.5, 7), (9.5, 0)])

@@ -1,22 +1,18 @@
 """The `palladium` ruleset: hit points, S.D.C. and mega-damage, as published."""
 
+import math
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-import numpy as np
-
-from sim.arrays import Bools, Ints, ceil_div, only
-from sim.systems.figures import Column
-from sim.systems.model import Amount, Model
+from sim.systems.model import INSTANT, Amount, Model
 from sim.systems.settings import setting
-from sim.systems.sheets import Sheets
 
-from .coma import COMA_CHANCE, Percent, coma_try
-from .combat import MELEE_NEEDS, RANGED_NEEDS, Combat, Fighters
-from .gear import Attack
+from .codes import Pool
+from .coma import COMA_CHANCE, Percent, PercentileComa
+from .combat import MELEE_NEEDS, RANGED_NEEDS, Blow, Combat
+from .gear import Attack, Effect
 from .review import review_palladium
-from .sheet import PE, Figure, PalladiumCare
-
-UNHURT, WOUNDED, COMA, DEAD = range(4)
+from .sheet import Fighter, PalladiumCare
 
 
 class ChanceByCare(Model):
@@ -27,110 +23,114 @@ class ChanceByCare(Model):
     rest: Percent
 
 
-class Characters(Fighters):
-    """Every pool is counted in points of its owner's scale."""
+class Character(Fighter):
+    """Each pool is counted in points of its owner's scale."""
 
-    hit_points, full_hit_points = Column(np.int64), Column(np.int64)
-    sdc, full_sdc = Column(np.int64), Column(np.int64)
-    armor_sdc = Column(np.int64)
+    hit_points_left: int = 0
+    sdc_left: int = 0
+    armor_left: int = 0
 
 
-class Palladium(Combat):
+class Palladium(PercentileComa, Combat):
     """Palladium as published: armor, S.D.C. and hit points wear away, and mega-damage counts a hundredfold."""
 
+    figure = Character
     states = ("unhurt", "wounded", "coma", "dead")
-    figures = Characters
     ignores = ("hero", "triage", "ignores_penalties", "focus", "care.evacuate")
     assumed = (
         "Mega-damage is one step of scale.",
         "In an injury case the strike total is even over 5 to 20, or 8 to 20 at range.",
         "A tick comes once a round and ignores armor and scale.",
     )
-    not_modelled = ("Rolling with a blow, paired weapons and other combat moves", "Blood loss", "Running away")
+    not_modelled = ("Rolling with a blow, paired weapons and other combat moves", "Blood loss")
 
     scale_factor: int = setting(100, "What one step of scale multiplies a point by", basis="canon", ge=1, le=10**6)
     poison_target: Amount = setting(14, "The save that shrugs off a tick", basis="canon")
     coma_chance: ChanceByCare = setting(COMA_CHANCE, "The percent chance on each d100 of a coma try", basis="canon")
 
-    def make(self, figures: Characters) -> None:
+    def make(self, me: Character) -> None:  # type: ignore[override]
         """He has at least 1 hit point."""
-        super().make(figures)
-        hit_points = self.roll_pool(figures, figures.sheet.hit_points, "hit points")
-        figures.hit_points = figures.full_hit_points = np.maximum(hit_points, 1)
-        figures.sdc = figures.full_sdc = np.maximum(self.roll_pool(figures, figures.sheet.sdc, "S.D.C."), 0)
-        figures.armor_sdc = figures.sheet.armor.sdc
+        super().make(me)
+        me.hit_points_left = max(self.roll_pool(me, me.hit_points, "hit points"), 1)
+        me.sdc_left = max(self.roll_pool(me, me.sdc, "S.D.C."), 0)
+        me.armor_left = me.armor.sdc
 
-    def roll_pool(self, figures: Characters, pool: Sheets, what: str) -> Ints:
+    def roll_pool(self, me: Character, pool: Pool, name: str) -> int:
         """Its dice, and his PE as many times as it says."""
-        return figures.roll(pool.dice, what) + pool.times_pe * figures.baseline[PE]
+        return me.roll(pool.dice, name) + pool.times_pe * me.pe
 
-    def point(self, scale: Ints) -> Ints:
+    def point(self, scale: int) -> int:
         """What one point at this scale is worth at scale 0."""
-        return self.scale_factor ** scale.astype(np.int64)
+        return self.scale_factor**scale
 
-    def hit(self, target: Characters, damage: Ints, scale: Ints, strike: Ints) -> None:
+    def hit(self, me: Character, blow: Blow) -> None:
         """What gets past armor and hide comes off S.D.C., then hit points. Less than a point of his is nothing."""
-        damage = self.past_armor(target, damage * self.point(scale), strike) // self.point(target.sheet.scale)
-        glances = (damage > 0) & (strike <= target.sheet.natural_armor) & (target.sheet.natural_armor > 0)
-        target.note("takes it on his natural armor", glances)
-        target, damage = only((damage > 0) & ~glances, target, damage)
-        soaked = np.minimum(damage, target.sdc)
-        target.sdc -= soaked
-        self.lose_hit_points(target, damage - soaked)
+        damage = self.past_armor(me, blow.damage * self.point(blow.scale), blow.strike) // self.point(me.scale)
+        if damage <= 0:
+            return
+        if me.natural_armor and blow.strike <= me.natural_armor:
+            me.note("takes it on his natural armor")
+            return
+        soaked = min(damage, me.sdc_left)
+        me.sdc_left -= soaked
+        self.lose_hit_points(me, damage - soaked)
 
-    def past_armor(self, target: Characters, damage: Ints, strike: Ints) -> Ints:
+    def past_armor(self, me: Character, damage: int, strike: int) -> int:
         """Armor with S.D.C. left takes a strike of at most its rating, or any strike if it has a scale."""
-        armor, left = target.sheet.armor, target.armor_sdc
-        covers = (left > 0) & ((strike <= armor.rating) | (armor.scale > 0))
-        point = self.point(armor.scale)
-        taken = damage // point * covers
-        target.armor_sdc = np.maximum(left - taken, 0)
-        target.note("takes it on his armor, which has {left} left", covers, left=lambda: target.armor_sdc)
-        return np.where(covers, np.maximum(taken - left, 0) * point, damage)
+        if me.armor_left == 0 or (strike > me.armor.rating and me.armor.scale == 0):
+            return damage
+        point = self.point(me.armor.scale)
+        points = damage // point
+        held = min(points, me.armor_left)
+        me.armor_left -= held
+        me.note(f"takes it on his armor, which has {me.armor_left} left")
+        return (points - held) * point
 
-    def tick(self, target: Characters, damage: Ints, effect: Sheets) -> None:
+    def tick(self, me: Character, damage: int, effect: Effect) -> None:
         """Straight off hit points, unless he saves."""
-        save = target.d(20, "save") + target.sheet.save + target.pe_modifier
-        self.lose_hit_points(*only(save < self.poison_target, target, damage))
+        if me.d(20, "save") + me.save + me.pe_modifier < self.poison_target:
+            self.lose_hit_points(me, damage)
 
-    def lose_hit_points(self, target: Characters, damage: Ints) -> None:
+    def lose_hit_points(self, me: Character, damage: int) -> None:
         """A coma at 0 or fewer, and death below minus his PE."""
-        target.hit_points = left = target.hit_points - damage
-        target.note("has {sdc} S.D.C. and {left} hit points", sdc=lambda: target.sdc, left=left)
-        target.suffer(WOUNDED + (left <= 0) + (left < -target.baseline[PE]), down=left <= 0)
+        me.hit_points_left -= damage
+        me.note(f"has {me.sdc_left} S.D.C. and {me.hit_points_left} hit points")
+        if me.hit_points_left > 0:
+            me.state = "wounded"
+        else:
+            me.state = "coma" if me.hit_points_left >= -me.pe else "dead"
+            me.down = True
 
-    def strike_that_hit(self, target: Fighters, ranged: Bools) -> Ints:
+    def strike_that_hit(self, me: Fighter, ranged: bool) -> int:
         """Any total that would have hit, evenly."""
-        in_melee = target.d(21 - MELEE_NEEDS, "strike in melee, from 5", where=~ranged) + (MELEE_NEEDS - 1)
-        at_range = target.d(21 - RANGED_NEEDS, "strike at range, from 8", where=ranged) + (RANGED_NEEDS - 1)
-        return np.where(ranged, at_range, in_melee)
+        needs = RANGED_NEEDS if ranged else MELEE_NEEDS
+        return needs - 1 + me.d(21 - needs, "strike at range, from 8" if ranged else "strike in melee, from 5")
 
-    def recover(self, patient: Characters, care: PalladiumCare, horizon_days: float) -> None:
+    def recover(self, me: Character, care: PalladiumCare, horizon_days: float) -> None:
         """The delay, any hours in a coma, and the days that the slower pool needs."""
-        patient.downtime = care.delay_hours / 24
-        self.coma(patient[patient.state == COMA], care, horizon_days)
-        patient = patient[np.isfinite(patient.downtime)]
-        patient.downtime += self.healing_days(
-            patient.full_hit_points - patient.hit_points, patient.full_sdc - patient.sdc, care.level != "rest"
-        )
+        me.downtime = care.delay_hours / 24
+        if me.state == "coma":
+            self.coma(me, care, horizon_days + INSTANT)
+        hit_points, sdc = me.start.hit_points_left - me.hit_points_left, me.start.sdc_left - me.sdc_left
+        me.downtime += self.healing_days(hit_points, sdc, supervised=care.level != "rest")
 
-    def coma(self, patient: Characters, care: PalladiumCare, horizon_days: float) -> None:
+    def coma(self, me: Character, care: PalladiumCare, horizon_days: float) -> None:
         """One try after each hour of care. He wakes with 1 hit point, or dies PE hours after the injury."""
-        pe = patient.baseline[PE]
-        hour = care.delay_hours + patient.tries(coma_try(getattr(self.coma_chance, care.level), pe), "wake from coma")
-        wakes = hour <= pe
-        patient.note("wakes at hour {hour}", wakes, hour=hour)
-        patient.note("does not wake within {pe} hours", ~wakes, pe=pe)
-        patient.dead = ~wakes & (pe <= 24 * horizon_days)
-        patient.downtime = np.where(wakes, hour / 24, np.inf)
-        patient.hit_points = 1
+        chance = self.coma_try(getattr(self.coma_chance, care.level), me.pe)
+        hour = care.delay_hours + me.tries(chance, "wake from coma")
+        if hour <= me.pe:
+            me.note(f"wakes at hour {hour:g}")
+            me.hit_points_left, me.downtime = 1, hour / 24
+        else:
+            me.note(f"does not wake within {me.pe} hours")
+            me.dead, me.downtime = me.pe <= 24 * horizon_days, math.inf
 
-    def healing_days(self, hit_points: Ints, sdc: Ints, supervised: bool) -> Ints:
+    def healing_days(self, hit_points: int, sdc: int, supervised: bool) -> int:
         """Supervised: 2 hit points on each of two days, then 4, and 6 S.D.C. a day. Otherwise 2 and 4."""
         if not supervised:
-            return np.maximum(ceil_div(hit_points, 2), ceil_div(sdc, 4))
-        early = np.minimum(hit_points, 4)
-        return np.maximum(ceil_div(early, 2) + ceil_div(hit_points - early, 4), ceil_div(sdc, 6))
+            return max(math.ceil(hit_points / 2), math.ceil(sdc / 4))
+        early = min(hit_points, 4)
+        return max(math.ceil(early / 2) + math.ceil((hit_points - early) / 4), math.ceil(sdc / 6))
 
-    def review(self, sheets: Sequence[Figure], harm: Attack | None) -> Iterable[str]:
+    def review(self, sheets: Sequence[Any], harm: Attack | None) -> Iterable[str]:
         return review_palladium(self, sheets, harm)

@@ -1,42 +1,36 @@
 """How Palladium figures are rolled up and how they hit each other: all that the family's rulesets share."""
 
-from abc import abstractmethod
-from functools import lru_cache
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from sim.arrays import Bools, Ints, only
-from sim.systems.contract import Order, System
-from sim.systems.figures import Column, Figures
-from sim.systems.model import MOST_ATTRIBUTE, Bonus
+from sim.systems.contract import Chapter, Order
+from sim.systems.model import Bonus
 from sim.systems.settings import setting
-from sim.systems.sheets import Sheets
 
-from .gear import Attack
-from .sheet import ATTRIBUTES, PE, PP, PS, SPD, Figure, PalladiumCare
+from .gear import Attack, Weapon
+from .sheet import Fighter, PalladiumCare
 
 MELEE_NEEDS, RANGED_NEEDS = 5, 8
 
 
-class Fighters(Figures):
-    baseline = Column(np.int16, parts=4)
-    """His attributes as rolled."""
-    spd_modifier, ps_modifier, pe_modifier, pp_modifier = (Column(np.int16) for _ in range(4))
-    ticks = Column(np.int16)
-    """How many ticks of an effect he has yet to suffer."""
-    afflicted_by = Column()
-    """The row of the figure whose weapon has that effect."""
+class Blow(NamedTuple):
+    """An attack that has hit. Each ruleset's `hit` says what it does."""
+
+    damage: int
+    scale: int
+    strike: int
+    """The total that was rolled to strike."""
+    critical: bool = False
+    attacker: Any = None
+    """Nobody, in an injury case."""
 
 
-class Combat(System):
+class Combat(Chapter):
     family = "Palladium"
-    sheet = Figure
     harms = {"attack": Attack}
     care = PalladiumCare
     fight_keys = ("weapon", "attacks", "strike", "parry", "initiative", "auto_dodge")
 
-    scale_factor: int
     criticals: bool = setting(
         True, "A natural 20 strikes and doubles damage", basis="canon", readings=[False], fights_only=True
     )
@@ -48,132 +42,117 @@ class Combat(System):
         max_length=8,
     )
 
-    def make(self, figures: Any) -> None:
-        """Roll each attribute, at least 1."""
-        rolls = (figures.roll(getattr(figures.sheet, name), name.upper()) for name in ATTRIBUTES)
-        figures.baseline = scores = np.array([np.maximum(roll, 1) for roll in rolls], np.int16)
-        self.set_modifiers(figures, scores)
+    def make(self, me: Fighter) -> None:
+        """No attribute is below 1."""
+        me.spd, me.ps, me.pe, me.pp = max(me.spd, 1), max(me.ps, 1), max(me.pe, 1), max(me.pp, 1)
+        self.set_modifiers(me, me.baseline)
 
-    def modifier(self, score: Ints) -> Ints:
+    def modifier(self, score: int) -> int:
         """+1 for each two points above 14, from 16 and at most +8. A score below 8 has a penalty."""
-        return _modifiers(self.penalty_by_score)[PE].take(score)
+        if score < 8:
+            return self.penalty_by_score[score]
+        if score < 16:
+            return 0
+        return min((score - 14) // 2, 8)
 
-    def set_modifiers(self, figures: Fighters, scores: Ints) -> None:
-        """PP and PE use the usual modifier. PS gains a point for each above 15, and Spd gives only penalties."""
-        table = _modifiers(self.penalty_by_score)
-        figures.spd_modifier = table[SPD].take(scores[SPD])
-        figures.ps_modifier = table[PS].take(scores[PS])
-        figures.pe_modifier = table[PE].take(scores[PE])
-        figures.pp_modifier = table[PP].take(scores[PP])
+    def strength_modifier(self, score: int) -> int:
+        """PS gains a point for each above 15."""
+        return score - 15 if score >= 16 else self.modifier(score)
 
-    def order(self, front: Fighters) -> Order:
+    def speed_modifier(self, score: int) -> int:
+        """Spd gives only penalties."""
+        return min(self.modifier(score), 0)
+
+    def set_modifiers(self, me: Fighter, scores: Sequence[int]) -> None:
+        """Work out his four modifiers from these scores."""
+        spd, ps, pe, pp = scores
+        me.spd_modifier = self.speed_modifier(spd)
+        me.ps_modifier = self.strength_modifier(ps)
+        me.pe_modifier = self.modifier(pe)
+        me.pp_modifier = self.modifier(pp)
+
+    def order(self, me: Fighter) -> Order:
         """d20 + initiative + Spd modifier. They then take turns, an attack each, while they have any left."""
-        return Order(front.d(20, "initiative") + front.sheet.initiative + front.spd_modifier, front.sheet.attacks)
+        return Order(me.d(20, "initiative") + me.initiative + me.spd_modifier, actions=me.attacks)
 
-    def act(self, actor: Fighters, target: Fighters) -> None:
+    def act(self, me: Fighter, foe: Fighter) -> None:
         """One attack: strike, defence, damage, and the weapon's effect."""
-        ranged = actor.sheet.weapon.ranged
-        natural = actor.d(20, "strike")
-        strike = natural + actor.sheet.strike + actor.pp_modifier * ~ranged
-        critical = (natural == 20) if self.criticals else np.zeros(len(actor), bool)
-        on_target = critical | (strike >= RANGED_NEEDS) | ((strike >= MELEE_NEEDS) & ~ranged)
-        actor.note("misses {foe} with {strike}", ~on_target, foe=target, strike=strike)
-        actor.note("strikes at {foe} with {strike}", on_target, foe=target, strike=strike)
+        weapon = me.weapon
+        natural = me.d(20, "strike")
+        strike = natural + me.strike + (0 if weapon.ranged else me.pp_modifier)
+        critical = self.criticals and natural == 20
+        if strike < (RANGED_NEEDS if weapon.ranged else MELEE_NEEDS) and not critical:
+            me.note(f"misses {foe} with {strike}")
+            return
+        me.note(f"strikes at {foe} with {strike}")
+        if self.defend(foe, weapon, strike, critical) or not self.can_harm(weapon, foe):
+            return
+        self.afflict(foe, weapon)
+        if weapon.wounds:
+            self.hit(foe, Blow(self.damage(me, critical), weapon.scale, strike, critical, attacker=me))
 
-        hits = on_target & ~self.defend(target, strike, critical, ranged, on_target)
-        hits &= self.can_harm(actor.sheet.weapon, target, hits)
-        actor, target, strike, critical = only(hits, actor, target, strike, critical)
-        if len(actor):
-            self.afflict(actor, target)
-            actor, target, strike, critical = only(actor.sheet.weapon.wounds, actor, target, strike, critical)
-            self.hit(target, self.damage(actor, critical), actor.sheet.weapon.scale, strike)
-
-    def defend(self, target: Fighters, strike: Ints, critical: Bools, ranged: Bools, on_target: Bools) -> Bools:
+    def defend(self, me: Fighter, weapon: Weapon, strike: int, critical: bool) -> bool:
         """A free parry in melee, or an auto-dodge at range, stops a strike that it equals.
 
         Only a natural 20 stops a critical.
         """
-        defends = on_target & (~ranged | target.sheet.auto_dodge)
-        natural = target.d(20, "defence", where=defends)
-        defence = natural + target.sheet.parry + target.pp_modifier
-        if ranged.any():
-            defence += target.spd_modifier * ranged
-        stops = defends & ((critical & (natural == 20)) | (~critical & (defence >= strike)))
-        target.note("stops it with {defence}", stops, defence=defence)
+        if weapon.ranged and not me.auto_dodge:
+            return False
+        natural = me.d(20, "defence")
+        defence = natural + me.parry + me.pp_modifier + (me.spd_modifier if weapon.ranged else 0)
+        stops = natural == 20 if critical else defence >= strike
+        me.note(f"stops it with {defence}" if stops else f"does not stop it with {defence}")
         return stops
 
-    def can_harm(self, weapon: Sheets, target: Fighters, hits: Bools) -> Bools:
+    def can_harm(self, weapon: Weapon, me: Fighter) -> bool:
         """A figure with `vulnerable_to` is harmed only by a weapon with one of those tags."""
-        harms = np.ones(len(target), bool)
-        if target.sheet.vulnerable_to.distinct() != [None]:
-            for weaknesses, these in target.sheet.vulnerable_to.groups():
-                if weaknesses is not None:
-                    harms &= ~(these & weapon.tags.map(set(weaknesses).isdisjoint))
-        target.note("cannot be harmed by that weapon", hits & ~harms)
-        return harms
+        if me.vulnerable_to is None or any(tag in me.vulnerable_to for tag in weapon.tags):
+            return True
+        me.note("cannot be harmed by that weapon")
+        return False
 
-    def damage(self, actor: Fighters, critical: Bools) -> Ints:
+    def damage(self, me: Fighter, critical: bool) -> int:
         """The weapon's dice, + the PS modifier for a melee weapon of his own scale; at least 1; doubled if critical."""
-        damage = actor.roll(actor.sheet.weapon.damage, "damage") + actor.ps_modifier * actor.sheet.adds_strength
-        damage = np.maximum(damage, 1) << critical
-        actor.note("hits for {damage}", ~critical, damage=damage)
-        actor.note("lands a critical for {damage}", critical, damage=damage)
+        damage = max(me.roll(me.weapon.damage, "damage") + (me.ps_modifier if me.adds_strength else 0), 1)
+        if critical:
+            damage *= 2
+        me.note(f"lands a critical for {damage}" if critical else f"hits for {damage}")
         return damage
 
-    @abstractmethod
-    def hit(self, target: Any, damage: Ints, scale: Ints, strike: Ints) -> None:
-        """What a hit does, given its damage, the weapon's scale and the strike total."""
-
-    @abstractmethod
-    def tick(self, target: Any, damage: Ints, effect: Sheets) -> None:
-        """What one tick of an effect does."""
-
-    def afflict(self, actor: Fighters, target: Fighters) -> None:
+    def afflict(self, me: Fighter, weapon: Weapon) -> None:
         """A hit, injuring or not, starts the weapon's effect afresh."""
-        actor, target = only(actor.sheet.weapon.affliction.ticks > 0, actor, target)
-        if len(actor):
-            target.ticks = actor.sheet.weapon.affliction.ticks
-            target.afflicted_by = actor.rows
-            target.note("has {ticks} ticks to come", ticks=target.ticks)
+        if weapon.effect is not None:
+            me.affliction, me.ticks = weapon.effect, weapon.effect.ticks
+            me.note(f"has {me.ticks} more to suffer from its effect")
 
-    def end_round(self, figures: Fighters) -> None:
-        """Each living figure with ticks pending suffers one."""
-        if len(figures := figures[figures.ticks > 0]):
-            self.suffer_tick(figures, Sheets(figures.cast.sheets, figures.afflicted_by).weapon.affliction)
+    def end_round(self, me: Fighter) -> None:
+        """With ticks pending, he suffers one."""
+        if me.ticks:
+            self.suffer_tick(me)
 
-    def settle(self, figures: Fighters) -> None:
-        """Ticks still pending land on the living, down or not."""
-        while len(figures := figures[figures.ticks > 0]):
-            self.end_round(figures.at("tick", figures.ticks))
+    def settle(self, me: Fighter) -> None:
+        """Ticks still pending all land, for as long as he lives."""
+        while me.ticks and not me.dead:
+            self.suffer_tick(me)
 
-    def suffer_tick(self, figures: Fighters, effect: Sheets) -> None:
-        """The effect's dice, at least 1. Death ends the effect."""
-        living, effect = only(figures.alive, figures, effect)
-        self.tick(living, np.maximum(living.roll(effect.damage, "tick"), 1), effect)
-        figures.ticks = (figures.ticks - 1) * figures.alive
+    def suffer_tick(self, me: Fighter) -> None:
+        """The effect's dice, at least 1. Each ruleset's `tick` says what they do."""
+        effect = me.affliction
+        assert effect is not None
+        me.ticks -= 1
+        self.tick(me, max(me.roll(effect.damage, "tick"), 1), effect)
 
-    def injure(self, target: Fighters, harm: Sheets, care: PalladiumCare) -> None:
+    def injure(self, target: Fighter, harm: Attack, care: PalladiumCare) -> None:
         """A hit with the weapon's dice alone, then every tick of its effect."""
-        target, harm = only(self.can_harm(harm, target, np.ones(len(target), bool)), target, harm)
-        struck, weapon = only(harm.wounds, target, harm)
-        damage = np.maximum(struck.roll(weapon.damage, "damage"), 1)
-        self.hit(struck, damage, weapon.scale, self.strike_that_hit(struck, weapon.ranged))
-        target.ticks = ticks = harm.affliction.ticks
-        while ticks.any():
-            target, harm, ticks = only(ticks > 0, target, harm, ticks)
-            self.suffer_tick(target.at("tick", ticks), harm.affliction)
-            ticks = target.ticks
+        if not self.can_harm(harm, target):
+            return
+        self.afflict(target, harm)
+        if harm.wounds:
+            damage = max(target.roll(harm.damage, "damage"), 1)
+            self.hit(target, Blow(damage, harm.scale, self.strike_that_hit(target, harm.ranged)))
+        while target.ticks and not target.dead:
+            self.suffer_tick(target)
 
-    def strike_that_hit(self, target: Fighters, ranged: Bools) -> Ints:
+    def strike_that_hit(self, me: Fighter, ranged: bool) -> int:
         """The strike total of an injury case, for rules that read it."""
-        return np.zeros(len(target), np.int32)
-
-
-@lru_cache(maxsize=64)
-def _modifiers(penalties: tuple[int, ...]) -> Ints:
-    """The modifier for each attribute and score."""
-    score = np.arange(MOST_ATTRIBUTE + 1)
-    usual = np.clip((score - 14) // 2, 0, 8)
-    usual[:8] = penalties
-    by_attribute = {SPD: np.minimum(usual, 0), PS: np.where(score >= 16, score - 15, usual), PE: usual, PP: usual}
-    return np.array([by_attribute[attribute] for attribute in range(4)], np.int16)
+        return 0

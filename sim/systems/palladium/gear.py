@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field
 
-from sim.dice.expression import Number
 from sim.errors import InputError, nearest
 from sim.systems.model import Amount, Model, key
 
@@ -27,9 +26,6 @@ class Effect(Model):
     damage: Damage = key(..., "Dice for each tick")
     ticks: int = key(1, "How many times it does its damage", ge=1, le=1000)
     focus: AttributeName | None = key(None, "The attribute that it attacks first")
-
-
-NO_EFFECT = Effect.model_construct(damage=Number(0), ticks=0, focus=None)
 
 
 class Weapon(WeaponHeadings):
@@ -52,10 +48,6 @@ class Weapon(WeaponHeadings):
     @property
     def wounds(self) -> bool:
         return self.damage.bounds != (0, 0)
-
-    @property
-    def affliction(self) -> Effect:
-        return self.effect or NO_EFFECT
 
     def against(self, foe: Any) -> str | None:
         """A tag that is nearly one of his weaknesses is taken for a slip."""

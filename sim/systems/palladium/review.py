@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sim.dice import LARGEST
+from sim.arrays import LARGEST
 from sim.errors import InputError
 from sim.systems.model import MOST_ATTRIBUTE
 

@@ -1,13 +1,15 @@
-"""What a study says about a Palladium figure and his care."""
+"""A Palladium figure, as both rulesets have him, and his care."""
 
 from typing import Annotated, Literal
 
 from sim.systems.contract import Care
+from sim.systems.fields import rolled
+from sim.systems.figure import Figure
 from sim.systems.model import OR_ATTRIBUTES, Amount, Attribute, Bonus, key
 
 from .codes import Points
 from .entry import PalladiumEntry
-from .gear import Armor, AttributeName, Scale, Tags, Weapon
+from .gear import Armor, AttributeName, Effect, Scale, Tags, Weapon
 
 ATTRIBUTES = ("spd", "ps", "pe", "pp")
 """In the order that a figure prefers to lose them."""
@@ -16,14 +18,16 @@ SPD, PS, PE, PP = range(4)
 OneScore = Annotated[Attribute | None, OR_ATTRIBUTES]
 
 
-class Figure(PalladiumEntry):
+class Fighter(Figure):
+    written_as = PalladiumEntry
+
     attributes: Attribute = key(
         "exceptional", "A number or dice for each attribute. `exceptional` is 3d6 with bonus dice"
     )
-    ps: OneScore = key(None, "Physical Strength, in place of `attributes`")
-    pp: OneScore = key(None, "Physical Prowess, likewise")
-    pe: OneScore = key(None, "Physical Endurance, likewise")
-    spd: OneScore = key(None, "Speed, likewise")
+    ps: int = rolled(None, "Physical Strength, in place of `attributes`", OneScore)
+    pp: int = rolled(None, "Physical Prowess, likewise", OneScore)
+    pe: int = rolled(None, "Physical Endurance, likewise", OneScore)
+    spd: int = rolled(None, "Speed, likewise", OneScore)
     hero: bool = key(True, "`false` is an ordinary figure, who saves or dies")
     scale: Scale = key(0, "0 (a person) to 5")
     weapon: Weapon = key("1d4", "Dice, a catalogue name or a table")
@@ -41,6 +45,19 @@ class Figure(PalladiumEntry):
     level: int = key(1, "His level of experience, for hit points", ge=1, le=1000)
     hit_points: Points = key("PE+1d6 per level", "A number or dice, which may add PE. `80 M.D.C.` gives him scale 1")
     sdc: Points = key("2d6+12", "Structural Damage Capacity, lost before hit points; written as they are")
+
+    spd_modifier: int = 0
+    ps_modifier: int = 0
+    pe_modifier: int = 0
+    pp_modifier: int = 0
+    affliction: Effect | None = None
+    ticks: int = 0
+    """How many ticks of his affliction he has yet to suffer."""
+
+    @property
+    def baseline(self) -> tuple[int, int, int, int]:
+        """His attributes as rolled."""
+        return self.spd, self.ps, self.pe, self.pp
 
     @property
     def adds_strength(self) -> bool:

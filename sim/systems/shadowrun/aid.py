@@ -1,53 +1,31 @@
 """The first hours after a Shadowrun wound: staying awake, first aid, bleeding, and sleeping off stun."""
 
-from itertools import count
+import math
 
-import numpy as np
-
-from sim.arrays import Bools, Floats, Ints, only
-from sim.systems.figures import Column
-from sim.systems.model import MOST_DAYS, Amount, Bonus
+from sim.systems.contract import Chapter
+from sim.systems.model import MOST_DAYS, Bonus
 from sim.systems.settings import setting
-from sim.systems.sheets import Sheets
 
-from .codes import BOXES, FULL, level_of
-from .combat import Combat
-from .gear import Wound
-from .pools import passes, successes
-from .sheet import ShadowrunCare
-from .tracks import HOUSE_RULE, ByLevel, Runners, by_level
+from .codes import FULL
+from .gear import Attack, Wound
+from .levels import DAY, HOUR, HOUSE_RULE, TNByLevel, by_level
+from .sheet import NEVER, Runner, ShadowrunCare
 
-HOUR, DAY = 60, 1440
 SPELL_TN = 4
 STABILIZE_TN = 10
 
 
-class Patients(Runners):
-    """Times are in minutes from the injury."""
-
-    awake, delirious = Column(bool), Column(bool)
-    worst = Column()
-    """The most physical boxes that he has had."""
-    guarded = Column(bool)
-    """Whether the last roll to tend his stun passed."""
-    minute = Column(float)
-
-
-class TNByLevel(ByLevel[Amount]):
-    pass
-
-
-def minutes(amount: Floats | float) -> Floats:
+def minutes(amount: float) -> int:
     """Whole minutes, rounded down, forgiving the error of a decimal such as 4.1 hours."""
-    return np.floor(amount + 1e-6)
+    return math.floor(amount + 1e-6)
 
 
-def doctor_arrives(care: ShadowrunCare) -> float:
+def doctor_arrives(care: ShadowrunCare) -> int:
     """The minute from which a doctor is present. At `rest` none comes."""
-    return np.inf if care.level == "rest" else float(minutes(HOUR * care.delay_hours))
+    return NEVER if care.level == "rest" else minutes(HOUR * care.delay_hours)
 
 
-class Aid(Combat):
+class Aid(Chapter):
     aid_tn: TNByLevel = setting(by_level(4, 6, 8, 10), "The TN of first aid and of tending", basis="canon")
     attribute_bands: tuple[Bonus, ...] = setting(
         (0, -1, -2, -3),
@@ -62,99 +40,102 @@ class Aid(Combat):
     )
     stun_complications: bool = setting(False, "A failed stun recovery test adds a physical box", basis=HOUSE_RULE)
 
-    def band(self, attribute: Ints) -> Ints:
-        return np.array(self.attribute_bands, np.int32).take((attribute - 1) // 3, mode="clip")
+    def band(self, attribute: int) -> int:
+        """The modifier to treatment for an attribute of 1-3, 4-6, 7-9, or 10 and more."""
+        return self.attribute_bands[min((attribute - 1) // 3, 3)]
 
-    def aid_modifiers(self, patient: Runners) -> Ints:
+    def aid_modifiers(self, me: Runner) -> int:
         """A high Body is easier to treat, and a magician harder."""
-        return self.band(patient.body) + patient.sheet.magician * np.int32(self.magician_modifier)
+        return self.band(me.body) + (self.magician_modifier if me.magician else 0)
 
-    def injure(self, target: Patients, harm: Sheets, care: ShadowrunCare) -> None:
+    def injure(self, target: Runner, harm: Attack | Wound, care: ShadowrunCare) -> None:
         """Boxes as they stand, or one shot or blow with no pool to dodge it. Then he tries to stay awake."""
-        if isinstance(harm.distinct()[0], Wound):
-            self.set_boxes(target, harm.physical, harm.stun)
+        if isinstance(harm, Wound):
+            target.physical, target.stun = harm.physical, harm.stun
             self.take_stock(target)
         else:
             tn = self.resistance_tn(target, harm, harm.strength)
-            self.resist(target, tn, harm.damage.level, harm.successes, harm.damage.stun)
+            self.take_wound(target, self.resist(target, tn, harm.damage.level, harm.successes), harm.damage.stun)
         if self.consciousness_tests:
-            self.stay_awake(target[target.alive], care.medic)
+            target.awake = not target.dead and self.stay_awake(target, care.medic)
         else:
-            target.awake = ~target.down
-        target.delirious = target.awake & (2 * (target.physical - FULL) > target.body)
+            target.awake = not target.down
+        target.delirious = target.awake and target.physical - FULL > target.body / 2
 
-    def stay_awake(self, patient: Patients, medic: int) -> None:
+    def stay_awake(self, me: Runner, medic: int) -> bool:
         """One test for each full track that he feels, physical first. A medic's roll, at +2 the second time, helps."""
-        patient.awake = True
-        wounded = self.feels_full(patient, patient.physical)
-        tested = patient[wounded]
-        tested.awake = self.consciousness_test(tested.at("physical"), tested.body, tested.physical, medic, 0)
-        tested, earlier = only(patient.awake & self.feels_full(patient, patient.stun), patient, wounded)
-        tested.awake = awake = self.consciousness_test(tested, tested.stamina, tested.stun, medic, 2 * earlier)
-        tested[~awake & ~tested.down].drop()
+        wounded = self.feels_full(me, me.physical)
+        if wounded and not self.consciousness_test(me, me.body, me.physical, medic, harder=0):
+            return False
+        harder = 2 if wounded else 0
+        if self.feels_full(me, me.stun) and not self.consciousness_test(me, me.stamina, me.stun, medic, harder):
+            me.down = True
+            return False
+        return True
 
-    def consciousness_test(self, patient: Patients, dice: Ints, boxes: Ints, medic: int, harder: Ints | int) -> Bools:
+    def consciousness_test(self, me: Runner, dice: int, boxes: int, medic: int, harder: int) -> bool:
         """His own roll or the medic's keeps him awake."""
-        tn = self.consciousness_tn(patient, boxes)
-        by_himself = passes(patient, dice, tn, "stay conscious")
-        return by_himself | passes(patient, medic, tn + self.aid_modifiers(patient) + harder, "medic keeps him awake")
+        tn = self.consciousness_tn(me, boxes)
+        by_himself = self.passes(me, dice, tn, "stay conscious")
+        by_medic = self.passes(me, medic, tn + self.aid_modifiers(me) + harder, "medic keeps him awake")
+        return by_himself or by_medic
 
-    def first_aid(self, patient: Patients, medic: int) -> None:
+    def first_aid(self, me: Runner, medic: int) -> None:
         """Short of a deadly wound, a medic who passes lowers it to the lowest box of the level below."""
-        patient = patient[(patient.physical > 0) & (patient.physical < FULL)]
-        level = level_of(patient.physical)
-        passed = passes(patient, medic, self.aid_tn.at(level) + self.aid_modifiers(patient), "first aid")
-        patient, level = only(passed, patient, level)
-        self.set_physical(patient, BOXES.take(level - 1))
+        if medic and 0 < me.physical < FULL:
+            tn = self.aid_tn.at(self.level_of(me.physical)) + self.aid_modifiers(me)
+            if self.passes(me, medic, tn, "first aid"):
+                self.set_physical(me, self.a_level_down(me.physical))
 
-    def heal_by_magic(self, patient: Patients, healer: int) -> None:
+    def heal_by_magic(self, me: Runner, healer: int) -> None:
         """Each success removes a physical box."""
-        patient = patient[patient.physical > 0]
-        self.set_physical(patient, np.maximum(patient.physical - successes(patient, healer, SPELL_TN, "Heal spell"), 0))
+        if healer and me.physical:
+            self.set_physical(me, max(me.physical - self.successes(me, healer, SPELL_TN, "Heal spell"), 0))
 
-    def bleed(self, patient: Patients, care: ShadowrunCare, horizon: float) -> None:
+    def bleed(self, me: Runner, care: ShadowrunCare, horizon: int) -> None:
         """With a deadly wound he loses a box each `bleed_minutes` until a doctor comes, unless he is stabilized."""
-        patient = patient[patient.physical >= FULL]
-        patient = patient[~passes(patient, care.medic, STABILIZE_TN + self.aid_modifiers(patient), "medic stabilizes")]
-        patient = patient[~passes(patient, patient.body, STABILIZE_TN, "stabilize")]
-        if boxes := int(min(doctor_arrives(care), horizon) // self.bleed_minutes):
-            patient.note("bleeds")
-            self.gain_boxes(patient, np.minimum(boxes, FULL + patient.body + 1 - patient.physical))
+        if me.physical < FULL:
+            return
+        if self.passes(me, care.medic, STABILIZE_TN + self.aid_modifiers(me), "medic stabilizes"):
+            return
+        if self.passes(me, me.body, STABILIZE_TN, "stabilize"):
+            return
+        boxes = min(doctor_arrives(care), horizon) // self.bleed_minutes
+        me.note("bleeds" if boxes else "is stabilized by the doctor")
+        while boxes and not me.dead:
+            self.gain_box(me)
+            boxes -= 1
 
-    def set_physical(self, patient: Patients, boxes: Ints) -> None:
-        self.set_boxes(patient, boxes, patient.stun)
-        patient.note("has {boxes} physical boxes", boxes=boxes)
+    def set_physical(self, me: Runner, boxes: int) -> None:
+        """Every change to his physical track in recovery goes through here."""
+        me.physical = boxes
+        me.note(f"has {boxes} physical {'box' if boxes == 1 else 'boxes'} on day {round(me.minute / DAY, 2):g}")
 
-    def gain_boxes(self, patient: Patients, boxes: Ints | int) -> None:
-        """Boxes that nothing resists or damps. One too many kills at once."""
-        self.set_physical(patient, np.add(patient.physical, boxes))
-        patient.worst = np.maximum(patient.worst, patient.physical)
-        patient.dead = self.beyond_saving(patient)
+    def gain_box(self, me: Runner) -> None:
+        """A box that nothing resists or damps. One too many kills at once."""
+        self.set_physical(me, me.physical + 1)
+        me.worst = max(me.worst, me.physical)
+        me.dead = self.beyond_saving(me)
 
-    def recover_stun(self, patient: Patients, care: ShadowrunCare, horizon: float) -> None:
+    def recover_stun(self, me: Runner, care: ShadowrunCare, horizon: int) -> None:
         """A box at a time, in an hour divided by his successes. With none the hour is lost, and may do harm."""
-        patient = patient[(patient.stun > 0) & ~patient.dead]
-        self.tend(patient, care)
-        for test in count():
-            if not len(patient):
-                break
-            patient = patient.at("stun test", test)
-            hits = successes(patient, patient.stamina, 2 + patient.injury_modifier, "recover from stun")
-            patient.minute = minute = patient.minute + HOUR // np.maximum(hits, 1)
-            patient, passed = only(minute <= horizon, patient, hits > 0)
-            self.set_boxes(patient, patient.physical, patient.stun - passed)
-            patient.note("has {stun} stun at minute {at}", passed, stun=patient.stun, at=patient.minute)
-            if self.stun_complications and not passed.all():
-                failed = patient[~passed]
-                self.gain_boxes(failed[~failed.guarded], 1)
-                self.tend(failed[~failed.dead], care)
-            patient = patient[(patient.stun > 0) & ~patient.dead]
+        guarded = self.tend(me, care)
+        while me.stun and not me.dead:
+            hits = self.successes(me, me.stamina, 2 + self.injury_modifier(me), "recover from stun")
+            me.minute += HOUR // max(hits, 1)
+            if me.minute > horizon:
+                return
+            if hits:
+                me.stun -= 1
+                me.note(f"has {me.stun} stun at minute {me.minute}")
+            elif self.stun_complications:
+                if not guarded:
+                    self.gain_box(me)
+                guarded = not me.dead and self.tend(me, care)
 
-    def tend(self, patient: Patients, care: ShadowrunCare) -> None:
+    def tend(self, me: Runner, care: ShadowrunCare) -> bool:
         """The doctor, or until he comes the medic, rolls to guard against the next failed stun test."""
-        if self.stun_complications:
-            dice = np.where(patient.minute >= doctor_arrives(care), care.doctor_skill, care.medic)
-            patient.guarded = False
-            patient, dice = only(dice > 0, patient, dice)
-            tn = self.aid_tn.at(level_of(patient.stun)) + self.aid_modifiers(patient)
-            patient.guarded = passes(patient, dice, tn, "tending")
+        if not self.stun_complications:
+            return False
+        dice = care.doctor_skill if me.minute >= doctor_arrives(care) else care.medic
+        return self.passes(me, dice, self.aid_tn.at(self.level_of(me.stun)) + self.aid_modifiers(me), "tending")

@@ -4,29 +4,18 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from sim.arrays import Ints
 from sim.dice.notation import DASHES
 from sim.errors import InputError, quoted
 
 LEVELS = ("nothing", "light", "moderate", "serious", "deadly")
 NOTHING, LIGHT, MODERATE, SERIOUS, DEADLY = range(5)
-BOXES = np.array([0, 1, 3, 6, 10], np.int32)
-"""What a wound of each level adds to a track, and the lowest box of that level."""
 FULL = 10
 MOST_POWER = 1000
 
-_LEVEL_BY_BOXES = (BOXES.searchsorted(np.arange(FULL + 1), "right") - 1).astype(np.int32)
 _CODE = re.compile(
     r"(?:(?P<fixed>[0-9]{1,9})|(\()?str(?:[/÷](?P<divisor>[1-9]))?(?P<bonus>[+-][0-9]{1,9})?(?(2)\)))"
     r"(?P<level>[lmsd])(?:(?P<stun>,?stun|\(stun\))|physical|\(physical\))?"
 )
-
-
-def level_of(boxes: Ints) -> Ints:
-    """Light at 1 box, moderate at 3, serious at 6 and deadly from 10."""
-    return _LEVEL_BY_BOXES.take(boxes, mode="clip")
 
 
 @dataclass(frozen=True)

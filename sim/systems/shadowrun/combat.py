@@ -1,124 +1,123 @@
 """A Shadowrun fight: initiative, the Combat Pool, shooting, melee and staging."""
 
-import numpy as np
-
-from sim.arrays import Bools, Ints, ceil_div, only
-from sim.systems.contract import Order
+from sim.systems.contract import Chapter, Order
 from sim.systems.model import Amount
 from sim.systems.settings import setting
-from sim.systems.sheets import Sheets
 
 from .codes import DEADLY, FULL
-from .pools import passes, successes
-from .tracks import Runners, Tracks
+from .gear import Weapon
+from .sheet import Runner
 
 MELEE_TN = 4
 BURST = 3
 """Rounds in a burst: each adds a point of Power and of recoil."""
 
 
-class Combat(Tracks):
+class Combat(Chapter):
     fight_keys = ("weapon", "skill", "pool_attack", "reach", "reaction", "reaction_bonus", "initiative_dice")
 
     range_tn: Amount = setting(4, "The TN of a shot: 4 at short range, then 5, 6, 9", basis="canon", fights_only=True)
 
-    def begin_round(self, front: Runners) -> None:
+    def begin_round(self, me: Runner) -> None:
         """With a full stun track he tests at the start of each turn, or passes out."""
-        if self.consciousness_tests and len(groggy := front[self.feels_full(front, front.stun)]):
-            tn = self.consciousness_tn(groggy, groggy.stun)
-            groggy[~passes(groggy, groggy.stamina, tn, "stay conscious")].drop()
+        if self.consciousness_tests and self.feels_full(me, me.stun):
+            me.down = not self.passes(me, me.stamina, self.consciousness_tn(me, me.stun), "stay conscious")
 
-    def order(self, front: Runners) -> Order:
+    def order(self, me: Runner) -> Order:
         """Reaction less the injury modifier, if that is above 0, + his dice. The highest acts and loses 10.
 
         So everyone has his last action in the same pass, and within a pass the last digit decides, then Reaction.
         """
-        reaction = front.reaction
-        wounded = reaction - front.injury_modifier
-        score = (wounded + front.roll(front.sheet.initiative, "initiative").astype(np.int32)) * (wounded > 0)
-        front.note("has initiative {score}", wounded > 0, score=score)
-        front.note("is too hurt to act", wounded <= 0)
-        actions = ceil_div(score, 10)
-        return Order(rank=(score - 10 * actions) * 10_000 + reaction, actions=actions, first_pass=-actions)
+        reaction = me.reaction - self.injury_modifier(me)
+        if reaction <= 0:
+            me.note("is too hurt to act")
+            return Order(rank=0, actions=0)
+        score = reaction + me.roll(f"{me.initiative_dice}d6", "initiative")
+        me.note(f"has initiative {score}")
+        actions = (score + 9) // 10
+        last_score = score - 10 * (actions - 1)
+        return Order(rank=last_score * 10_000 + me.reaction, actions=actions, first_pass=-actions)
 
-    def act(self, actor: Runners, target: Runners) -> None:
+    def act(self, me: Runner, foe: Runner) -> None:
         """His pool refills; he shoots or strikes; and if he began with a deadly wound he risks strain."""
-        actor.pool = actor.full_pool
-        strains, melee = actor.physical >= FULL, actor.sheet.weapon.melee
-        if melee.any():
-            self.melee(*only(melee, actor, target))
-        if not melee.all():
-            self.fire(*only(~melee, actor, target))
-        if strains.any():
-            self.strain(actor[strains & actor.alive])
+        me.pool = me.full_pool
+        strains = me.physical >= FULL
+        if me.weapon.melee:
+            self.melee(me, foe)
+        else:
+            self.fire(me, foe)
+        if strains and not me.dead:
+            self.strain(me)
 
-    def settle(self, figures: Runners) -> None:
+    def settle(self, me: Runner) -> None:
         """Pools refill between fights."""
-        figures.pool = figures.full_pool
+        me.pool = me.full_pool
 
-    def fire(self, actor: Runners, target: Runners) -> None:
+    def fire(self, me: Runner, foe: Runner) -> None:
         """One shot, and for `SA` or `BF` a second at a foe who still stands."""
-        self.shoot(actor, target, earlier_shots=0)
-        actor, target = only(actor.sheet.weapon.fires_twice & ~target.down, actor, target)
-        if len(actor):
-            self.shoot(actor.at("second shot"), target.at("second shot"), earlier_shots=1)
+        self.shoot(me, foe, recoil=BURST if me.weapon.burst else 0)
+        if me.weapon.fires_twice and not foe.down:
+            self.shoot(me, foe, recoil=2 * BURST if me.weapon.burst else 1)
 
-    def shoot(self, actor: Runners, target: Runners, earlier_shots: int) -> None:
+    def shoot(self, me: Runner, foe: Runner, recoil: int) -> None:
         """Skill and pool dice against the range. The target spends his whole pool to dodge, and resists."""
-        weapon = actor.sheet.weapon
-        recoil = earlier_shots + weapon.burst * np.int32(BURST * (earlier_shots + 1) - earlier_shots)
-        tn = self.range_tn + weapon.tn_modifier + actor.injury_modifier + np.maximum(recoil - weapon.recoil_comp, 0)
-        actor.note("shoots at {foe}", foe=target)
-        hits = successes(actor, self.with_pool(actor, actor.sheet.pool_attack), tn, "shot")
-        actor, target, hits = only(hits > 0, actor, target, hits)
-
-        weapon = actor.sheet.weapon
-        burst = weapon.burst
-        tn = self.resistance_tn(target, weapon, actor.strength) + burst * np.int32(BURST)
-        dodges = successes(target, target.pool, tn, "dodge")
-        target.pool = 0
-        target.note("dodges", dodges > hits)
-        level = np.minimum(weapon.damage.level + burst, DEADLY)
-        self.resist(*only(dodges <= hits, target, tn, level, hits - dodges, weapon.damage.stun))
-
-    def with_pool(self, figures: Runners, wanted: Ints) -> Ints:
-        """His skill and the pool dice that he spends on it: no more than the skill, nor than he has left."""
-        skill, pool = figures.sheet.skill, figures.pool
-        spent = np.minimum(np.minimum(wanted, skill), pool)
-        figures.pool = pool - spent
-        return skill + spent
-
-    def resistance_tn(self, target: Runners, weapon: Sheets, strength: Ints) -> Ints:
-        """Power less armor: impact against melee and stun, otherwise ballistic."""
-        armor, impact = target.sheet.armor, weapon.meets_impact
-        power = weapon.damage.power + strength // weapon.damage.strength_divisor * weapon.damage.adds_strength
-        return power - armor.impact * impact - armor.ballistic * ~impact
-
-    def resist(self, target: Runners, tn: Ints, level: Ints, hits: Ints, is_stun: Bools) -> None:
-        """Body resists a shot. Each full 2 successes by which either side leads move the level a step."""
-        lead = hits - successes(target, target.toughness, tn, "resist")
-        self.take_wound(target, np.clip(level + np.sign(lead) * (np.abs(lead) // 2), 0, DEADLY), is_stun)
-
-    def melee(self, actor: Runners, target: Runners) -> None:
-        """Both roll, and more successes hits, whoever attacked. A tie goes to the attacker, unless at 0."""
-        reach = self.reach(actor) - self.reach(target)
-        actor.note("closes with {foe}", foe=target)
-        attack, defence = (
-            successes(who, self.with_pool(who, who.sheet.skill), MELEE_TN + who.injury_modifier - edge, "melee")
-            for who, edge in ((actor, reach), (target, -reach))
-        )
-        self.land_blow(*only((attack >= defence) & (attack > 0), actor, target, attack - defence))
-        self.land_blow(*only(defence > attack, target, actor, defence - attack))
-
-    def reach(self, figures: Runners) -> Ints:
-        """His own Reach and his weapon's."""
-        return figures.sheet.reach + figures.sheet.melee_weapon.reach
-
-    def land_blow(self, winner: Runners, loser: Runners, lead: Ints) -> None:
-        """Each full 2 of the lead raise the level, to deadly at most; then each full 2 of Body's lower it."""
-        if not len(winner):
+        weapon = me.weapon
+        me.note(f"shoots at {foe}")
+        tn = self.range_tn + weapon.tn_modifier + self.injury_modifier(me) + max(recoil - weapon.recoil_comp, 0)
+        hits = self.successes(me, self.with_pool(me, me.pool_attack), tn, "shot")
+        if not hits:
             return
-        weapon = winner.sheet.melee_weapon
-        level = np.minimum(weapon.damage.level + lead // 2, DEADLY)
-        resisted = successes(loser, loser.toughness, self.resistance_tn(loser, weapon, winner.strength), "resist")
-        self.take_wound(loser, np.maximum(level - resisted // 2, 0), weapon.damage.stun)
+
+        tn = self.resistance_tn(foe, weapon, me.strength) + (BURST if weapon.burst else 0)
+        dodges = self.successes(foe, foe.pool, tn, "dodge")
+        foe.pool = 0
+        if dodges > hits:
+            foe.note("dodges")
+            return
+        level = min(weapon.damage.level + 1, DEADLY) if weapon.burst else weapon.damage.level
+        self.take_wound(foe, self.resist(foe, tn, level, hits - dodges), weapon.damage.stun, attacker=me)
+
+    def with_pool(self, me: Runner, wanted: int) -> int:
+        """His skill and the pool dice that he spends on it: no more than the skill, nor than he has left."""
+        spent = min(wanted, me.skill, me.pool)
+        me.pool -= spent
+        return me.skill + spent
+
+    def resistance_tn(self, me: Runner, weapon: Weapon, strength: int) -> int:
+        """Power less armor: impact against melee and stun, otherwise ballistic."""
+        code = weapon.damage
+        power = code.power + (strength // code.strength_divisor if code.adds_strength else 0)
+        return power - (me.armor.impact if weapon.meets_impact else me.armor.ballistic)
+
+    def resist(self, me: Runner, tn: int, level: int, hits: int) -> int:
+        """Body resists a shot. Gives the wound's level, once it is staged."""
+        return self.staged(level, hits - self.successes(me, me.toughness, tn, "resist"))
+
+    def staged(self, level: int, lead: int) -> int:
+        """Each full 2 successes by which the attacker leads or trails move the level a step, to deadly at most."""
+        steps = abs(lead) // 2
+        return min(level + steps, DEADLY) if lead > 0 else level - steps
+
+    def melee(self, me: Runner, foe: Runner) -> None:
+        """Both roll, and more successes hits, whoever attacked. A tie goes to the attacker, unless at 0."""
+        me.note(f"closes with {foe}")
+        edge = self.reach(me) - self.reach(foe)
+        attack, defence = self.melee_test(me, edge), self.melee_test(foe, -edge)
+        if attack or defence:
+            winner, loser = (me, foe) if attack >= defence else (foe, me)
+            self.land_blow(winner, loser, lead=abs(attack - defence))
+
+    def melee_test(self, me: Runner, edge: int) -> int:
+        """His skill and as many pool dice again, against 4 + his injury modifier, less his edge in reach."""
+        return self.successes(me, self.with_pool(me, me.skill), MELEE_TN + self.injury_modifier(me) - edge, "melee")
+
+    def reach(self, me: Runner) -> int:
+        """His own Reach and his weapon's."""
+        return me.reach + me.melee_weapon.reach
+
+    def land_blow(self, winner: Runner, loser: Runner, lead: int) -> None:
+        """The lead stages the level up, and then the loser's Body stages it down."""
+        weapon = winner.melee_weapon
+        level = self.staged(weapon.damage.level, lead)
+        level = self.resist(loser, self.resistance_tn(loser, weapon, winner.strength), level, hits=0)
+        self.take_wound(loser, level, weapon.damage.stun, attacker=winner)

@@ -2,21 +2,19 @@
 
 from typing import Literal
 
-import numpy as np
-
-from sim.arrays import Bools, Ints, only
+from sim.systems.contract import Chapter
 from sim.systems.model import Amount, Model
 from sim.systems.settings import setting
 
-from .aid import DAY, doctor_arrives
-from .codes import FULL, level_of
-from .healing import Convalescents, Healing, first_pass, next_change
-from .pools import best_die, successes
-from .sheet import ShadowrunCare
-from .tracks import HOUSE_RULE, by_level
+from .aid import doctor_arrives
+from .codes import DEADLY, FULL, LEVELS, LIGHT
+from .levels import DAY, HOUSE_RULE, by_level
+from .sheet import NEVER, Runner, ShadowrunCare
 
 LASTING_INJURY_TN = 4
 DIAGNOSIS_TN = 4
+IMPOSSIBLE = 10_000
+"""A TN that no die reaches."""
 
 
 class WoundTable(Model):
@@ -25,7 +23,7 @@ class WoundTable(Model):
     serious: Amount
 
 
-class Complications(Healing):
+class Complications(Chapter):
     wound_table: WoundTable = setting(by_level(2, 4, 6), "The TN to heal without a doctor", basis="canon")
     complications: bool = setting(False, "An untreated wound can worsen", basis=HOUSE_RULE)
     complication_roll: Literal["separate", "same"] = setting(
@@ -41,65 +39,56 @@ class Complications(Healing):
         when={"complications": True},
     )
 
-    def lasting_injury(self, patient: Convalescents) -> None:
+    def lasting_injury(self, me: Runner) -> None:
         """After a deadly wound, fewer than 2 successes leave him maimed."""
-        patient.maimed = successes(patient, patient.toughness, LASTING_INJURY_TN, "avoid a lasting injury") < 2
+        me.maimed = self.successes(me, me.toughness, LASTING_INJURY_TN, "avoid a lasting injury") < 2
 
-    def assess(self, patient: Convalescents, care: ShadowrunCare) -> None:
-        """He waits for a doctor if he fails the Wound Table. Failing it at his worst is a complication."""
-        minute, boxes = patient.minute, patient.physical
-        patient.constitution = self.constitution(patient, care)
-        patient.heals_at = np.maximum(minute, doctor_arrives(care))
-        if self.complications:
-            patient.worsens_at = minute
+    def assess(self, me: Runner, care: ShadowrunCare) -> None:
+        """If he fails the Wound Table, healing waits for a doctor. Failing it now or at his worst is a complication."""
+        if self.complications and self.complication_roll == "same":
+            best = max(me.roll("1d6!", "Wound Table") for _ in range(me.body))
+            unaided, is_clean = best >= self.wound_table_tn(me.physical), best >= self.wound_table_tn(me.worst)
+        else:
+            unaided = self.passes_wound_table(me, me.physical, "Wound Table")
+            is_clean = unaided and self.complications and self.passes_wound_table(me, me.worst, "avoid a complication")
 
-        patient, minute, boxes = only(boxes < FULL, patient, minute, boxes)
-        roll = best_die(patient, patient.body, "Wound Table")
-        unaided = self.passes_wound_table(roll, boxes)
-        patient.note("needs a doctor", ~unaided)
-        patient, minute, roll = only(unaided, patient, minute, roll)
-        patient.heals_at = minute
-        if self.complications:
-            if self.complication_roll == "separate":
-                roll = best_die(patient, patient.body, "avoid a complication")
-            patient[self.passes_wound_table(roll, patient.worst)].worsens_at = np.inf
+        me.note("needs no doctor" if unaided else "needs a doctor")
+        me.heals_at = me.minute if unaided else max(me.minute, doctor_arrives(care))
+        if self.complications and not (unaided and is_clean):
+            me.note("has a complication")
+            me.worsens_at = me.minute
 
-    def passes_wound_table(self, roll: Ints, boxes: Ints) -> Bools:
-        """No roll passes at a deadly wound."""
-        table = self.wound_table
-        return roll >= np.maximum([0, table.light, table.moderate, table.serious, np.inf], 2).take(level_of(boxes))
+    def wound_table_tn(self, boxes: int) -> int:
+        """By his level. No roll passes at a deadly wound."""
+        level = self.level_of(boxes)
+        return IMPOSSIBLE if level == DEADLY else max(getattr(self.wound_table, LEVELS[max(level, LIGHT)]), 2)
 
-    def worsen(self, patient: Convalescents, care: ShadowrunCare, horizon: float) -> None:
+    def passes_wound_table(self, me: Runner, boxes: int, name: str) -> bool:
+        """Body rolls against the table's TN."""
+        tn = self.wound_table_tn(boxes)
+        return tn != IMPOSSIBLE and self.passes(me, me.body, tn, name)
+
+    def worsen(self, me: Runner, care: ShadowrunCare) -> None:
         """A doctor ends a complication. Otherwise a box that is due lands, and his boxes roll against his Body."""
-        patient = patient[patient.worsens_at <= horizon]
-        arrival = doctor_arrives(care)
-        attended = patient[patient.worsens_at >= arrival]
-        cured = attended[self.diagnosed(attended, care)]
-        cured.note("has a complication, which the doctor ends on day {day}", day=lambda: cured.worsens_at / DAY)
-        cured.worsens_at = np.inf
-        patient = patient[patient.worsens_at <= horizon]
-        if not len(patient):
+        has_doctor = me.minute >= doctor_arrives(care)
+        if has_doctor and self.diagnosed(me, care):
+            me.note(f"is cured of his complication on day {round(me.minute / DAY, 2):g}")
+            me.worsens_at = NEVER
             return
 
-        due = patient[patient.box_due]
-        due.note("worsens on day {day}", day=lambda: due.worsens_at / DAY)
-        self.gain_boxes(due, 1)
-        helpless = due[(due.physical >= FULL) & (due.worsens_at < arrival)]
-        helpless.heals_at, helpless.rested = arrival, False
-        dead = due[due.dead]
-        dead.heals_at = dead.worsens_at = np.inf
+        if me.box_due:
+            self.gain_box(me)
+            if me.dead:
+                return
+            if me.physical >= FULL and not has_doctor:
+                me.heals_at, me.rested = doctor_arrives(care), False
 
-        patient = patient[~patient.dead]
-        minute = patient.worsens_at
-        until = np.where(minute >= arrival, minute, next_change(minute, patient.heals_at, care, horizon))
-        minute, flares = first_pass(patient, patient.physical, patient.body, minute, DAY, until, "complication flares")
-        patient.worsens_at, patient.box_due = minute, flares
-        patient = patient[flares]
-        patient.worsens_at += DAY // successes(patient, patient.physical, patient.body, "how fast", passed=True)
+        hits = self.successes(me, me.physical, me.body, "complication flares")
+        me.box_due = hits > 0
+        me.worsens_at = me.minute + (DAY // hits if hits else DAY)
 
-    def diagnosed(self, patient: Convalescents, care: ShadowrunCare) -> Bools:
+    def diagnosed(self, me: Runner, care: ShadowrunCare) -> bool:
         """Always, or if `tested` only with as many successes as the injury modifier."""
         if self.diagnosis == "automatic":
-            return np.ones(len(patient), bool)
-        needed = self.track_modifier(patient, patient.physical)
-        return successes(patient, care.doctor_skill, DIAGNOSIS_TN, "diagnosis") >= needed
+            return True
+        return self.successes(me, care.doctor_skill, DIAGNOSIS_TN, "diagnosis") >= self.injury_modifier(me)

@@ -1,31 +1,31 @@
-"""The Shadowrun rulesets: the order of recovery, and the settings on which the three differ."""
+"""The Shadowrun rulesets: their chapters, the order of recovery, and the settings on which the three differ."""
 
+import math
 from collections.abc import Sequence
-from itertools import count
 from typing import ClassVar
 
-import numpy as np
+from sim.systems.metrics import injury_metric, survivors_metric
 
-from sim.arrays import only
-from sim.systems.contract import Extra
-
-from .aid import DAY, minutes
-from .codes import FULL
+from .aid import Aid, minutes
+from .codes import FULL, LEVELS
+from .combat import Combat
 from .complications import Complications
-from .healing import Convalescents
-from .sheet import ShadowrunCare
-from .tracks import by_level
+from .gear import Attack, Wound
+from .healing import Healing
+from .levels import DAY, by_level
+from .pools import Tests
+from .sheet import Runner, ShadowrunCare
+from .tracks import Tracks
 
 
-class Shadowrun(Complications):
+class Shadowrun(Complications, Healing, Aid, Combat, Tracks, Tests):
     """Shadowrun, second edition: two damage tracks, and healing a wound level at a time."""
 
-    figures = Convalescents
-    extras = {
-        "awake": Extra("is awake", injury_only=True),
-        "delirious": Extra("is delirious", injury_only=True),
-        "boxes_left": Extra("boxes left at the horizon", share=False),
-    }
+    family = "Shadowrun"
+    figure = Runner
+    states = ("unhurt", "stunned", *LEVELS[1:], "dead")
+    harms = {"attack": Attack, "wound": Wound}
+    care = ShadowrunCare
     assumed: ClassVar[Sequence[str]] = (
         "A doctor who arrives always stabilizes the dying.",
         "A race's attributes are its modifiers on an average of 3.",
@@ -38,32 +38,52 @@ class Shadowrun(Complications):
         "Cover and movement",
     )
 
-    def recover(self, patient: Convalescents, care: ShadowrunCare, horizon_days: float) -> None:
+    def recover(self, me: Runner, care: ShadowrunCare, horizon_days: float) -> None:
         """Aid at the scene, bleeding, stun, the assessment, and then healing beside any complication."""
-        horizon = float(minutes(DAY * horizon_days))
-        patient.worst, patient.downtime = patient.physical, np.inf
-        if care.medic:
-            self.first_aid(patient, care.medic)
-        if care.healer:
-            self.heal_by_magic(patient, care.healer)
-        self.bleed(patient, care, horizon)
-        self.recover_stun(patient, care, horizon)
-        patient = patient[(patient.stun == 0) & ~patient.dead]
-        self.lasting_injury(patient[patient.worst >= FULL])
-        patient = self.discharge(patient, patient.physical, patient.minute)
-        self.assess(patient, care)
+        horizon = minutes(DAY * horizon_days)
+        me.worst, me.downtime = me.physical, math.inf
+        self.first_aid(me, care.medic)
+        self.heal_by_magic(me, care.healer)
+        self.bleed(me, care, horizon)
+        if me.stun and not me.dead:
+            self.recover_stun(me, care, horizon)
+        if me.stun or me.dead:
+            return
+        if me.worst >= FULL:
+            self.lasting_injury(me)
+        if me.physical:
+            self.assess(me, care)
+            self.convalesce(me, care, horizon)
+        if not me.physical:
+            me.downtime = me.minute / DAY
 
-        heal = self.heal_by_box if self.healing == "boxes" else self.heal_by_stage
-        for step in count():
-            heals_at, worsens_at = patient.heals_at, patient.worsens_at
-            going_on = (heals_at <= horizon) | (worsens_at <= horizon)
-            patient, heals_first, complicated = only(going_on, patient, heals_at <= worsens_at, worsens_at <= horizon)
-            if not len(patient):
-                break
-            heal(patient.at("step", step)[heals_first], care, horizon)
-            if complicated.any():
-                ailing = patient.at("step", step)[complicated]
-                self.worsen(ailing[ailing.worsens_at < ailing.heals_at], care, horizon)
+    def convalesce(self, me: Runner, care: ShadowrunCare, horizon: int) -> None:
+        """Healing and any complication run side by side. Each books its next step, and healing wins a tie."""
+        while me.physical and not me.dead:
+            me.minute = min(me.heals_at, me.worsens_at)
+            if me.minute > horizon:
+                return
+            if me.heals_at > me.worsens_at:
+                self.worsen(me, care)
+            elif self.healing == "boxes":
+                self.heal_by_box(me, care, horizon)
+            else:
+                self.heal_by_stage(me, care, horizon)
+
+    @injury_metric
+    def awake(self, me: Runner) -> bool:
+        """is awake"""
+        return me.awake
+
+    @injury_metric
+    def delirious(self, me: Runner) -> bool:
+        """is delirious"""
+        return me.delirious
+
+    @survivors_metric
+    def boxes_left(self, me: Runner) -> int:
+        """Boxes left at the horizon"""
+        return me.physical
 
 
 class Mongoose(Shadowrun):

@@ -1,30 +1,35 @@
-"""What a study says about a Shadowrun figure and his care."""
+"""A Shadowrun figure, and his care."""
 
 from typing import Annotated
 
-from sim.dice import Expression, parse
 from sim.systems.contract import Care
+from sim.systems.fields import rolled
+from sim.systems.figure import Figure
 from sim.systems.model import OR_ATTRIBUTES, Amount, Attribute, Bonus, key
 
 from .entry import ShadowrunEntry
 from .gear import Armor, Weapon, unarmed
 
 OneAttribute = Annotated[Attribute | None, OR_ATTRIBUTES]
+NEVER = 10**9
+"""A minute that is past any horizon."""
 
 
-class Figure(ShadowrunEntry):
+class Runner(Figure):
+    written_as = ShadowrunEntry
+
     attributes: Attribute = key(3, "A number or dice for each attribute")
-    body: OneAttribute = key(None, "Natural Body, in place of `attributes`. `6(7)` gives a `body_bonus` too")
-    quickness: OneAttribute = key(None, "Quickness, likewise")
-    strength: OneAttribute = key(None, "Strength, likewise")
-    intelligence: OneAttribute = key(None, "Intelligence, likewise")
-    willpower: OneAttribute = key(None, "Willpower, likewise")
+    body: int = rolled(None, "Natural Body, in place of `attributes`. `6(7)` gives a `body_bonus` too", OneAttribute)
+    quickness: int = rolled(None, "Quickness, likewise", OneAttribute)
+    strength: int = rolled(None, "Strength, likewise", OneAttribute)
+    intelligence: int = rolled(None, "Intelligence, likewise", OneAttribute)
+    willpower: int = rolled(None, "Willpower, likewise", OneAttribute)
     body_bonus: Amount = key(0, "Dice from cyberware or dermal armor, to resist damage but never to heal")
     reaction: Amount = key(0, "Reaction, if you know it. At 0 it is (Quickness + Intelligence) // 2")
     reaction_bonus: Bonus = key(0, "Added to Reaction")
     initiative_dice: int = key(1, "The d6s added to Reaction. `8+2D6` gives Reaction too", ge=1, le=100)
     skill: Amount = key(4, "Dice for every attack and melee defence")
-    reach: Amount = key(0, "His own Reach, added to that of whatever he fights with in melee")
+    reach: Bonus = key(0, "His own Reach, added to that of whatever he fights with in melee")
     pool_attack: Amount = key(2, "Combat Pool dice that he adds to each shot")
     weapon: Weapon = key("(STR)M Stun", "A damage code, a catalogue name or a table")
     armor: Armor = key("none", 'Ballistic/impact as `"5/3"`, a catalogue name or a table')
@@ -33,9 +38,36 @@ class Figure(ShadowrunEntry):
     trauma_damper: bool = key(False, "Whether he has one")
     magician: bool = key(False, "Magicians are harder to treat")
 
+    physical: int = 0
+    stun: int = 0
+    """The boxes filled on each track."""
+    pool: int = 0
+    full_pool: int = 0
+    """His Combat Pool."""
+    awake: bool = False
+    delirious: bool = False
+    """In an injury case, once he has made his consciousness tests."""
+
+    minute: int = 0
+    """His recovery's clock, from the injury."""
+    worst: int = 0
+    """The most physical boxes that he has had in recovery."""
+    heals_at: int = NEVER
+    rested: bool = False
+    """The minute of his next step of healing, and whether that ends a rest or only begins one."""
+    worsens_at: int = NEVER
+    box_due: bool = False
+    """The minute of his complication's next step, and whether it then adds a box."""
+
     @property
-    def initiative(self) -> Expression:
-        return parse(f"{self.initiative_dice}d6")
+    def toughness(self) -> int:
+        """The dice that resist damage."""
+        return self.body + self.body_bonus
+
+    @property
+    def stamina(self) -> int:
+        """The dice that fight off stun."""
+        return max(self.body, self.willpower)
 
     @property
     def melee_weapon(self) -> Weapon:

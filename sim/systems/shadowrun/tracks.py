@@ -1,65 +1,18 @@
 """The two damage tracks: how boxes fill, what they cost, and who stays conscious."""
 
-from typing import Any, Generic, TypeVar
+from sim.systems.contract import Chapter
+from sim.systems.model import Amount
+from sim.systems.settings import setting
 
-import numpy as np
+from .codes import DEADLY, FULL, LEVELS, LIGHT, MODERATE, NOTHING, SERIOUS
+from .levels import HOUSE_RULE
+from .sheet import Runner
 
-from sim.arrays import Bools, Ints, Numbers, only
-from sim.dice import Named
-from sim.systems.contract import System
-from sim.systems.figures import Column, Figures
-from sim.systems.model import Amount, Model
-from sim.systems.settings import Basis, setting
-
-from .codes import BOXES, FULL, LEVELS, LIGHT, level_of
-from .gear import Attack, Wound
-from .pools import successes
-from .sheet import Figure, ShadowrunCare
-
-HOUSE_RULE: dict[Any, Basis] = {False: "canon", True: "text"}
-
-Value = TypeVar("Value")
+BOXES = (0, 1, 3, 6, FULL)
+"""What a wound of each level adds to a track."""
 
 
-class ByLevel(Model, Generic[Value]):
-    light: Value
-    moderate: Value
-    serious: Value
-    deadly: Value
-
-    def at(self, level: Ints) -> Numbers:
-        return np.array([self.light, self.light, self.moderate, self.serious, self.deadly]).take(level)
-
-
-def by_level(*values: float) -> dict[str, float]:
-    return dict(zip(LEVELS[1:], values, strict=False))
-
-
-class Runners(Figures):
-    body, strength, willpower, reaction = Column(), Column(), Column(), Column()
-    pool, full_pool = Column(), Column()
-    """Combat Pool."""
-    physical, stun = Column(), Column()
-    injury_modifier = Column()
-
-    @property
-    def toughness(self) -> Ints:
-        """The dice that resist damage."""
-        return self.body + self.sheet.body_bonus
-
-    @property
-    def stamina(self) -> Ints:
-        """The dice that fight off stun."""
-        return np.maximum(self.body, self.willpower)
-
-
-class Tracks(System):
-    family = "Shadowrun"
-    states = ("unhurt", "stunned", *LEVELS[1:], "dead")
-    sheet = Figure
-    harms = {"attack": Attack, "wound": Wound}
-    care = ShadowrunCare
-
+class Tracks(Chapter):
     deadly_modifier: int = setting(
         3, "The modifier of a full track; the book prints none", basis={4: "text"}, ge=0, le=10
     )
@@ -72,78 +25,93 @@ class Tracks(System):
         True, "The full track's own modifier adds to it", readings=[False], when={"consciousness_tests": True}
     )
 
-    def make(self, figures: Runners) -> None:
-        """Roll each attribute, at least 1, and work out Reaction and the Combat Pool."""
-        body, quickness, strength, intelligence, willpower = (
-            np.maximum(figures.roll(getattr(figures.sheet, name), name.title()), 1)
-            for name in ("body", "quickness", "strength", "intelligence", "willpower")
-        )
-        figures.body, figures.strength, figures.willpower = body, strength, willpower
-        given = figures.sheet.reaction
-        figures.reaction = np.where(given > 0, given, (quickness + intelligence) // 2) + figures.sheet.reaction_bonus
-        figures.pool = figures.full_pool = (quickness + intelligence + willpower) // 2
+    def make(self, me: Runner) -> None:
+        """No attribute is below 1. Reaction and the Combat Pool follow from them."""
+        me.body, me.quickness, me.strength = max(me.body, 1), max(me.quickness, 1), max(me.strength, 1)
+        me.intelligence, me.willpower = max(me.intelligence, 1), max(me.willpower, 1)
+        me.reaction = (me.reaction or (me.quickness + me.intelligence) // 2) + me.reaction_bonus
+        me.pool = me.full_pool = (me.quickness + me.intelligence + me.willpower) // 2
 
-    def track_modifier(self, figures: Runners, boxes: Ints) -> Ints:
+    def level_of(self, boxes: int) -> int:
+        """Light (1) at 1 box, moderate (2) at 3, serious (3) at 6 and deadly (4) from 10."""
+        for level in (DEADLY, SERIOUS, MODERATE, LIGHT):
+            if boxes >= BOXES[level]:
+                return level
+        return NOTHING
+
+    def a_level_down(self, boxes: int) -> int:
+        """The lowest box of the level below that of so many boxes."""
+        below = self.level_of(boxes) - 1
+        return next(lowest for lowest in range(boxes + 1) if self.level_of(lowest) >= below)
+
+    def track_modifier(self, boxes: int, pain_tolerance: int) -> int:
         """1, 2, 3 or `deadly_modifier` by level; nothing while the boxes are within his pain tolerance."""
-        modifiers = np.array([0, 1, 2, 3, self.deadly_modifier], np.int32)
-        return modifiers.take(level_of(boxes)) * (boxes > figures.sheet.pain_tolerance)
+        if boxes <= pain_tolerance:
+            return 0
+        level = self.level_of(boxes)
+        return self.deadly_modifier if level == DEADLY else level
 
-    def stun_modifier(self, figures: Runners, stun: Ints) -> Ints:
-        """A pain editor hides stun."""
-        return self.track_modifier(figures, stun) * ~figures.sheet.pain_editor
+    def injury_modifier(self, me: Runner) -> int:
+        """The sum of both tracks' modifiers. A pain editor hides stun."""
+        stun = 0 if me.pain_editor else me.stun
+        return self.track_modifier(me.physical, me.pain_tolerance) + self.track_modifier(stun, me.pain_tolerance)
 
-    def set_boxes(self, figures: Runners, physical: Ints, stun: Ints) -> None:
-        """Fill in both tracks. The injury modifier is the sum of theirs."""
-        figures.physical, figures.stun = physical, stun
-        figures.injury_modifier = self.track_modifier(figures, physical) + self.stun_modifier(figures, stun)
-
-    def beyond_saving(self, figures: Runners) -> Bools:
+    def beyond_saving(self, me: Runner) -> bool:
         """More overflow than his Body is death."""
-        return figures.physical > FULL + figures.body
+        return me.physical > FULL + me.body
 
-    def take_wound(self, target: Runners, level: Ints, is_stun: Bools) -> None:
+    def take_wound(self, me: Runner, level: int, is_stun: bool, attacker: Runner | None = None) -> None:
         """A wound fills 1, 3, 6 or 10 boxes. Stun past a full track is physical."""
-        target.note("takes no damage", level == 0)
-        target, level, is_stun = only(level > 0, target, level, is_stun)
-        if not len(target):
+        if level <= NOTHING:
+            me.note("takes no damage")
             return
-        target.note("takes a {level} {track} wound", level=Named(LEVELS, level), track=Named(_TRACKS, is_stun * 1))
-        physical, stun = self.damp(target, BOXES.take(level), is_stun)
-        stun += target.stun
-        overflow = np.maximum(stun - FULL, 0)
-        self.set_boxes(target, target.physical + physical + overflow, stun - overflow)
-        self.take_stock(target)
+        level = min(level, DEADLY)
+        me.note(f"takes a {LEVELS[level]} {'stun' if is_stun else 'physical'} wound")
+        physical, stun = self.damp(me, BOXES[level], is_stun)
+        stun += me.stun
+        me.physical += physical + max(stun - FULL, 0)
+        me.stun = min(stun, FULL)
+        self.take_stock(me)
 
-    def damp(self, target: Runners, boxes: Ints, is_stun: Bools) -> tuple[Ints, Ints]:
-        """A trauma damper moves a box of a physical wound to stun, and drops a box of a stun wound."""
-        damped = target.sheet.trauma_damper & (self.damper_with_editor | ~target.sheet.pain_editor)
-        boxes = boxes - damped
-        return boxes * ~is_stun, boxes * is_stun + (damped & ~is_stun)
+    def damp(self, me: Runner, boxes: int, is_stun: bool) -> tuple[int, int]:
+        """The physical and the stun boxes of a wound.
 
-    def take_stock(self, target: Runners) -> None:
+        A trauma damper moves a box of a physical wound to stun, and drops a box of a stun wound.
+        """
+        if me.trauma_damper and (self.damper_with_editor or not me.pain_editor):
+            return (0, boxes - 1) if is_stun else (boxes - 1, 1)
+        return (0, boxes) if is_stun else (boxes, 0)
+
+    def take_stock(self, me: Runner) -> None:
         """His state is his physical level. A full track drops him, unless the house rules let him fight on."""
-        physical, stun, dead = target.physical, target.stun, self.beyond_saving(target)
-        target.note("has {physical} physical and {stun} stun boxes", physical=physical, stun=stun)
+        me.note(f"has {me.physical} physical and {me.stun} stun boxes")
+        if self.beyond_saving(me):
+            me.state = "dead"
+            return
+        if me.physical or me.stun:
+            me.state = self.state_of(me.physical)
         if self.consciousness_tests:
-            down = self.feels_full(target, physical)
+            drops = self.feels_full(me, me.physical)
         else:
-            down = (physical >= FULL) | ((stun >= FULL) & ~target.sheet.pain_editor)
-        state = level_of(physical) + (physical + stun > 0) + dead
-        target.suffer(state, down=down | dead)
+            drops = me.physical >= FULL or (me.stun >= FULL and not me.pain_editor)
+        if drops:
+            me.down = True
 
-    def feels_full(self, figures: Runners, boxes: Ints) -> Bools:
+    def state_of(self, physical: int) -> str:
+        """With no physical boxes, one who is hurt is only stunned."""
+        level = self.level_of(physical)
+        return LEVELS[level] if level else "stunned"
+
+    def feels_full(self, me: Runner, boxes: int) -> bool:
         """Whether this track is full and he is not numb to it, by a pain editor or by tolerance for all its boxes."""
-        return (boxes >= FULL) & ~figures.sheet.pain_editor & (boxes > figures.sheet.pain_tolerance)
+        return boxes >= FULL and not me.pain_editor and boxes > me.pain_tolerance
 
-    def consciousness_tn(self, figures: Runners, boxes: Ints) -> Ints:
+    def consciousness_tn(self, me: Runner, boxes: int) -> int:
         """`consciousness_target` + the injury modifier, for a test that this track's `boxes` call for."""
-        tn = self.consciousness_target + figures.injury_modifier
-        return tn if self.own_modifier_counts else tn - self.track_modifier(figures, boxes)
+        tn = self.consciousness_target + self.injury_modifier(me)
+        return tn if self.own_modifier_counts else tn - self.track_modifier(boxes, me.pain_tolerance)
 
-    def strain(self, actor: Runners) -> None:
+    def strain(self, me: Runner) -> None:
         """Acting past a deadly wound is a light wound, which he resists against a TN of his physical boxes."""
-        resisted = successes(actor, actor.toughness, actor.physical, "resist strain")
-        self.take_wound(actor, LIGHT * (resisted < 2), np.zeros(len(actor), bool))
-
-
-_TRACKS = ("physical", "stun")
+        if self.successes(me, me.toughness, me.physical, "resist strain") < 2:
+            self.take_wound(me, LIGHT, is_stun=False)

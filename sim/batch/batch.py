@@ -1,0 +1,349 @@
+"""Calls: which way each one is made, and what has been learnt about those that do not batch."""
+
+import builtins
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from types import CodeType, FunctionType, MethodType
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from .arithmetic import tightened
+from .expressions import parameters_of
+from .lanes import EndlessLoop, GiveUp, Lanes, Layout, RuleFailed
+from .library import MAKE_LISTS, PASS, SHORTCUTS, STAND_INS, is_pure
+from .memo import Memo, Point
+from .merging import by_case
+from .operations import is_own, member
+from .records import Record, Table
+from .singly import frozen, reader, stacked
+from .source import Source, is_a_librarys, is_ours, source_of
+from .statements import Frame
+from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, identity, is_mixed, numbers, sequence
+
+F = TypeVar("F", bound=Callable[..., Any])
+_NO_TABLE = object()
+_FEW, _MANY = 24, 500
+"""For so few lanes, Python itself is quicker."""
+
+
+def batched_as(twin: Callable[..., Any]) -> Callable[[F], F]:
+    """In a batch, call `twin` in place of this function, with the lanes and then its arguments as values."""
+
+    def mark(function: F) -> F:
+        function.twin = twin  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
+def left_out(method: F) -> F:
+    """A batch skips each call of this method, arguments and all."""
+    method.left_out = True  # type: ignore[attr-defined]
+    return batched_as(lambda *_: None)(method)
+
+
+class Slow(NamedTuple):
+    """Why a function is called one lane at a time."""
+
+    code: CodeType
+    line: int
+    reason: str
+    shared: bool
+
+
+class Batch:
+    """Makes calls for many lanes. After a `GiveUp`, pass it to `learn`, restore the tables and start again."""
+
+    def __init__(self, slow: dict[CodeType, Slow] | None = None) -> None:
+        self.slow = {} if slow is None else slow
+        self.tables: Sequence[Table] = ()
+        """Those whose records the calls may meet."""
+        self.root = Layout(0)
+        self.lane = 0
+        """Which lane of the root is being called singly."""
+        self.kept: dict[Any, Any] = {}
+        """For as long as the batch lasts. It has one tuple for each list of options, so that its id can name it."""
+        self.member: Callable[[type, str, type | None], Any] = cache(member)
+        self._memos: dict[Any, Any] = {}
+        self._opened: dict[FunctionType, tuple[Source, Callable[..., Any], Callable[[str], Any]]] = {}
+        self._untabulated: set[Any] = set()
+        self._suits_python: dict[FunctionType, bool] = {}
+        """Whether a function may be left to Python when few lanes call it. It must have batched well for many, and
+        reach no `while` of a user's, since only a batch can tell that a loop never ends."""
+        self._risky_loops = 0
+        self._outermost: CodeType | None = None
+
+    def begin(self, size: int) -> Lanes:
+        self.root = Layout(size)
+        return Lanes(self, self.root, size)
+
+    def run(self, function: Any, arguments: Sequence[Any], lanes: Lanes, singly: bool = False) -> Any:
+        """An outermost call. With `singly`, Python itself makes it for each lane."""
+        self._outermost = function.__code__
+        if singly:
+            return self._one_by_one(function, arguments, {}, lanes)
+        with np.errstate(all="ignore"):
+            return self.call(function, arguments, {}, lanes)
+
+    def learn(self, given_up: GiveUp) -> None:
+        if not given_up.place or not self._outermost:
+            raise given_up
+        code, line = given_up.place
+        if (culprit := self._outermost if given_up.shared else code) in self.slow:
+            raise given_up
+        self.slow[culprit] = Slow(code, line, str(given_up), given_up.shared)
+
+    def call(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
+        kind = type(function)
+        if kind is Bound:
+            function, arguments = function.function, (function.owner, *arguments)
+        elif kind is MethodType:
+            function, arguments = function.__func__, (function.__self__, *arguments)
+        elif kind is Closure:
+            return function.call(lanes, arguments, named)
+        elif kind is Choice:
+            return by_case(function, lanes, lambda each, part: self.call(each, arguments, named, part))
+        if type(function) is not FunctionType:
+            return self._built_in(function, arguments, named, lanes)
+        if twin := function.__dict__.get("twin"):
+            return twin(lanes, *arguments, **named)
+        if function.__code__ in self.slow:
+            return self._one_by_one(function, arguments, named, lanes)
+        if function not in self._opened and is_a_librarys(function):
+            raise GiveUp(f"it calls {function.__name__}()")
+        if (
+            lanes.count <= _FEW
+            and self._suits_python.get(function)
+            and all(map(_is_handy, (*arguments, *named.values())))
+        ):
+            return self._one_by_one(function, arguments, named, lanes)
+        if not named and function not in self._untabulated:
+            found = self._from_table(function, arguments, lanes, self._walked_at)
+            if found is not _NO_TABLE:
+                return found
+        return self._walk(function, arguments, named, lanes)
+
+    def stand_in(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
+        """Walk one of this package's own functions. What goes wrong in it is laid at its caller's door."""
+        return self._frame(function, arguments, named, lanes).run()
+
+    def _frame(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Frame:
+        if function not in self._opened:
+            source = source_of(function.__code__, function.__code__.co_filename)
+            bind = source.binder(function.__defaults__, function.__kwdefaults__)
+            self._opened[function] = source, bind, _outer_names(function)
+        source, bind, outer = self._opened[function]
+        return Frame(source, parameters_of(source, bind(*arguments, **named), lanes), lanes, outer)
+
+    def _walk(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
+        code, frame = function.__code__, None
+        try:
+            frame, loops = self._frame(function, arguments, named, lanes), self._risky_loops
+            self._risky_loops += frame.source.has_while and not is_ours(function)
+            result = frame.run()
+            if loops != self._risky_loops or not _is_handy(result):
+                self._suits_python[function] = False
+            elif lanes.count >= _MANY and Rows in map(type, arguments):
+                self._suits_python.setdefault(function, True)
+            return result
+        except Exception as error:
+            if str(function.__module__).startswith(__package__):
+                raise
+            line = frame.line if frame else code.co_firstlineno
+            if isinstance(error, RuleFailed | EndlessLoop):
+                raise _failed(error, code, line) from error.__cause__ or error
+            given_up = error if isinstance(error, GiveUp) else GiveUp("some of its values do not batch")
+            given_up.place = given_up.place or (code, line)
+            there = (frame and frame.lanes) or lanes
+            if not len(given_up.lanes) and (there.within.root or there.within) is self.root:
+                given_up.lanes = there.places_in(self.root)
+            raise given_up from (error.__cause__ if given_up is error else error)
+
+    def _built_in(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
+        for place, each in enumerate(arguments):
+            if is_mixed(each) and function is not list.append:
+                before, after = arguments[:place], arguments[place + 1 :]
+                return by_case(each, lanes, lambda own, part: self.call(function, [*before, own, *after], named, part))  # noqa: B023
+        if not named and function in SHORTCUTS and (found := SHORTCUTS[function](lanes, *arguments)) is not PASS:
+            return found
+        if hasattr(function, "_fields"):
+            return sequence(list(function(*arguments, **named)), function, lanes)
+        is_simple = all(type(each) is Choice or not isinstance(each, Varying) for each in arguments)
+        if function in STAND_INS and (named or not is_simple or not is_pure(function)):
+            return self.stand_in(STAND_INS[function], arguments, named, lanes)
+        if not is_pure(function) or any(isinstance(each, Varying) or callable(each) for each in named.values()):
+            changes_shared = hasattr(function, "__objclass__") and not is_own(arguments[0])
+            raise GiveUp(f"it calls {getattr(function, '__name__', function)}()", shared=changes_shared)
+        is_new = function in MAKE_LISTS
+        if named:
+            return self._singly(partial(function, **named), arguments, lanes, is_new)
+        return self.applied(function, arguments, lanes, is_new)
+
+    def applied(self, function: Any, arguments: Sequence[Any], lanes: Lanes, is_new: bool = False) -> Any:
+        """Have Python call a pure function, as few times as will do. Any list that it gives `is_new`, or is shared."""
+        arguments = [frozen(each, lanes) for each in arguments]
+        if any(isinstance(each, Varying) for each in arguments):
+            found = self._from_table(function, arguments, lanes, _called_at)
+            if found is not _NO_TABLE:
+                return found
+        return self._singly(function, arguments, lanes, is_new)
+
+    def _singly(self, function: Any, arguments: Sequence[Any], lanes: Lanes, is_new: bool) -> Any:
+        if not any(isinstance(each, Varying) for each in arguments):
+            return self.adopted(function(*arguments), lanes, is_new)
+        readers = [reader(each, lanes) for each in arguments]
+        results = [function(*[read(lane) for read in readers]) for lane in self._each_lane(lanes)]
+        if not is_new and any(isinstance(each, list) for each in results):
+            raise GiveUp("it picks out a list one trial at a time")
+        return stacked(results, lanes)
+
+    def adopted(self, value: Any, lanes: Lanes, is_new: bool = False) -> Any:
+        """What Python gave, as a value that is the same in every lane."""
+        if isinstance(value, Record | Iterator):
+            raise GiveUp("it finds a figure or an iterator inside another object")
+        return Several(value, list, lanes) if is_new and type(value) is list else value
+
+    def _one_by_one(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
+        given = [*arguments, *named.values()]
+        readers, results = [reader(each, lanes) for each in given], []
+        lent = [place for place, each in enumerate(given) if _has_own_list(each)]
+        for lane in self._each_lane(lanes):
+            values = [read(lane) for read in readers]
+            try:
+                results.append(
+                    function(*values[: len(arguments)], **dict(zip(named, values[len(arguments) :], strict=True)))
+                )
+            except Exception as error:
+                raise RuleFailed from error
+            if any(values[at] != readers[at](lane) or values[at] is results[-1] for at in lent):
+                raise GiveUp("it passes a list to a function that changes it, one trial at a time")
+        return stacked(results, lanes)
+
+    def _each_lane(self, lanes: Lanes) -> Iterator[int]:
+        is_ours = (lanes.within.root or lanes.within) is self.root
+        for lane, place in enumerate(lanes.places_in(self.root).tolist() if is_ours else range(lanes.count)):
+            self.lane = place
+            for table in self.tables:
+                table.in_hand.clear()
+            yield lane
+
+    def _from_table(self, function: Any, arguments: Sequence[Any], lanes: Lanes, work_out: Any) -> Any:
+        key: list[Any] = [function]
+        varying: list[Numbers] = []
+        for each in arguments:
+            if not isinstance(each, Varying):
+                key.append((list, identity(tuple(each))) if type(each) is list and len(each) <= 32 else identity(each))
+            elif type(each) is Numbers and each.kind is not float:
+                key.append(each.kind)
+                varying.append(each)
+            elif type(each) is Choice and each.fixed:
+                key.append((Choice, id(each.options)))
+                varying.append(each.codes)
+            else:
+                return _NO_TABLE
+        if (memo := self._memos.get(tuple(key))) is None:
+            memo = self._memos[tuple(key)] = Memo(arguments)
+        if not memo.covers(varying):
+            is_operator = function is getattr or getattr(function, "__module__", None) == "_operator"
+            try_at = (lambda point: function(*_arguments_at(arguments, point))) if is_operator else None
+            if not memo.grow(varying, try_at):
+                narrow = [
+                    tightened(each, lanes) if type(each) is Numbers and each.kind is int else each for each in arguments
+                ]
+                if not any(
+                    type(a) is Numbers and a.kind is int and _is_narrower(b, a)
+                    for a, b in zip(arguments, narrow, strict=True)
+                ):
+                    return _NO_TABLE
+                return self.applied(function, narrow, lanes) if work_out is _called_at else _NO_TABLE
+        try:
+            return memo.look_up(varying, lanes, partial(work_out, function, arguments))
+        except _NotATable:
+            return _NO_TABLE
+
+    def _walked_at(self, function: FunctionType, arguments: Sequence[Any], points: list[Point]) -> list[Any]:
+        """A function that is given no record, and that batches, is pure."""
+        lanes = Lanes(self, Layout(len(points)), len(points))
+        columns = iter(np.array(points).T)
+        values = []
+        for each in arguments:
+            if type(each) is Numbers:
+                each = numbers(next(columns).astype(each.kind), lanes.layout)
+            elif type(each) is Choice:
+                codes = numbers(next(columns), lanes.layout)
+                each = Choice(each.options, codes) if type(codes) is Numbers else each.options[codes]
+            values.append(each)
+        self._untabulated.add(function)
+        result = self._walk(function, values, {}, lanes)
+        if not _is_plain(result):
+            raise _NotATable
+        self._untabulated.remove(function)
+        return list(map(reader(result, lanes), range(len(points))))
+
+
+class _NotATable(Exception):
+    pass
+
+
+def _called_at(function: Any, arguments: Sequence[Any], points: list[Point]) -> list[Any]:
+    return [function(*_arguments_at(arguments, point)) for point in points]
+
+
+def _arguments_at(arguments: Sequence[Any], point: Point) -> Iterator[Any]:
+    places = iter(point)
+    for each in arguments:
+        if type(each) is Numbers:
+            yield each.kind(next(places))
+        else:
+            yield each.options[next(places)] if type(each) is Choice else each
+
+
+def _is_narrower(new: Any, old: Numbers) -> bool:
+    return type(new) is not Numbers or new.high - new.low < old.high - old.low
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it holds nothing that could be changed, or called, later."""
+    if type(value) is Several:
+        return value.kind is not list and all(map(_is_plain, value.items))
+    if type(value) is Choice:
+        return value.fixed or all(map(_is_plain, value.options))
+    return type(value) is Numbers or not isinstance(value, Varying)
+
+
+def _is_handy(value: Any) -> bool:
+    """Whether it can go to Python and come back as it was."""
+    if type(value) is Several:
+        return value.kind is not list and all(map(_is_handy, value.items))
+    if type(value) is tuple:
+        return all(map(_is_handy, value))
+    if type(value) is Choice:
+        return all(map(_is_handy, value.options[: 1 if value.fixed else None]))
+    if isinstance(value, Varying):
+        return type(value) is Numbers or type(value) is Rows
+    return not (isinstance(value, list | dict | set) or callable(value))
+
+
+def _has_own_list(value: Any) -> bool:
+    if type(value) is Several and value.kind is not list:
+        return any(map(_has_own_list, value.items))
+    return any(map(_has_own_list, value.options)) if is_mixed(value) else is_own(value) and not hasattr(value, "column")
+
+
+def _failed(error: Exception, code: CodeType, line: int) -> RuleFailed:
+    failed = error if isinstance(error, RuleFailed) else RuleFailed(is_from_python=False)
+    failed.places.append((code, line))
+    return failed
+
+
+def _outer_names(function: FunctionType) -> Callable[[str], Any]:
+    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    module = function.__globals__
+
+    def look_up(name: str) -> Any:
+        if name in cells:
+            return cells[name].cell_contents
+        return module[name] if name in module else getattr(builtins, name)
+
+    return look_up

@@ -1,0 +1,290 @@
+"""The value of an expression, in the lanes that reach it."""
+
+import ast
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from .arithmetic import negative
+from .lanes import GiveUp, Lanes
+from .merging import by_case, cases, merged
+from .operations import append, attribute, binary, negated, same, subscript, truth, unpacked
+from .source import Definition, Source, nested
+from .values import ABSENT, Bound, Choice, Closure, Lookup, Numbers, Several, Stream, Super, Varying, is_mixed, sequence
+
+OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.MatMult: operator.matmul,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
+}
+_CONVERSIONS: dict[int, Callable[[Any], Any]] = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
+_HARDLY_ANY = 0.1
+"""Part of an expression is too little work to pack its lanes for, unless they are this few."""
+
+
+class Expressions(ABC):
+    """One call of a function. A method named for a kind of node gives that node's value."""
+
+    def __init__(
+        self, source: Source, names: dict[str, Any], lanes: Lanes, outer: "Expressions | Callable[[str], Any]"
+    ):
+        self.source, self.names, self.lanes, self.outer = source, names, lanes, outer
+        self.locals = source.locals
+        self.is_over = False
+        """Whether it has ended in several ways, so that a closure can no longer read its variables."""
+        self._conditions = 0
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Any) -> None: ...
+
+    @abstractmethod
+    def run(self) -> Any: ...
+
+    def value(self, node: ast.expr) -> Any:
+        return getattr(self, type(node).__name__)(node)
+
+    def __getattr__(self, node: str) -> Any:
+        raise GiveUp(f"Python's {node.lower()} does not batch")
+
+    def test(self, node: ast.expr) -> Any:
+        """Its truth. In a test, the operands of `and` and `or` count only as true or false."""
+        if isinstance(node, ast.BoolOp):
+            return self._either(node.op, node.values, self.test)
+        return truth(self.value(node), self.lanes)
+
+    def split(self, test: Any) -> tuple[Lanes | None, Lanes | None]:
+        if type(test) is Numbers:
+            return self.lanes.split(test.at(self.lanes.layout))
+        return (self.lanes, None) if test else (None, self.lanes)
+
+    def _choose(self, test: Any, if_so: Callable[[], Any], if_not: Callable[[], Any]) -> Any:
+        yes, no = self.split(test)
+        if not (yes and no):
+            return if_so() if yes else if_not()
+        whole, pieces = self.lanes, []
+        self._conditions += 1
+        for self.lanes, work in ((yes, if_so), (no, if_not)):
+            self.lanes.sparse = _HARDLY_ANY
+            pieces.append((self.lanes, work()))
+        self._conditions -= 1
+        self.lanes = whole
+        return merged(whole, pieces)
+
+    def _either(self, op: ast.boolop, nodes: Sequence[ast.expr], value_of: Callable[[ast.expr], Any]) -> Any:
+        first = value_of(nodes[0])
+        if len(nodes) == 1:
+            return first
+        ways = (lambda: self._either(op, nodes[1:], value_of)), (lambda: first)
+        return self._choose(truth(first, self.lanes), *(ways if isinstance(op, ast.And) else ways[::-1]))
+
+    def look_up(self, name: str) -> Any:
+        if self.is_over:
+            raise GiveUp("it calls a function that was made inside another")
+        if name in self.names or name in self.locals:
+            return self.names.get(name, ABSENT)
+        return self.outer.look_up(name) if isinstance(self.outer, Expressions) else self.outer(name)
+
+    def Name(self, node: ast.Name) -> Any:
+        value = self.names[node.id] if node.id in self.names else self.look_up(node.id)
+        if value is ABSENT:
+            raise NameError(node.id)
+        if type(value) is Choice and not value.fixed and any(option is ABSENT for option in value.options):
+            options = [option for _, option in cases(value, self.lanes)]
+            if any(option is ABSENT for option in options):
+                raise NameError(node.id)
+            return value if options[1:] else options[0]
+        return value
+
+    def Constant(self, node: ast.Constant) -> Any:
+        return node.value
+
+    def Attribute(self, node: ast.Attribute) -> Any:
+        return attribute(self.value(node.value), node.attr, self.lanes)
+
+    def Subscript(self, node: ast.Subscript) -> Any:
+        return subscript(self.value(node.value), self.value(node.slice), self.lanes)
+
+    def Slice(self, node: ast.Slice) -> Any:
+        ends = [each and self.value(each) for each in (node.lower, node.upper, node.step)]
+        found = self.lanes.batch.applied(slice, ends, self.lanes)
+        return Choice(found.options, found.codes, fixed=False) if type(found) is Choice else found
+
+    def BinOp(self, node: ast.BinOp) -> Any:
+        return binary(OPERATORS[type(node.op)], self.value(node.left), self.value(node.right), self.lanes)
+
+    def UnaryOp(self, node: ast.UnaryOp) -> Any:
+        if isinstance(node.op, ast.Not):
+            return negated(self.test(node.operand), self.lanes)
+
+        def signed(value: Any, lanes: Lanes) -> Any:
+            if type(value) is Numbers and isinstance(node.op, ast.USub):
+                return negative(value, lanes)
+            return lanes.batch.applied(OPERATORS[type(node.op)], [value], lanes)
+
+        value = self.value(node.operand)
+        return by_case(value, self.lanes, signed) if is_mixed(value) else signed(value, self.lanes)
+
+    def BoolOp(self, node: ast.BoolOp) -> Any:
+        return self._either(node.op, node.values, self.value)
+
+    def IfExp(self, node: ast.IfExp) -> Any:
+        return self._choose(self.test(node.test), lambda: self.value(node.body), lambda: self.value(node.orelse))
+
+    def Compare(self, node: ast.Compare, at: int = 0, left: Any = None) -> Any:
+        left = left if at else self.value(node.left)
+        right, op, lanes = self.value(node.comparators[at]), type(node.ops[at]), self.lanes
+        if op in OPERATORS:
+            holds = binary(OPERATORS[op], left, right, lanes)
+        elif op is ast.Is or op is ast.IsNot:
+            holds = same(left, right, lanes)
+        else:
+            holds = lanes.batch.call(operator.contains, [right, left], {}, lanes)
+        if op is ast.IsNot or op is ast.NotIn:
+            holds = negated(holds, lanes)
+        if at + 1 == len(node.ops):
+            return holds
+        return self._choose(truth(holds, lanes), lambda: self.Compare(node, at + 1, right), lambda: holds)
+
+    def NamedExpr(self, node: ast.NamedExpr) -> Any:
+        if self._conditions or node.target.id not in self.locals:
+            raise GiveUp("it has := where only some trials reach it")
+        self.names[node.target.id] = value = self.value(node.value)
+        return value
+
+    def _spread(self, nodes: Sequence[ast.expr]) -> list[Any]:
+        values: list[Any] = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                values += unpacked(self.value(node.value), None, self.lanes)
+            else:
+                values.append(self.value(node))
+        return values
+
+    def _display(self, nodes: Sequence[ast.expr], kind: type) -> Any:
+        if not any(isinstance(node, ast.Starred) for node in nodes):
+            return sequence(self._spread(nodes), kind, self.lanes)
+        items, call = Several([], list, self.lanes), self.lanes.batch.call
+        for node in nodes:
+            method, item = (list.extend, node.value) if isinstance(node, ast.Starred) else (list.append, node)
+            call(method, [items, self.value(item)], {}, self.lanes)
+        return call(kind, [items], {}, self.lanes)
+
+    def Tuple(self, node: ast.Tuple) -> Any:
+        return self._display(node.elts, tuple)
+
+    def List(self, node: ast.List) -> Any:
+        return self._display(node.elts, list)
+
+    def Set(self, node: ast.Set) -> Any:
+        return self.lanes.batch.applied(frozenset, [self._display(node.elts, tuple)], self.lanes)
+
+    def Dict(self, node: ast.Dict) -> Any:
+        table = {}
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None or isinstance(name := self.value(key), Varying):
+                raise GiveUp("it makes a dict whose keys vary")
+            table[name] = self.value(value)
+        return Lookup(tuple(table), Several(list(table.values()), list, self.lanes))
+
+    def JoinedStr(self, node: ast.JoinedStr) -> Any:
+        text = ""
+        for part in node.values:
+            text = binary(operator.add, text, self.value(part), self.lanes)
+        return text
+
+    def FormattedValue(self, node: ast.FormattedValue) -> Any:
+        value, call = self.value(node.value), self.lanes.batch.call
+        if node.conversion in _CONVERSIONS:
+            value = call(_CONVERSIONS[node.conversion], [value], {}, self.lanes)
+        return call(format, [value, self.value(node.format_spec) if node.format_spec else ""], {}, self.lanes)
+
+    def Call(self, node: ast.Call) -> Any:
+        function = self.value(node.func)
+        if type(function) is Bound and hasattr(function.function, "left_out"):
+            return None
+        arguments, named = self._spread(node.args), {}
+        if function is super:
+            return Super(*arguments or [self.look_up("__class__"), self.look_up(self.source.arguments.args[0].arg)])
+        for keyword in node.keywords:
+            value = self.value(keyword.value)
+            if keyword.arg:
+                named[keyword.arg] = value
+            else:
+                named |= zip(value.keys, value.values.items, strict=True) if type(value) is Lookup else value
+        return self.lanes.batch.call(function, arguments, named, self.lanes)
+
+    def Lambda(self, node: Definition) -> Any:
+        source, parameters = nested(node), node.args
+        named = zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)
+        bind = source.binder(self._spread(parameters.defaults), {a.arg: self.value(d) for a, d in named if d})
+
+        def call(lanes: Lanes, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
+            return type(self)(source, parameters_of(source, bind(*arguments, **named), lanes), lanes, self).run()
+
+        return Closure(call)
+
+    def GeneratorExp(self, node: ast.GeneratorExp | ast.ListComp) -> Any:
+        """The frame that loops over it does the splitting and joining, since its variables must be joined too."""
+        outermost = self.value(node.generators[0].iter)
+        steps: list[Any] = [step for loop in node.generators for step in (loop, *loop.ifs)]
+
+        def drive(looper: Any, emit: Callable[[Any], None]) -> None:
+            inner = self._inner()
+
+            def take(at: int) -> None:
+                inner.lanes = looper.lanes
+                if at == len(steps):
+                    emit(inner.value(node.elt))
+                elif isinstance(step := steps[at], ast.comprehension):
+                    looper.iterate(inner.value(step.iter) if at else outermost, lambda item: visit(step, item, at))
+                else:
+                    looper.only_where(inner.test(step), lambda: take(at + 1))
+
+            def visit(step: ast.comprehension, item: Any, at: int) -> None:
+                inner.lanes = looper.lanes
+                inner.assign(step.target, item)
+                take(at + 1)
+
+            take(0)
+            inner.is_over = True
+
+        return Stream(drive)
+
+    def ListComp(self, node: ast.ListComp) -> Any:
+        items, looper = Several([], list, self.lanes), self._inner()
+        self.GeneratorExp(node).drive(looper, lambda item: append(items, item, looper.lanes))
+        return items
+
+    def _inner(self) -> Self:
+        inner = type(self)(self.source, {}, self.lanes, self)
+        inner.locals = set()
+        return inner
+
+
+def parameters_of(source: Source, names: dict[str, Any], lanes: Lanes) -> dict[str, Any]:
+    """With `*args` and `**kwargs` as values that may vary."""
+    if rest := source.arguments.vararg:
+        names[rest.arg] = sequence(list(names[rest.arg]), tuple, lanes)
+    if rest := source.arguments.kwarg:
+        names[rest.arg] = Lookup(tuple(names[rest.arg]), Several(list(names[rest.arg].values()), list, lanes))
+    return names

@@ -1,0 +1,58 @@
+"""The `[battle]` table: how each side fights, when it runs, and what losing costs it."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from sim.systems import Model, key
+
+MOST_A_SIDE = 100
+
+
+def _or_never(written: Any) -> Any:
+    return None if isinstance(written, str) and written.strip().casefold() == "never" else written
+
+
+OR_NEVER = BeforeValidator(_or_never)
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Tactics(Model):
+    """What can be said of both sides at once, or of one."""
+
+    targeting: Literal["random", "focus", "weakest"] = key(
+        "random",
+        "Whom it attacks in the enemy's front line. `random`: any; `focus`: the first; `weakest`: the worst hurt",
+    )
+    front: int = key(MOST_A_SIDE, "The most of its figures who fight at once", ge=1, le=MOST_A_SIDE)
+    breaks_at: Annotated[Share | None, OR_NEVER] = key(
+        "never", "The share of its figures who must be down or fled for it to test its morale"
+    )
+    holds: Share = key(0, "The chance that it passes that test, each round. If it fails, all who stand flee")
+    if_beaten: Literal["rescued", "abandoned", "killed"] = key(
+        "rescued", "What becomes of those that it leaves behind: their side's care, a bed and no doctor, or death"
+    )
+
+
+class Side(Tactics):
+    name: str = key("", "What the output calls it", max_length=100)
+
+
+class BattlePlan(Tactics):
+    surprise: Literal["none", "a", "b"] = key("none", "The side that alone acts in the first round")
+    a: Side = key({}, "Any of the keys above but `surprise`, for side a alone, and its `name`")
+    b: Side = key({}, "The same for side b")
+
+    @cached_property
+    def tactics(self) -> tuple[Side, Side]:
+        """Each side's own keys, on top of those for both."""
+        shared = {name: getattr(self, name) for name in Tactics.model_fields}
+        a, b = (
+            Side.model_construct(**shared | {name: getattr(own, name) for name in own.model_fields_set})
+            for own in (self.a, self.b)
+        )
+        return a, b
+
+    def name_of(self, side: str) -> str:
+        return getattr(self, side).name or side

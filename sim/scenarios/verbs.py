@@ -1,0 +1,81 @@
+"""How each of a system's verbs is called for one figure. These are batched like the rules that they call."""
+
+import math
+from numbers import Real
+from typing import Any
+
+from sim.errors import quoted
+from sim.systems import Care, Figure, Order
+from sim.systems.blame import BadResult
+
+MOST_PASSES = 1000
+
+
+def make(me: Figure) -> None:
+    for name in me._table.rolled:
+        setattr(me, name, me.roll(getattr(me._sheet, name), name))
+    me._rules.make(me)
+
+
+def begin_round(me: Figure) -> None:
+    me._rules.begin_round(me)
+
+
+def order(me: Figure) -> Order:
+    given = me._rules.order(me)
+    rank, actions, first_pass = given if isinstance(given, Order) else Order(given)
+    if not isinstance(rank, Real) or rank != rank:
+        raise BadResult("order", f"order must return a number or a sim.Order, not {quoted(rank)}")
+    for passes in (actions, first_pass):
+        if not (isinstance(passes, int) and -MOST_PASSES <= passes <= MOST_PASSES):
+            problem = f"an Order's actions and first_pass are whole numbers, {MOST_PASSES:,} at most"
+            raise BadResult("order", f"{problem}, not {quoted(passes)}")
+    return Order(rank, actions, first_pass)
+
+
+def act(me: Figure, foe: Figure) -> None:
+    me._rules.act(me, foe)
+
+
+def end_round(me: Figure) -> None:
+    if not me.dead:
+        me._rules.end_round(me)
+
+
+def settle(me: Figure) -> None:
+    if not me.dead:
+        me._rules.settle(me)
+
+
+def injure(me: Figure) -> None:
+    me._rules.injure(me, me._harm, me._care)
+
+
+def recover(me: Figure, horizon_days: float) -> None:
+    if me.hurt and not me.dead:
+        care: Care = me._care
+        returned = me._rules.recover(me, care, horizon_days)
+        if returned is not None:
+            raise BadResult("recover", "recover returns nothing; it sets me.downtime, in days")
+        if not me.downtime >= 0:
+            raise BadResult("recover", f"recover left a downtime of {me.downtime:g} days, and the least is 0")
+
+
+def figure_metric(me: Figure, name: str, is_share: bool) -> Any:
+    return _measured(getattr(me._rules, name)(me), name, is_share)
+
+
+def fight_metric(first: Figure, name: str, is_share: bool) -> Any:
+    cast = first._table
+    a, b = (tuple(cast[first._row + slot * cast.trials] for slot in side) for side in cast.sides)
+    return _measured(getattr(first._rules, name)(a, b), name, is_share)
+
+
+def _measured(value: Any, name: str, is_share: bool) -> Any:
+    if value is None:
+        return None
+    if not (isinstance(value, Real) or value in (False, True)) or not abs(value) < math.inf:
+        raise BadResult(name, f"{name} returned {quoted(value)}; a metric is a finite number, a bool, or None for none")
+    if is_share and value != 0 and value != 1:
+        raise BadResult(name, f"{name} is a share, of True and False, but it returned {quoted(value)}")
+    return value

@@ -1,0 +1,135 @@
+"""Say what went wrong in a user's rules, at the user's own line and without a traceback through the engine."""
+
+import dis
+import inspect
+import re
+import sysconfig
+import traceback
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import CodeType, FunctionType
+
+import numpy as np
+
+from sim.batch import RuleFailed, Slow
+from sim.errors import InputError
+
+UPGRADE = 'rules are now plain Python about one figure, and not arrays: see "Upgrading a plugin" in the changelog'
+_OURS = str(Path(__file__).parent.parent)
+_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_UNREPEATABLE = {"random", "secrets", "time", "uuid", "datetime", "urandom", "default_rng"}
+
+
+class BadResult(ValueError):
+    """A rule ran to its end, but what it gave will not do."""
+
+    def __init__(self, rule: str, message: str) -> None:
+        super().__init__(message)
+        self.rule = rule
+
+
+def own_functions(system: type) -> Iterator[FunctionType]:
+    """Those that a user wrote in a ruleset's classes and its figure's."""
+    for owner in (*system.__mro__, *getattr(system, "figure", object).__mro__):
+        if owner.__module__.partition(".")[0] not in ("sim", "pydantic", "builtins", "abc", "typing"):
+            for member in vars(owner).values():
+                function = member.fget if isinstance(member, property) else member
+                function = function.__func__ if isinstance(function, staticmethod | classmethod) else function
+                if isinstance(function, FunctionType):
+                    yield inspect.unwrap(function)
+
+
+def is_users(code: CodeType, system: type) -> bool:
+    file = code.co_filename
+    if file.startswith(("<frozen", "<string>", "<binding>", *_LIBRARIES, _OURS + "/", _OURS + "\\")):
+        return any(getattr(each, "__code__", code).co_filename == file for each in own_functions(system))
+    return True
+
+
+def place(file: str, line: int) -> str:
+    """As a user would look for it."""
+    is_a_cell = "ipykernel_" in file or file.startswith("<ipython-input")
+    return f"{'a notebook cell' if is_a_cell else file}, line {line}"
+
+
+def _at(code: CodeType, line: int | None = None) -> str:
+    return place(code.co_filename, line or code.co_firstlineno)
+
+
+def in_a_sentence(error: BaseException) -> str:
+    text = str(error).strip().splitlines()[0][:300] if str(error).strip() else ""
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {error.msg}"
+    lacking, owner = getattr(error, "name", None), getattr(error, "obj", None)
+    if isinstance(error, AttributeError) and isinstance(owner, int | float) and hasattr(np.ndarray, lacking or ""):
+        return f"{text}; {UPGRADE}"
+    frames = traceback.extract_tb(error.__traceback__)
+    is_our_own_words = not frames or frames[-1].filename.startswith(_OURS)
+    if is_our_own_words and isinstance(error, ValueError | TypeError | AttributeError | OverflowError | RuntimeError):
+        return text
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def blamed(failure: RuleFailed, system: type) -> BaseException:
+    """The error to raise for an exception in a rule."""
+    error = failure.__cause__
+    assert error is not None
+    called = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    places = [*(called[::-1] if failure.is_from_python else []), *failure.places]
+    problem = in_a_sentence(error)
+    if isinstance(error, BadResult):
+        return InputError(f"{_at(inspect.unwrap(getattr(system, error.rule)).__code__)}: {problem}")
+    for code, line in places:
+        if is_users(code, system):
+            return InputError(f"{_at(code, line)}: {problem}")
+
+    # One of our rules has choked, most likely on what a rule of the user's gave it.
+    own = {each.__name__: each for each in own_functions(system)}
+    for code, _ in places:
+        for name in code.co_names:
+            if name in own and code.co_name != name:
+                return InputError(f"{_at(own[name].__code__)}: {code.co_name} could not go on after {name}: {problem}")
+    if isinstance(error, InputError):
+        return error
+    where = next((code for code, _ in places if hasattr(system, code.co_name)), places[0][0])
+    return InputError(f"the rule {where.co_name} of {system.__name__} could not go on: {problem}")
+
+
+def unrepeatable(slow: Sequence[Slow], system: type) -> InputError:
+    """The error for rules under which a trial, played twice, comes out differently."""
+    suspects = sorted(slow, key=lambda each: not each.shared)
+    code, line = next((found for each in suspects for found in outside_luck(each.code)), suspects[0][:2])
+    return InputError(
+        f"{_at(code, line)}: this makes a trial come out differently each time that it is played; "
+        "roll with me.d, me.roll or me.tries, and keep what changes in a field of the figure"
+    )
+
+
+def outside_luck(code: CodeType) -> Iterator[tuple[CodeType, int]]:
+    """The lines of a function that set a global, or use the likes of `random`."""
+    for step in dis.get_instructions(code):
+        is_a_name = step.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD", "IMPORT_NAME")
+        if step.opname == "STORE_GLOBAL" or (is_a_name and step.argval in _UNREPEATABLE):
+            yield code, (step.positions and step.positions.lineno) or code.co_firstlineno
+        elif isinstance(step.argval, CodeType):
+            yield from outside_luck(step.argval)
+
+
+def slow_note(slow: Slow) -> str:
+    return (
+        f"{_at(slow.code, slow.line)}: {slow.code.co_name} runs one trial at a time, because {slow.reason}. "
+        "The results are right, but they take longer."
+    )
+
+
+def unlike_python(system: type, slow: Sequence[Slow], difference: str) -> InputError:
+    """The error for a trial that comes out one way in a batch and another way by itself."""
+    if slow:
+        return unrepeatable(slow, system)
+    for function in own_functions(system):
+        lines, first = inspect.getsourcelines(function)
+        for number, line in enumerate(lines, first):
+            if re.search(r"\.note\(.*\(", line):
+                problem = "a note is skipped unless the trial is traced, so its text must not roll or change anything"
+                return InputError(f"{_at(function.__code__, number)}: {problem} ({difference})")
+    return InputError(f"{system.__name__} plays differently in a batch and one trial at a time ({difference})")

@@ -1,0 +1,117 @@
+"""How a figure's class declares his fields, and the table of a study that its keys make."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any, get_args, get_origin
+
+import pydantic
+from pydantic.fields import FieldInfo
+
+from sim import batch
+from sim.arrays import LARGEST
+from sim.dice import Expression
+from sim.errors import InputError, quoted
+
+from .model import Dice, key
+
+_NUMBERS = (bool, int, float)
+_KINDS = "an int, float, bool or str, a list of a fixed length, or sim.Dice"
+
+
+class BadDeclaration(InputError):
+    """A fault in one line of a class, which begins with this `name`."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What stands after a field's `=`."""
+
+    default: Any
+    key: FieldInfo | None = None
+    rolled_from: Any = None
+    """The type of the key, if it is dice that the field is rolled from."""
+    lasting: bool = False
+
+
+def rolled(default: str | int | None, about: str, written: Any = Dice) -> Any:
+    """A key that takes a number or dice, rolled as he is made: `hp: int = sim.rolled("2d10", "Hit points")`."""
+    return Declared(0, key(default, about), written)
+
+
+def lasting(default: Any) -> Any:
+    """A field that he keeps from one game of a campaign to the next: `scars: int = sim.lasting(0)`."""
+    return replace(declared(default), lasting=True)
+
+
+def declared(value: Any) -> Declared:
+    if isinstance(value, FieldInfo):
+        return Declared(value.default, value)
+    return value if isinstance(value, Declared) else Declared(value)
+
+
+class Field(batch.Field):
+    """One field of a figure."""
+
+    def __init__(self, name: str, annotation: Any, how: Declared) -> None:
+        self.annotation, self.how = annotation, how
+        self._item, length = annotation, None
+        if (get_origin(annotation) or annotation) is list:
+            if not isinstance(how.default, list | tuple) or not how.default:
+                raise BadDeclaration(name, f"{name} is a list, which keeps its length; give it some items, like [0, 0]")
+            (self._item,), length = get_args(annotation) or [type(how.default[0])], len(how.default)
+        kind = get_args(self._item)[0] if get_origin(self._item) is Annotated else self._item
+        super().__init__(name, kind if kind in _NUMBERS else object, length)
+        if how.rolled_from and (self.kind not in (int, float) or length):
+            raise BadDeclaration(name, f"{name} is rolled, which gives a number; declare it as {name}: int")
+        if not how.key:
+            try:
+                self.items(how.default)
+            except (TypeError, ValueError, OverflowError, pydantic.PydanticUserError) as error:
+                problem = f"{name} must be {_KINDS}" if isinstance(error, pydantic.PydanticUserError) else str(error)
+                raise BadDeclaration(name, problem) from None
+
+    def with_default(self, default: Any) -> "Field":
+        """The same field, as a subclass declares it again."""
+        if not (old := self.how.key):
+            return Field(self.name, self.annotation, replace(self.how, default=default))
+        new = key(default, old.description or "")
+        new.metadata = old.metadata
+        own = self.how.default if self.how.rolled_from else default
+        return Field(self.name, self.annotation, replace(self.how, default=own, key=new))
+
+    def items(self, value: Any) -> list[Any]:
+        """A value as it is stored: each item of a list, or else itself."""
+        return [self.accept(each) for each in (value if self.length else [value])]
+
+    def accept(self, value: Any) -> Any:
+        if self.kind is not object:
+            return super().accept(value)
+        if isinstance(value, list | dict | set | batch.Record):
+            raise TypeError(f"{self.name} cannot hold a {type(value).__name__}; a field is {_KINDS}")
+        if type(value) is self._item or (self._item is Dice and isinstance(value, Expression)):
+            return value
+        try:
+            return self._checker.validate_python(value)
+        except pydantic.ValidationError as error:
+            problem = error.errors()[0]["msg"].removeprefix("Value error, ")
+            raise TypeError(f"{self.name} cannot hold {quoted(value)}: {problem[0].lower()}{problem[1:]}") from None
+
+    @cached_property
+    def _checker(self) -> pydantic.TypeAdapter[Any]:
+        return pydantic.TypeAdapter(self._item)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_checker"}
+
+    @property
+    def as_key(self) -> tuple[Any, FieldInfo | None]:
+        """Its type and its default in a study."""
+        item = Annotated[self._item, pydantic.Field(ge=-LARGEST, le=LARGEST)] if self._item is int else self._item
+        if self.length:
+            item = Annotated[tuple[item, ...], pydantic.Field(min_length=self.length, max_length=self.length)]  # type: ignore[valid-type]
+        is_limited = self.how.key and self.how.key.metadata and not self.length
+        return self.how.rolled_from or (self._item if is_limited else item), self.how.key

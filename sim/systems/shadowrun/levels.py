@@ -1,0 +1,46 @@
+"""Settings that have a value for each wound level."""
+
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import Field
+
+from sim.systems.model import MOST_DAYS, Amount, Bonus, Model
+from sim.systems.settings import Basis
+
+from .codes import LEVELS, LIGHT
+
+HOUR, DAY = 60, 1440
+"""In minutes."""
+HOUSE_RULE: dict[Any, Basis] = {False: "canon", True: "text"}
+
+Value = TypeVar("Value")
+
+
+class ByLevel(Model, Generic[Value]):
+    light: Value
+    moderate: Value
+    serious: Value
+    deadly: Value
+
+    def at(self, level: int) -> Value:
+        return getattr(self, LEVELS[max(level, LIGHT)])
+
+
+def by_level(*values: float) -> dict[str, float]:
+    return dict(zip(LEVELS[1:], values, strict=False))
+
+
+class TNByLevel(ByLevel[Amount]):
+    pass
+
+
+class DaysByLevel(ByLevel[Annotated[float, Field(ge=1 / DAY, le=MOST_DAYS)]]):
+    pass
+
+
+class HoursByLevel(ByLevel[Annotated[float, Field(ge=1 / HOUR, le=24 * MOST_DAYS)]]):
+    pass
+
+
+class PenaltyByLevel(ByLevel[Bonus]):
+    pass

@@ -1,0 +1,109 @@
+"""Look over a ruleset's class for the slips that would otherwise change nothing, silently."""
+
+import inspect
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+from sim.errors import nearest
+
+from .blame import UPGRADE, own_functions
+from .contract import System
+from .fields import BadDeclaration
+from .figure import Figure
+from .metrics import metrics_of
+
+_OTHER_NAMES = {
+    **dict.fromkeys(
+        ("start_round", "round_start", "new_round", "before_round", "begin_turn", "start_turn"), "begin_round"
+    ),
+    **dict.fromkeys(("round_end", "after_round", "finish_round", "end_turn"), "end_round"),
+    **dict.fromkeys(("initiative", "turn_order"), "order"),
+    **dict.fromkeys(("end_fight", "after_fight"), "settle"),
+    **dict.fromkeys(("create", "setup", "build"), "make"),
+    **dict.fromkeys(("attack", "action"), "act"),
+}
+_METRICS = (
+    "hurt down dead maimed fled left_behind unhealed downtime downtime_mean ready_by state win draw stalled stalemate "
+    "rounds rounds_mean any_dead broke all_ready_by first_blood_wins trial"
+)
+
+
+def vet(system: type[System]) -> None:
+    """Raise `BadDeclaration` for the first fault."""
+    for name, problem in (*_slips(system), *_gaps(system), *_wrong_arguments(system)):
+        raise BadDeclaration(name, problem)
+
+
+def _own_classes(system: type[System]) -> list[type[System]]:
+    return [each for each in system.__mro__ if issubclass(each, System) and not each.__module__.startswith("sim.")]
+
+
+def _gaps(system: type[System]) -> Iterator[tuple[str, str]]:
+    figure, states = getattr(system, "figure", None), getattr(system, "states", None)
+    if hasattr(system, "figures"):
+        yield "figures", UPGRADE
+    if not (isinstance(figure, type) and issubclass(figure, Figure)):
+        yield "figure", f"{system.__name__} needs a line such as figure = Adventurer, naming a subclass of sim.Figure"
+    is_words = isinstance(states, tuple | list) and all(isinstance(each, str) for each in states)
+    if not (is_words and states and 2 <= len(set(states)) == len(states) <= 100):
+        yield "states", f'{system.__name__} needs from 2 to 100 different states, like ("unhurt", "wounded", "dead")'
+    for verb in sorted(system.__abstractmethods__):
+        yield verb, f"{system.__name__} needs a method {verb}{_parameters(getattr(System, verb))}"
+    if system.harms and system.injure is System.injure:
+        yield "harms", f"{system.__name__} has harms, so it needs a method injure{_parameters(System.injure)}"
+    for metric in metrics_of(system):
+        if metric.name in _METRICS.split():
+            yield metric.name, f"there is a metric called {metric.name} already; give yours another name"
+
+
+def _slips(system: type[System]) -> Iterator[tuple[str, str]]:
+    """A name that nearly overrides something, and that nothing uses, would have no effect."""
+    own = _own_classes(system)
+    ours = [each for each in system.__mro__ if issubclass(each, System) and each not in own]
+    used = {name for each in own_functions(system) for name in _names(each.__code__) - {each.__name__}}
+    for owner in own:
+        inherited = {name for base in owner.__mro__[1:] if base in (*own, *ours) for name in _declared(base)}
+        helpers = (each for each in getattr(inspect.getmodule(owner), "__dict__", {}).values())
+        used |= {name for each in helpers if isinstance(each, FunctionType) for name in _names(each.__code__)}
+        for name in sorted(_declared(owner) - inherited - used):
+            if hasattr(vars(owner).get(name), "metric"):
+                continue
+            is_a_rule = isinstance(vars(owner).get(name), FunctionType)
+            alike = [each for each in inherited if isinstance(getattr(owner, each, None), FunctionType) == is_a_rule]
+            missing = set(alike) - _declared(owner)
+            meant = nearest(name.removeprefix("on_"), missing, cutoff=0.75) or _OTHER_NAMES.get(name)
+            if meant in missing:
+                yield name, f"{owner.__name__}.{name} overrides nothing, and nothing uses it; did you mean {meant!r}?"
+        for name in vars(owner).get("defaults", {}):
+            if name not in owner.model_fields:
+                hint = f"; did you mean {meant!r}?" if (meant := nearest(name, owner.model_fields)) else ""
+                yield "defaults", f"{owner.__name__} has no setting {name!r}{hint}"
+
+
+def _declared(owner: type[System]) -> set[str]:
+    names = {*vars(owner), *vars(owner).get("__annotations__", ())}
+    return {name for name in names if not name.startswith(("_", "model_"))}
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
+    return {*code.co_names, *(each for each in code.co_consts if isinstance(each, str))}.union(*inner)
+
+
+def _wrong_arguments(system: type[System]) -> Iterator[tuple[str, str]]:
+    metrics = {each.name: "(self, a, b)" if each.of_fights else "(self, me)" for each in metrics_of(system)}
+    for owner in _own_classes(system):
+        for name, method in vars(owner).items():
+            if not isinstance(method, FunctionType):
+                continue
+            ours = [base for base in owner.__mro__ if base.__module__.startswith("sim.") and name in vars(base)]
+            original = vars(ours[0])[name] if ours else None
+            if wanted := _parameters(original) if isinstance(original, FunctionType) else metrics.get(name):
+                try:
+                    inspect.signature(method).bind(*wanted.split(","))
+                except TypeError:
+                    yield name, f"{name} has the wrong arguments; write def {name}{wanted}"
+
+
+def _parameters(function: object) -> str:
+    return f"({', '.join(inspect.signature(function).parameters)})"  # type: ignore[arg-type]
