@@ -5,7 +5,9 @@ from math import sqrt
 
 import numpy as np
 
-from sim.dice import Record
+from sim.batch import Batch, array_of
+from sim.dice import Luck, Record
+from sim.dice.keys import salt, trial_keys
 from sim.engine import samples_of
 from sim.scenarios import Piece
 from sim.study import Cells, load
@@ -32,6 +34,16 @@ def trials(study, count):
 def same_trials(one, other):
     """Whether two plays agree in every trial, on each measure that they share."""
     return all(np.array_equal(one[name], other[name], equal_nan=True) for name in one.keys() & other.keys())
+
+
+def rolled(roll, count, seed=0, first=0, moment="test"):
+    """What `roll(luck, lanes)` gives in each of so many trials."""
+    lanes, rows = Batch().begin(count), np.arange(count)
+    return array_of(roll(Luck(trial_keys(seed, first + rows), rows, salt(moment), lanes), lanes), lanes)
+
+
+def totals(dice, count=100_000):
+    return rolled(lambda luck, lanes: luck.roll_for_all(lanes, dice, "test"), count).astype(np.int64)
 
 
 def assert_mean(values, exact):

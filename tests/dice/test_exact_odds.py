@@ -7,18 +7,15 @@ import numpy as np
 import pytest
 from icepool import d, d4, d6, d20
 from scipy import stats
-from table import assert_chances, assert_mean
+from table import assert_chances, assert_mean, rolled, totals
 
-from sim.dice import Odds, Roller, parse
-from sim.dice.keys import trial_keys
-from sim.systems.shadowrun.pools import best_die, pass_chance, successes
-
-ROLLS = 100_000
+from sim.dice import parse
+from sim.dice.odds import Odds
+from sim.systems.shadowrun.pools import pass_chance, pool
 
 
-def roller(count=ROLLS):
-    rows = np.arange(count)
-    return Roller(rows, trial_keys(0, rows))
+def tries(chance, count=100_000):
+    return rolled(lambda luck, lanes: luck.tries_for_all(lanes, chance, "test"), count)
 
 
 def chances(die):
@@ -66,58 +63,57 @@ EXACT = {
 
 @pytest.mark.parametrize("written", EXACT)
 def test_an_expression_has_its_exact_distribution(written):
-    assert_chances(roller().roll(parse(written), "test"), chances(EXACT[written]()))
+    assert_chances(totals(written), chances(EXACT[written]()))
 
 
 def test_four_d6_drop_lowest_has_its_known_mean():
     assert float(d6.highest(4, 3).mean()) == pytest.approx(12.2446, abs=5e-5)
-    assert_mean(roller(400_000).roll(parse("4d6dl1"), "test"), 12.2446)
+    assert_mean(totals("4d6dl1", 400_000), 12.2446)
 
 
 @pytest.mark.parametrize("written", ["3d6+2", "3d6+2d4x10", "4d6r1k3", "4d20/4", "4dF+4", "5d10>=8", "max(1d8!,1d6!)"])
-def test_a_small_roll_is_one_look_up_in_an_exact_table(written):
+def test_a_small_roll_has_an_exact_table(written):
     dice, exact = parse(written), EXACT[written]()
     table = dice.chances[:70]
     assert table == pytest.approx([float(exact.probability(total)) for total in range(len(table))], abs=1e-10)
-    assert np.array_equal(roller(99).roll(dice, "test"), Odds([dice.chances]).look_up(roller(99).bits("test")))
 
 
 @pytest.mark.parametrize(("count", "sides"), [(1000, 6), (100, 10_000)])
 def test_the_dice_of_a_huge_roll_are_independent(count, sides):
-    totals, mean = roller(20_000).roll(parse(f"{count}d{sides}"), "test"), count * (sides + 1) / 2
-    assert_mean(totals, mean)
-    assert_mean((totals - mean) ** 2, count * (sides**2 - 1) / 12)
+    sums, mean = totals(f"{count}d{sides}", 20_000), count * (sides + 1) / 2
+    assert_mean(sums, mean)
+    assert_mean((sums - mean) ** 2, count * (sides**2 - 1) / 12)
 
 
 def test_an_exceptional_attribute_earns_at_most_two_more_dice():
     exact = (3 @ d6).map(lambda total: total + open_d6(depth=1) if total >= 16 else total)
-    assert_chances(roller().roll(parse("exceptional+2"), "test"), chances(exact + 2))
+    assert_chances(totals("exceptional+2"), chances(exact + 2))
     assert parse("exceptional").bounds == (3, 30)
 
 
 def test_a_look_up_is_exact_at_the_edges_of_each_result():
-    odds = Odds([np.array([1.0]), np.array([0.25, 0, 2.0**-40, 0.75 - 2.0**-40])])
+    odds = Odds.stacked([Odds.of(np.array(each)) for each in ([1.0], [0.25, 0, 2.0**-40, 0.75 - 2.0**-40])])
     bits = np.array([0, 2**62 - 1, 2**62, 2**62 + 2**24 - 1, 2**62 + 2**24, 2**64 - 1], np.uint64)
     assert odds.look_up(bits, np.ones(6, int)).tolist() == [0, 0, 2, 2, 3, 3]
     assert not odds.look_up(bits).any()
 
 
 def test_luck_carries_over_to_other_dice():
-    two, plus_one, three = (roller().roll(parse(written), "test") for written in ("2d6", "2d6+1", "3d6"))
+    two, plus_one, three = (totals(written) for written in ("2d6", "2d6+1", "3d6"))
     assert (plus_one == two + 1).all()
     assert (three > two).all()
 
 
 @pytest.mark.parametrize("chance", [0.9, 0.3, 0.01])
 def test_a_run_of_tries_is_geometric(chance):
-    tries = roller().tries(np.full(ROLLS, chance), "test")
-    assert_mean(tries, 1 / chance)
-    assert_mean(tries == 1, chance)
-    assert_mean(tries > 3, (1 - chance) ** 3)
+    first = tries(chance)
+    assert_mean(first, 1 / chance)
+    assert_mean(first == 1, chance)
+    assert_mean(first > 3, (1 - chance) ** 3)
 
 
 def test_certain_hopeless_and_remote_tries():
-    certain, hopeless, remote = roller(3).tries(np.array([1, 0, 1e-300]), "test")
+    certain, hopeless, remote = (tries(chance, 1)[0] for chance in (1, 0, 1e-300))
     assert (certain, hopeless) == (1, np.inf)
     assert remote > 1e250
 
@@ -132,7 +128,7 @@ def test_a_shadowrun_die_rerolls_sixes_and_needs_at_least_two(tn):
 
 
 def test_six_shadowrun_dice_against_five():
-    hits = successes(roller(400_000), 6, 5, "test")
+    hits = totals(pool(6, 5), 400_000)
     for least, share in {1: 0.9122, 2: 0.6488, 3: 0.3196}.items():
         assert_mean(hits >= least, share)
 
@@ -140,13 +136,13 @@ def test_six_shadowrun_dice_against_five():
 @pytest.mark.parametrize(("dice", "tn"), [(0, 2), (1, 1), (6, 5), (12, 9), (31, 4), (32, 4), (8, 33)])
 def test_a_pool_has_its_exact_distribution(dice, tn):
     exact = dice @ (open_d6() >= max(tn, 2)).if_else(1, 0) if dice else icepool.Die([0])
-    assert_chances(successes(roller(), dice, tn, "test"), chances(exact))
+    assert_chances(totals(pool(dice, tn)), chances(exact))
 
 
 @pytest.mark.parametrize(("dice", "tn"), [(1001, 2), (2000, 4), (2000, 26), (3000, 300), (1500, 5000)])
 def test_huge_pools_and_target_numbers(dice, tn):
     exact = stats.binom.pmf(np.arange(dice + 1), dice, one_die(min(tn, 300)))
-    assert_chances(successes(roller(20_000), dice, tn, "test"), dict(enumerate(exact)))
+    assert_chances(totals(pool(dice, tn), 20_000), dict(enumerate(exact)))
 
 
 def test_a_remote_chance_is_not_rounded_to_nothing():
@@ -154,18 +150,8 @@ def test_a_remote_chance_is_not_rounded_to_nothing():
     assert pass_chance(0, 2) == 0
 
 
-def test_pools_of_all_sizes_can_be_rolled_together():
-    dice, tn = np.resize([3, 40, 1200, 0], 400), np.resize([4, 2, 50, 7, 33], 400)
-    together = successes(roller(400), dice, tn, "test")
-    assert together.tolist() == [successes(roller(400), int(dice[n]), int(tn[n]), "test")[n] for n in range(400)]
-
-
 def test_a_pool_known_to_have_passed():
     exact = chances(4 @ (d6 >= 6).if_else(1, 0))
     given = {hits: Fraction(chance) / (1 - exact[0]) for hits, chance in exact.items() if hits}
-    assert_chances(successes(roller(), 4, 6, "test", passed=True), given)
-    assert (successes(roller(100), 4, 200, "test", passed=True) == 1).all()
-
-
-def test_the_best_die_of_a_pool():
-    assert_chances(best_die(roller(), np.full(ROLLS, 3), "test"), chances(open_d6().highest(3, 1)))
+    assert_chances(totals(pool(4, 6, least=1)), given)
+    assert (totals(pool(4, 200, least=1), 100) == 1).all()

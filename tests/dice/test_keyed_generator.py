@@ -5,21 +5,25 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy import stats
-from table import cells_of
+from table import rolled
 
-from sim.dice import Roller, Watcher
-from sim.dice.keys import fraction, trial_keys
-from sim.engine import samples_of
-from sim.scenarios import Piece
+import sim
+from sim.dice.keys import draw, fraction, salt, trial_keys
 
 ROLLS = 200_000
 RARE = 1e-7
 """A chi-squared statistic must lie in neither tail of this size: a little over five standard errors."""
 
 
-def roller(seed=0, first=0):
-    rows = np.arange(ROLLS)
-    return Roller(rows, trial_keys(seed, first + rows))
+def d(sides, name="test", earlier=0, **where):
+    """A die in each trial, after so many others of its name."""
+    return rolled(
+        lambda luck, lanes: [luck.d_for_all(lanes, sides, name) for _ in range(earlier + 1)][-1], ROLLS, **where
+    )
+
+
+def bits(moment, count=ROLLS):
+    return draw(trial_keys(0, np.arange(count)), salt(moment))
 
 
 def assert_even(sides, *dice):
@@ -30,16 +34,16 @@ def assert_even(sides, *dice):
 
 @pytest.mark.parametrize("sides", [4, 6, 20, 100, 10_000])
 def test_a_die_is_fair(sides):
-    assert_even(sides, roller().d(sides, "test"))
+    assert_even(sides, d(sides))
 
 
 def test_the_last_trials_of_the_longest_run_are_as_fair():
-    assert_even(20, roller(first=10**10).d(20, "test"), roller(first=10**10 - 2**32).d(20, "test"))
+    assert_even(20, d(20, first=10**10), d(20, first=10**10 - 2**32))
 
 
 @pytest.mark.parametrize("shift", range(56, 7, -8))
 def test_every_byte_that_a_roll_reads_is_even(shift):
-    assert_even(256, (roller().bits("test") >> np.uint64(shift) & np.uint64(255)).astype(int) + 1)
+    assert_even(256, (bits("test") >> np.uint64(shift) & np.uint64(255)).astype(int) + 1)
 
 
 def test_a_fraction_is_never_zero_or_one():
@@ -49,17 +53,17 @@ def test_a_fraction_is_never_zero_or_one():
 
 @pytest.mark.parametrize("gap", [1, 2, 3, 64, 4096])
 def test_neighbouring_trials_are_independent(gap):
-    runs = roller().d(12, "test")[: ROLLS - ROLLS % (3 * gap)].reshape(-1, 3, gap)
+    runs = d(12)[: ROLLS - ROLLS % (3 * gap)].reshape(-1, 3, gap)
     assert_even(12, *(runs[:, place].ravel() for place in range(3)))
 
 
 NEIGHBOURS = {
-    "names": lambda number: roller().d(12, f"roll {number}"),
-    "steps": lambda number: roller().at("step", number).d(12, "test"),
-    "steps within steps": lambda number: roller().at("step", number // 3).at("step", number % 3).d(12, "test"),
-    "steps that differ by row": lambda number: roller().at("step", np.full(ROLLS, number)).d(12, "test"),
-    "seeds": lambda number: roller(seed=number).d(12, "test"),
-    "seeds, a trial apart": lambda number: roller(seed=number, first=9 - number).d(12, "test"),
+    "names": lambda number: d(12, f"roll {number}"),
+    "rolls of one name": lambda number: d(12, earlier=number),
+    "moments": lambda number: d(12, moment=number),
+    "rolls within moments": lambda number: d(12, moment=number // 3, earlier=number % 3),
+    "seeds": lambda number: d(12, seed=number),
+    "seeds, a trial apart": lambda number: d(12, seed=number, first=9 - number),
 }
 
 
@@ -73,26 +77,37 @@ def test_neighbouring_rolls_are_independent(kind):
 
 def test_no_pair_among_many_steps_is_correlated():
     """A weak mix would show for a few unlucky pairs of salts, and a long fight uses thousands."""
-    few = roller().take(np.arange(20_000))
-    rolls = np.array([fraction(few.at("step", step).bits("test")) for step in range(400)], np.float32)
+    rolls = np.array([fraction(bits(step, 20_000)) for step in range(400)], np.float32)
     correlations = np.corrcoef(rolls, dtype=np.float32)[np.triu_indices(400, 1)]
-    assert np.abs(correlations).max() * np.sqrt(len(few)) < 6.5  # standard errors, for the worst of 79,800
+    assert np.abs(correlations).max() * np.sqrt(20_000) < 6.5  # standard errors, for the worst of 79,800
 
 
-def test_the_figures_of_a_trial_are_independent():
-    class FirstInitiative(Watcher):
-        def rolled(self, rows, keys, what, dice, results):
-            if what == "initiative":
-                self.by_figure = results[rows.argsort()].reshape(-1, 4).T
-            return results
+def test_the_figures_and_actions_of_a_trial_are_independent():
+    class Thrower(sim.Figure):
+        throws: int = 0
+
+    class Throwing(sim.System):
+        figure, states = Thrower, ("unhurt", "dead")
+
+        def order(self, me):
+            return sim.Order(0, actions=2)
+
+        def act(self, me, foe):
+            me.throws = 6 * me.throws + me.d(6) - 1
+
+        def recover(self, me, care, horizon_days):
+            pass
+
+        @sim.fight_metric
+        def throws(self, a, b) -> int:
+            return sum(each.throws * 36**place for place, each in enumerate(a + b))
 
     sides = {"a": {"pair": {"count": 2}}, "b": {"one": {}, "other": {}}}
-    (cell,) = cells_of({"scenario": "battle", "ruleset": "walker", "max_rounds": 1, **sides})
-    samples_of([Piece(cell, 0, 8000)], watcher=(watcher := FirstInitiative()))
-    for pair in combinations(watcher.by_figure, 2):
-        assert_even(20, *pair)
+    study = {"scenario": "battle", "ruleset": Throwing, "max_rounds": 1, "trials": 8000, **sides}
+    throws = sim.run(study).trials()["throws"].to_numpy(int)
+    for pair in combinations([throws // 6**place % 6 + 1 for place in range(8)], 2):
+        assert_even(6, *pair)
 
 
 def test_a_roll_depends_on_its_key_and_not_on_its_company():
-    everyone, some = roller().at("step", 3), np.array([7, 99_999, 12])
-    assert (everyone.take(some).d(20, "test") == everyone.d(20, "test")[some]).all()
+    assert (d(20, first=7)[:-7] == d(20)[7:]).all()

@@ -1,10 +1,10 @@
 """Dice as rulebooks print them: what is read, what is refused, and the limits."""
 
-import numpy as np
 import pytest
+from table import totals
 
-from sim.dice import LARGEST, Roller, parse
-from sim.dice.keys import trial_keys
+from sim.arrays import LARGEST
+from sim.dice import parse
 from sim.errors import InputError
 
 
@@ -129,9 +129,7 @@ def test_what_is_ambiguous_or_impossible_is_refused_by_name(written, reason):
     ids=lambda text: text[:16],
 )
 def test_each_limit_can_be_reached_but_not_passed(most, too_much, limit):
-    rows = np.arange(50)
-    totals = Roller(rows, trial_keys(0, rows)).roll(parse(most), "test")
     low, high = parse(most).bounds
-    assert low <= totals.min() <= totals.max() <= high
+    assert all(low <= total <= high for total in totals(most, 50))
     with pytest.raises(InputError, match=limit):
         parse(too_much)

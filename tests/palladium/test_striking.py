@@ -122,7 +122,7 @@ def test_the_modifier_for_each_score(pp, modifier):
 
 
 def test_an_attribute_is_at_least_one():
-    trial = Trial(duel({"pp": "1d6-5"}, rules={"penalty_by_score": [0, 7, 0, 0, 0, 0, 0, 0]}), {"PP": 0, "strike": 9})
+    trial = Trial(duel({"pp": "1d6-5"}, rules={"penalty_by_score": [0, 7, 0, 0, 0, 0, 0, 0]}), {"pp": 0, "strike": 9})
     assert trial.told(r"strikes at b with (\d+)") == [16]
 
 

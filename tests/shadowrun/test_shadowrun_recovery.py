@@ -1,10 +1,10 @@
 """Shadowrun recovery with scripted dice: aid, bleeding, stun, the assessment, healing and complications."""
 
 import pytest
-from table import NEVER, Trial
+from table import Trial
 
 STUN, TABLE, STAGE, BOX = "recover from stun", "Wound Table", "heal a stage", "heal a box"
-AVOID, FLARES, FAST, LASTING = "avoid a complication", "complication flares", "how fast", "avoid a lasting injury"
+AVOID, FLARES, LASTING = "avoid a complication", "complication flares", "avoid a lasting injury"
 HOUR, MINUTE = 1 / 24, 1 / 1440
 
 
@@ -18,8 +18,8 @@ def house(physical, script, **keys):
 
 
 def boxes(trial):
-    """His physical boxes after each change but the healing of a single one."""
-    return trial.told(r"has (\d+) physical boxes")
+    """His physical boxes after each change in recovery."""
+    return trial.told(r"has (\d+) physical box")
 
 
 def percent(dice, tn):
@@ -56,11 +56,12 @@ def test_the_medic_or_else_his_body_stabilizes_the_dying():
 
 
 @pytest.mark.parametrize(
-    ("minutes", "after", "dead"), [(9, 6, False), (10, 11, False), (39, 13, False), (40, 14, True)]
+    ("minutes", "bled", "dead"),
+    [(9, [], False), (10, [11], False), (39, [11, 12, 13], False), (40, [11, 12, 13, 14], True)],
 )
-def test_the_dying_gain_a_box_each_ten_minutes_until_the_doctor_comes(minutes, after, dead):
+def test_the_dying_gain_a_box_each_ten_minutes_until_the_doctor_comes(minutes, bled, dead):
     trial = recovery(10, {"stabilize": [0]}, delay_hours=minutes / 60)
-    assert (boxes(trial)[0], trial["dead"]) == (after, dead)
+    assert ([each for each in boxes(trial) if each > 10], trial["dead"]) == (bled, dead)
 
 
 def test_with_no_doctor_coming_the_dying_die_unless_the_horizon_comes_first():
@@ -82,7 +83,7 @@ def test_a_failed_stun_test_adds_a_physical_box_past_any_damper_and_too_late_for
 
 
 def test_the_last_tending_roll_guards_him_and_is_made_again_after_each_failure():
-    assert boxes(house(0, {STUN: [1, 0, 0, 1], "tending": [1, 0, 1], TABLE: 9, AVOID: 9}, stun=2)) == [1]
+    assert boxes(house(0, {STUN: [1, 0, 0, 1], "tending": [1, 0, 1], TABLE: 1, AVOID: 1, BOX: 1}, stun=2)) == [1, 0]
 
 
 def test_the_medic_tends_by_his_stun_level_until_the_doctor_comes():
@@ -92,7 +93,7 @@ def test_the_medic_tends_by_his_stun_level_until_the_doctor_comes():
 
 def test_a_stun_complication_can_kill_but_starts_no_bleeding():
     assert house(13, {"stabilize": [1], STUN: [0]}, stun=1, level="rest")["dead"]
-    trial = house(9, {"stabilize": [], STUN: [0, 1], LASTING: [0], FLARES: NEVER}, stun=1, level="rest")
+    trial = house(9, {"stabilize": [], STUN: [0, 1], LASTING: [0], FLARES: 0}, stun=1, level="rest", horizon_days=9)
     assert (trial["maimed"], trial["unhealed"], trial["boxes_left"]) == (True, True, 10)
 
 
@@ -103,17 +104,18 @@ def test_a_deadly_wound_maims_unless_he_has_two_successes(hits, maimed):
 
 
 def test_the_dead_are_not_counted_as_maimed():
-    trial = house(13, {"stabilize": [1], LASTING: [0], FLARES: [1], FAST: [1]}, level="rest")
+    trial = house(13, {"stabilize": [1], LASTING: [0], FLARES: [1]}, level="rest")
     assert (trial["dead"], trial["maimed"]) == (True, False)
 
 
 @pytest.mark.parametrize(("physical", "tn"), [(2, 2), (3, 4), (9, 6)])
 def test_one_who_fails_the_wound_table_heals_only_with_a_doctor(physical, tn):
-    assert [recovery(physical, {TABLE: [best]}, level="rest")["unhealed"] for best in (tn - 1, tn)] == [True, False]
+    failed, passed = (recovery(physical, {TABLE: [hits]}, level="rest") for hits in (0, 1))
+    assert (failed.tests(TABLE), failed["unhealed"], passed["unhealed"]) == ([(3, tn)], True, False)
 
 
 def test_he_waits_for_a_doctor_only_if_he_needs_one():
-    assert [recovery(1, {TABLE: [best], STAGE: [1]}, delay_hours=48)["downtime"] for best in (1, 2)] == [3, 1]
+    assert [recovery(1, {TABLE: [hits], STAGE: [1]}, delay_hours=48)["downtime"] for hits in (0, 1)] == [3, 1]
 
 
 def test_healing_begins_once_the_stun_has_cleared():
@@ -136,7 +138,7 @@ def test_each_stage_has_its_target_number_with_the_doctoring_modifier(care, targ
 
 def test_there_is_no_doctoring_modifier_until_a_doctor_is_present():
     target = {"body": 4, "body_bonus": 5}
-    trial = recovery(6, {TABLE: [6], STAGE: 1}, target=target, level="field", delay_hours=480)
+    trial = recovery(6, {TABLE: [1], STAGE: 1}, target=target, level="field", delay_hours=480)
     assert trial.tests(STAGE) == [(4, 8), (4, 6 + 2), (4, 4 + 2)]
 
 
@@ -174,7 +176,7 @@ def test_overflow_can_be_left_out_of_the_box_test():
 
 
 def test_a_doctor_who_arrives_during_a_rest_counts_for_its_test():
-    trial = house(2, {TABLE: 9, AVOID: 9, BOX: [9, 1, 1]}, level="field", delay_hours=48)
+    trial = house(2, {TABLE: 1, AVOID: 1, BOX: [9, 1, 1]}, level="field", delay_hours=48)
     assert (trial.chances(BOX), trial["downtime"]) == ([percent(3, 3), percent(3, 6), percent(3, 5)], 3)
 
 
@@ -189,55 +191,59 @@ def has_complication(physical, script, **keys):
 
 
 def test_one_who_needs_a_doctor_has_a_complication():
-    assert has_complication(3, {TABLE: [3], AVOID: []})
+    assert has_complication(3, {TABLE: [0], AVOID: []})
 
 
 def test_a_complication_is_tested_at_the_level_of_his_worst_before_treatment():
-    script = {"first aid": [1], TABLE: [4]}
-    assert [has_complication(6, script | {AVOID: [best]}, medic=1) for best in (5, 6)] == [True, False]
+    script = {"first aid": [1], TABLE: [1]}
+    assert [has_complication(6, script | {AVOID: [hits]}, medic=1) for hits in (0, 1)] == [True, False]
+    trial = house(6, script, medic=1)
+    assert (trial.tests(TABLE), trial.tests(AVOID)) == ([(3, 4)], [(3, 6)])
 
 
 def test_the_same_dice_can_be_read_for_both():
     same = {"medic": 1, "rules": {"complication_roll": "same"}}
-    found = [has_complication(6, {"first aid": [1], TABLE: [best], AVOID: []}, **same) for best in (5, 6)]
+    found = [has_complication(6, {"first aid": [1], TABLE: [1, best, 4], AVOID: []}, **same) for best in (5, 6)]
     assert found == [True, False]
 
 
 def test_a_deadly_wound_always_brings_a_complication():
-    assert has_complication(10, {"Heal spell": [9], TABLE: [30]}, healer=9)
+    assert has_complication(10, {"Heal spell": [9], TABLE: [3], AVOID: []}, healer=9)
 
 
 def test_his_boxes_roll_against_his_body_and_successes_hasten_the_next_box():
-    script = {TABLE: [1], FLARES: [3, 1, NEVER], FAST: [2, 4]}
-    trial = house(4, script, target={"body": 5}, level="rest")
-    assert trial.tests(FAST) == [(4, 5), (5, 5)]
-    assert (trial.told(r"worsens on day (.*)"), trial["boxes_left"]) == (["2.5", "2.75"], 6)
+    def by_day(days, flares):
+        return house(4, {TABLE: [0], FLARES: flares}, target={"body": 5}, level="rest", horizon_days=days)
+
+    assert by_day(2.49, [0, 0, 2])["boxes_left"] == 4
+    assert by_day(2.74, [0, 0, 2, 4])["boxes_left"] == 5
+    trial = by_day(2.75, [0, 0, 2, 4, 0])
+    assert (trial["boxes_left"], trial.tests(FLARES)) == (6, [(4, 5), (4, 5), (4, 5), (5, 5), (6, 5)])
 
 
 def test_a_doctor_ends_a_complication_before_the_box_that_is_due():
-    script = {TABLE: [1], FLARES: [1], FAST: [1], BOX: 1}
+    script = {TABLE: [0], FLARES: [1], BOX: 1}
     assert house(2, script, delay_hours=24)["downtime"] == 1 + 2
-    assert house(2, script | {FLARES: [1, 2]}, delay_hours=25)["downtime"] == pytest.approx(25 * HOUR + 4)
+    assert house(2, script | {FLARES: [1, 0]}, delay_hours=25)["downtime"] == pytest.approx(25 * HOUR + 4)
 
 
 def test_a_tested_diagnosis_needs_as_many_successes_as_the_injury_modifier():
-    script = {TABLE: [1], "diagnosis": [2, 3], FLARES: [1], FAST: [1]}
+    script = {TABLE: [0], "diagnosis": [2, 3], FLARES: [1]}
     trial = house(6, script, rules={"diagnosis": "tested"}, doctor_skill=5)
-    assert (trial.tests("diagnosis"), boxes(trial)) == ([(5, 4)] * 2, [])
+    assert (trial.tests("diagnosis"), 7 in boxes(trial)) == ([(5, 4)] * 2, False)
 
 
 def test_a_complication_that_reaches_ten_boxes_loses_the_rest_in_progress():
-    script = {TABLE: [6], AVOID: [1], FLARES: [1, NEVER], FAST: [1]}
-    assert house(9, script | {BOX: 1}, delay_hours=48)["downtime"] == 2 + 4 + 4 * 3 + 3 * 2 + 2
-    assert house(9, script, level="rest")["boxes_left"] == 10
+    script = {TABLE: [1], AVOID: [0]}
+    assert house(9, script | {FLARES: [1, 0], BOX: 1}, delay_hours=48)["downtime"] == 2 + 4 + 4 * 3 + 3 * 2 + 2
+    assert house(9, script | {FLARES: [1] + [0] * 9, BOX: []}, level="rest", horizon_days=9)["boxes_left"] == 10
 
 
 def test_healing_goes_first_on_the_same_minute():
-    trial = house(1, {TABLE: [2], AVOID: [1], FLARES: [1], FAST: [1], BOX: [1]}, level="rest")
-    assert trial["downtime"] == 1
+    assert house(1, {TABLE: [1], AVOID: [0], FLARES: [1], BOX: [1]}, level="rest")["downtime"] == 1
 
 
 def test_a_stage_ends_below_the_level_that_a_complication_has_brought_him_to():
-    script = {TABLE: [4], AVOID: [1], FLARES: [1] + [NEVER] * 3, FAST: [1], STAGE: 1}
+    script = {TABLE: [1], AVOID: [0], FLARES: [1] + [0] * 20, STAGE: 1}
     trial = recovery(5, script, rules={"complications": True}, level="rest")
     assert (boxes(trial), trial["downtime"]) == ([6, 3, 1, 0], 10 + 10 + 1)
