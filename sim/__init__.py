@@ -14,6 +14,7 @@ else:
         "Care",
         "Dice",
         "Figure",
+        "Moment",
         "Order",
         "System",
         "fight_metric",

@@ -23,7 +23,7 @@ def cautions(study: Study, *versions: tuple[str, Played]) -> list[str]:
     """Each version of the study that was played comes with the words that lead into a note on it."""
     facts: dict[str, tuple[str, str]] = {}
     for lead, played in versions:
-        for what, fact in _facts(played):
+        for what, fact in (*_facts(played), *_firings(played)):
             facts.setdefault(fact, (what, f"{lead}: {fact}" if lead else fact))
     notes = []
     for kind in dict.fromkeys(what for what, _ in facts.values()):
@@ -55,6 +55,26 @@ def _facts(played: Played) -> Iterator[tuple[str, str]]:
             "unhealed": f"{who} was sometimes not well by horizon_days{where}.",
         }
         yield measure.what, wordings[measure.what]
+
+
+def _firings(played: Played) -> Iterator[tuple[str, str]]:
+    """How often each house rule fired, in the cells that did not switch it off."""
+    seen: dict[str, list[tuple[Cell, Measure, float]]] = {}
+    for cell, tallies in played:
+        measures = {each.which: each for each in cell.setup.measures if each.what == "fired"}
+        for rule in cell.setup.rules.house:
+            found = seen.setdefault(rule.name, [])
+            if rule.uses != 0:
+                found.append((cell, measures[rule.name], tallies.own[measures[rule.name].name].value))
+    for name, found in seen.items():
+        rates = sorted(rate for _, _, rate in found if rate)
+        told = []
+        if rates:
+            metric = found[0][1].metrics[0]
+            told.append(f"fired {' to '.join(dict.fromkeys(map(metric.shown, (rates[0], rates[-1]))))} {metric.unit}")
+        if idle := [cell for cell, _, rate in found if not rate]:
+            told.append(f"never fired{_where(idle, played) if rates else ''}")
+        yield "fired", f"The house rule {name} {', but '.join(told) or 'was switched off'}."
 
 
 def _where(found: Sequence[Cell], played: Played) -> str:

@@ -93,8 +93,8 @@ def changes_between(base: tuple[Cell, Tallies], changed: tuple[Cell, Tallies]) -
 
 
 def is_detail(metric: Metric) -> bool:
-    """Whether it mostly repeats what `hurt`, `down` or a mean says."""
-    return metric.what == "state" or metric.measure.which == 1 or metric.quantile is not None
+    """Whether it mostly repeats what `hurt`, `down` or a mean says, or only counts a house rule's firings."""
+    return metric.what in ("state", "fired") or metric.measure.which == 1 or metric.quantile is not None
 
 
 def largest(changes: Iterable[Change]) -> list[Change]:

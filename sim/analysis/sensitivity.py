@@ -65,6 +65,7 @@ class SensitivityPlan(Plan):
         ]
         needed = needed_for([self.metric.name], self.readings)
         needed.update(each.name for each in course_of_fights(self.cells[0].setup))
+        needed.update(each.name for each in self.cells[0].setup.measures if each.what == "fired")
         results = engine.simulate(cases, needed if len(cases) == 1 else None)  # only all can show an idle axis
         alpha = ALPHA / sum(len(case) - 1 for case in cases)
         as_written, reread, shifts = [], [], []
@@ -82,9 +83,11 @@ class SensitivityPlan(Plan):
 def other_readings(setup: Setup) -> Iterator[Reading]:
     """Each other reading of each ruling that these rules read. Where the study left the default, that is one."""
     rules = setup.rules
-    for setting, default in zip(settings_of(rules), settings_of(type(rules)()), strict=True):
+    defaults = {each.path: each.value for each in settings_of(type(rules)())}
+    for setting in settings_of(rules):
         if setting.readings and not setting.why_unread(rules, setup.scenario.fights):
-            for value in (default.value, *(each for each in setting.readings if each != default.value)):
+            default = defaults.get(setting.path, setting.value)
+            for value in (default, *(each for each in setting.readings if each != default)):
                 if value != setting.value:
                     reread = rules.model_validate(put(rules.model_dump(), split(setting.path), value))
                     yield Reading(setting, value, replace(setup, rules=reread))

@@ -5,7 +5,20 @@ from sim.errors import InputError, RunError
 from sim.study import example_names as examples
 from sim.study import example_text as example
 from sim.study import load
-from sim.systems import Care, Dice, Figure, Order, System, fight_metric, figure_metric, key, lasting, rolled, setting
+from sim.systems import (
+    Care,
+    Dice,
+    Figure,
+    Moment,
+    Order,
+    System,
+    fight_metric,
+    figure_metric,
+    key,
+    lasting,
+    rolled,
+    setting,
+)
 from sim.systems.registry import load_plugin
 
 from .explorer import Explorer, explore
@@ -20,6 +33,7 @@ __all__ = [
     "Explorer",
     "Figure",
     "InputError",
+    "Moment",
     "Order",
     "Result",
     "RulesResult",

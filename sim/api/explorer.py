@@ -85,7 +85,12 @@ class Explorer:
     def _settings(self) -> Iterator[tuple[str, str, Any, Sequence[Any], str]]:
         """Each path that is the same in every cell: its group, its value, its choices and its meaning."""
         swept = [path for axis in self._study.axes for path in axis.paths]
-        headings = {"text": "What the rules say", "assumed": "Our rulings", "canon": "From the published game"}
+        headings = {
+            "house": "House rules",
+            "text": "What the rules say",
+            "assumed": "Our rulings",
+            "canon": "From the published game",
+        }
         found: dict[str, list[tuple[str, str, Any, Sequence[Any], str]]] = {}
         for setup in self._setups:
             for table, model in (("rules", setup.rules), ("care", setup.care)):
@@ -146,6 +151,8 @@ class Explorer:
 
 def _choices(model: Model, path: str) -> Sequence[Any]:
     *tables, name = path.split(".")
+    if tables[:1] == ["house"]:
+        return ()
     for table in tables:
         model = getattr(model, table)
     kind = type(model).model_fields[name].annotation

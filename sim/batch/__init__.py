@@ -26,7 +26,7 @@ from .merging import by_case
 from .operations import unpacked
 from .records import Column, Field, Record, Table, records_at
 from .singly import array_of
-from .values import Choice, Numbers, bounds, dtype_for, entries, number_kind, numbers
+from .values import Choice, Numbers, bounds, dtype_for, entries, number_kind, numbers, sequence
 
 __all__ = [
     "Batch",
@@ -51,5 +51,6 @@ __all__ = [
     "number_kind",
     "numbers",
     "records_at",
+    "sequence",
     "unpacked",
 ]

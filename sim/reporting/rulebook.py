@@ -8,6 +8,7 @@ from sim.analysis import Row
 from sim.analysis.findings import label
 from sim.study.rulesets import Ruleset
 from sim.systems import Entry, Model, System
+from sim.systems.house import moments_of
 from sim.systems.model import table_of
 from sim.systems.registry import RULESETS
 from sim.systems.settings import settings_of
@@ -50,6 +51,19 @@ def settings_grid(rules: System) -> Grid:
         for row in setting_rows(rules)
     ]
     return Grid(["setting", "default", "other readings", "basis", "meaning"], rows, caption="Settings, under [rules]")
+
+
+def moments_grid(system: type[System]) -> Grid:
+    rows = [
+        [when, ", ".join(moment.changes), ", ".join(moment.read_only), moment.about]
+        for when, moment in moments_of(system).items()
+    ]
+    return Grid(["when", "can change", "can also read", "comes"], rows, caption="Moments, for house rules")
+
+
+def house_grids(rules: System) -> list[Grid]:
+    rows = [[rule.name, rule.when, rule.condition, rule.then, rule.about] for rule in rules.house]
+    return [Grid(["name", "when", "if", "then", "about"], rows, caption="House rules")] if rows else []
 
 
 def keys_grid(model: type[Model], caption: str, ignored: Collection[str] = ()) -> Grid:
@@ -101,7 +115,9 @@ def rules_view(name: str, ruleset: Ruleset) -> View:
     ]
     basis = "Basis: text is what the post says, canon is the published game, and assumed is our reading."
     lead = summary(system) if name.casefold() == ruleset.extends else f"Extends {ruleset.extends}."
-    return View(name, [lead], [settings_grid(ruleset.rules()), *lists, *keys, *catalogue_grids(system)], [basis])
+    rules = ruleset.rules()
+    own = [*house_grids(rules), settings_grid(rules), moments_grid(system)]
+    return View(name, [lead], [*own, *lists, *keys, *catalogue_grids(system)], [basis])
 
 
 def _whole(value: Any) -> Any:

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from sim.systems import Care, Model, System
 
+from .firings import firings
 from .measures import Measure, Metric, Who
 from .tactics import BattlePlan
 
@@ -92,7 +93,7 @@ class Setup:
         groups = tuple(group._replace(tends=None) for group in self.groups)
         tending = tuple(group.tends is not None for group in self.groups)
         limits = self.max_rounds, self.horizon_days, self.asked_days
-        return self.scenario, type(self.rules), self.battle, groups, tending, limits
+        return self.scenario, type(self.rules), self.rules.house.shape, self.battle, groups, tending, limits
 
     def slots(self) -> list[tuple[Group, slice]]:
         """Each group, and where its figures are among everyone's."""
@@ -115,7 +116,9 @@ class Setup:
 
     @cached_property
     def measures(self) -> list[Measure]:
-        return self.scenario.measures(self) if self._first is self else self._first.measures
+        if self._first is not self:
+            return self._first.measures
+        return [*self.scenario.measures(self), *firings(self.rules.house, self.scenario.noun)]
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:

@@ -48,7 +48,7 @@ class Fight:
             if not len(fighting):
                 break
             stage.cast.heading(f"{self.name}, round {number}" if self.name else f"Round {number}")
-            self.rounds[fighting] = number
+            self.rounds[fighting] = stage.cast.round = number
             if len(idle):
                 busy = np.setdiff1d(fighting, idle, assume_unique=True)
                 idle = np.union1d(self._idle_round(idle, number), self._round(busy, number))

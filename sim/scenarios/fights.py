@@ -38,7 +38,7 @@ class OneFight(Scenario):
         give_care(stage, fight.came, fight.left_behind)
         fates = recover(stage, np.arange(stage.slots * stage.trials), "")
         how_it_went = fight.verdict, fight.rounds, fight.broke, fight.fled, fight.left_behind, hurt_at
-        return FightOutcome(fates, read_own_metrics(stage), *how_it_went)
+        return FightOutcome(fates, read_own_metrics(stage), stage.cast.referee.fired, *how_it_went)
 
     def share(
         self, who: Who, what: str, words: str, read: Callable[[FightOutcome], Any], which: int | str = ""

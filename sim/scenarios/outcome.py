@@ -19,6 +19,8 @@ class Outcome:
     fates: Fates
     own: dict[str, Array]
     """The ruleset's own metrics."""
+    fired: Array
+    """How often each house rule fired."""
 
 
 def figure_measures(setup: Setup, who: Who, slots: slice, with_states: bool = True) -> Iterator[Measure]:

@@ -39,6 +39,7 @@ class Party:
         """By each seat."""
         self.games, self.full_games, self.maimings = np.zeros((3, stage.trials), np.int64)
         self.fights, self.wins, self.stalls, self.stalemates = np.zeros((4, stage.trials), np.int64)
+        self.fired = stage.cast.referee.fired
 
     @property
     def deaths(self) -> Ints:

@@ -15,6 +15,7 @@ from sim.systems import System
 from sim.systems.cast import Cast, TakeTurns
 from sim.systems.fields import Field
 from sim.systems.figure import fields_of
+from sim.systems.house import Referee
 
 from . import verbs
 from .cell import Cell, Group, Piece
@@ -52,8 +53,10 @@ class Stage:
         self.keys = np.concatenate([branch(self.trial_keys, salt(*identity)) for identity in identities])
 
         figure, first_of_b = setup.rules.figure, sum(group.size for group in setup.groups if group.side != "b")
-        columns = {name: self._column(field) for name, field in fields_of(figure).items()}
+        referee = Referee(setup.rules, self.trials)
+        columns = {name: self._column(field) for name, field in (fields_of(figure) | referee.fields).items()}
         self.cast = Cast(figure, columns, setup.rules.states, names, first_of_b, record)
+        self.cast.referee = referee
         self.batch = Batch(lessons.slow)
         self.batch.tables = [self.cast]
         self.rolled: Bools | None = None

@@ -7,6 +7,7 @@ from typing import Any
 from sim.errors import quoted
 from sim.systems import Care, Figure, Order
 from sim.systems.blame import BadResult
+from sim.systems.model import INSTANT
 
 MOST_PASSES = 1000
 
@@ -54,11 +55,14 @@ def injure(me: Figure) -> None:
 def recover(me: Figure, horizon_days: float) -> None:
     if me.hurt and not me.dead:
         care: Care = me._care
+        state = me.state
         returned = me._rules.recover(me, care, horizon_days)
         if returned is not None:
             raise BadResult("recover", "recover returns nothing; it sets me.downtime, in days")
         if not me.downtime >= 0:
             raise BadResult("recover", f"recover left a downtime of {me.downtime:g} days, and the least is 0")
+        if me._table.referee.at["recovery"] and not me.dead and me.downtime <= horizon_days + INSTANT:
+            me.downtime = max(me.house_rules("recovery", days=me.downtime, state=state), 0.0)
 
 
 def figure_metric(me: Figure, name: str, is_share: bool) -> Any:

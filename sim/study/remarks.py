@@ -125,7 +125,7 @@ class Remarks:
         rules, fights = cell.setup.rules, cell.setup.scenario.fights
         if (id(rules), fights) not in self._rules_seen:
             reasons = {each.path.split(".")[0]: each.why_unread(rules, fights) for each in settings_of(rules)}
-            self._rules_seen[id(rules), fights] = reasons
+            self._rules_seen[id(rules), fights] = reasons | {"house": None}
             self._read |= {name for name, reason in reasons.items() if reason is None}
         for name in written:
             if reason := self._rules_seen[id(rules), fights].get(name, f"{cell.ruleset} has no such rule"):
@@ -141,6 +141,8 @@ def _unread_keys(cell: Cell, tables: Table, layout: Layout) -> Iterator[tuple[st
         elif isinstance(table, dict) and name != "rules":
             for path, _ in leaves(table, (name,)):
                 keys = path[layout.depth(path) :]
+                if keys and cell.setup.rules.house.reads(keys[-1]):
+                    continue
                 if not scenario.fights and name in ("target", "both") and keys and keys[0] in system.fight_keys:
                     yield "in injury cases", f"{name}.{keys[0]}"
                 elif keys and ("care." * (name == "care")) + keys[-1] in system.ignores:

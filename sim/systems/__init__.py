@@ -8,6 +8,7 @@ from .blame import UPGRADE
 from .contract import Care, Order, System
 from .fields import lasting, rolled
 from .figure import Figure
+from .house import Moment
 from .metrics import fight_metric, figure_metric
 from .model import Amount, Attribute, Bonus, Days, Dice, Entry, Model, key
 from .palladium import Palladium, Walker
@@ -25,6 +26,7 @@ __all__ = [
     "Entry",
     "Figure",
     "Model",
+    "Moment",
     "Mongoose",
     "Order",
     "Palladium",

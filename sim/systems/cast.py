@@ -7,6 +7,7 @@ from sim.batch import Column, Table, batched_as
 from sim.dice import Luck, Record
 
 from .figure import Figure, fields_of
+from .house import Referee
 
 
 class TakeTurns(BaseException):
@@ -22,6 +23,7 @@ class Cast(Table):
 
     luck: Luck
     """The dice of the call in hand."""
+    referee: Referee
 
     def __init__(
         self,
@@ -39,6 +41,8 @@ class Cast(Table):
         """The slots of side a and of side b."""
         self.clock = 1
         """Counts the calls, to tell who was hurt first."""
+        self.round = 0
+        """Of the fight in hand."""
         self.in_recovery = False
         self.serves_together = False
         self.being_made = False

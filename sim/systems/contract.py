@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NoReturn
 
+from pydantic import Field, field_serializer, field_validator
 from pydantic.fields import FieldInfo
 
 from .fields import BadDeclaration, Declared
 from .figure import Figure, sheet_of
+from .house import House, Moment
 from .model import MOST_DAYS, Entry, Model, key
 
 if TYPE_CHECKING:
@@ -89,8 +91,24 @@ class System(Model, metaclass=_AsWritten):
     assumed: ClassVar[Sequence[str]] = ()
     """Rulings of ours that are no setting."""
     not_modelled: ClassVar[Sequence[str]] = ()
+    moments: ClassVar[Mapping[str, Moment]] = {}
+    """Where house rules can come in. These add to the inherited ones, and every ruleset has `recovery`."""
     sheet: ClassVar[_Sheet] = _Sheet()
     """A figure's table in a study."""
+
+    if TYPE_CHECKING:
+        house: House
+    else:
+        house: Any = Field({}, description="House rules, by name")
+
+    @field_validator("house")
+    @classmethod
+    def _read_house(cls, written: Any) -> House:
+        return House(cls, written)
+
+    @field_serializer("house")
+    def _write_house(self, house: House) -> dict[str, Any]:
+        return house.written()
 
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:

@@ -38,6 +38,10 @@ def _tries(lanes: Lanes, me: Any, /, chance: Any, name: Any = "") -> Any:
     return me.table.luck.tries_for_all(lanes, chance, name)
 
 
+def _house_rules(lanes: Lanes, me: Any, when: Any, /, **numbers: Any) -> Any:
+    return me.table.referee.moment_for_all(lanes, when, me, numbers)
+
+
 class Figure(Record):
     """Subclass this to say what a figure has under your rules.
 
@@ -65,6 +69,10 @@ class Figure(Record):
     _side: int = _own("_side", 0)
     _present: bool = _own("_present", True)
     """Whether he came to this fight and has not fled."""
+    _spent: list[int] = Field("_spent", list[int], Declared([0]))  # type: ignore[assignment]
+    """His uses of each house rule in this game."""
+    _round_read: int = _own("_round_read", 0)
+    """The last round whose number a house rule read, so that no such round is taken for a repeat of the last."""
 
     maimed: bool = _own("maimed", False)
     downtime: float = _own("downtime", 0.0)
@@ -184,6 +192,11 @@ class Figure(Record):
         """Which of a run of like tries is the first to come off, from 1. It is infinite if none ever can."""
         first = self._table.luck.tries(chance, name)
         return self._seen(name, f"on which try, at {chance:.1%} each", first)
+
+    @batched_as(_house_rules)
+    def house_rules(self, when: str, /, **numbers: Any) -> Any:
+        """One of the system's `moments` happens to him. Gives the number that it can change, or a tuple of them."""
+        return self._table.referee.moment(when, self, numbers)
 
     @left_out
     def note(self, text: str) -> None:

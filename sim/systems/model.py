@@ -44,6 +44,9 @@ class Model(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True)
 
+    played_as: ClassVar[Mapping[str, str]] = {}
+    """For a key that may be left out, the property that says what it then is. A house rule reads that."""
+
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:
         """The table that `written` stands for. Override this to accept a shorthand."""

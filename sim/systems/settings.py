@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from .house import House
 from .model import Model, table_of
 
-Basis = Literal["text", "canon", "assumed"]
+Basis = Literal["text", "canon", "assumed", "house"]
 
 
 def setting(
@@ -54,6 +55,8 @@ def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
     """Every setting, in the order declared. A table whose keys have their own basis counts key by key."""
     values = rules.model_dump(mode="json")
     for name, field in type(rules).model_fields.items():
+        if isinstance(getattr(rules, name), House):
+            continue
         facts: Any = field.json_schema_extra or {}
         if not facts and table_of(field.annotation):
             yield from settings_of(getattr(rules, name), f"{prefix}{name}.")
@@ -68,3 +71,7 @@ def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
             when=facts.get("when", {}),
             fights_only=facts.get("fights_only", False),
         )
+    for rule in getattr(rules, "house", ()):
+        for name, value in rule.settings.items():
+            about = "Uses for each figure in a game" if name == "uses" else f"A number of the house rule {rule.name}"
+            yield Setting(f"house.{rule.name}.{name}", value, about, "house", rule.near(name), {}, fights_only=False)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from sim.systems.figure import Figure
+from sim.systems.house import Moment
 from sim.systems.model import INSTANT, Amount, Model
 from sim.systems.settings import setting
 
@@ -43,6 +45,21 @@ class Palladium(PercentileComa, Combat):
         "A tick comes once a round and ignores armor and scale.",
     )
     not_modelled = ("Rolling with a blow, paired weapons and other combat moves", "Blood loss")
+    moments = {
+        "hit": Moment(
+            "As a blow that can harm him lands, before armor and before scale; never for a tick. "
+            "A critical's `damage` is already doubled, and `armor` is the rating of what he wears",
+            {"damage": int, "armor": int},
+            {"critical": bool, "attacker": Figure},
+            most={"damage": 10**9},
+        ),
+        "wound": Moment(
+            "As `damage` from a hit or a tick is about to come off his own S.D.C. or hit points, in points of his "
+            "scale. At 0 or less he is not hurt at all",
+            {"damage": int},
+            {"attacker": Figure},
+        ),
+    }
 
     scale_factor: int = setting(100, "What one step of scale multiplies a point by", basis="canon", ge=1, le=10**6)
     poison_target: Amount = setting(14, "The save that shrugs off a tick", basis="canon")
@@ -65,19 +82,24 @@ class Palladium(PercentileComa, Combat):
 
     def hit(self, me: Character, blow: Blow) -> None:
         """What gets past armor and hide comes off S.D.C., then hit points. Less than a point of his is nothing."""
-        damage = self.past_armor(me, blow.damage * self.point(blow.scale), blow.strike) // self.point(me.scale)
+        damage, armor, attacker = blow.damage, me.armor.rating, blow.attacker
+        damage, armor = me.house_rules("hit", damage=damage, armor=armor, critical=blow.critical, attacker=attacker)
+        damage = self.past_armor(me, max(damage, 0) * self.point(blow.scale), blow.strike, armor)
+        damage //= self.point(me.scale)
         if damage <= 0:
             return
         if me.natural_armor and blow.strike <= me.natural_armor:
             me.note("takes it on his natural armor")
             return
-        soaked = min(damage, me.sdc_left)
-        me.sdc_left -= soaked
-        self.lose_hit_points(me, damage - soaked)
+        damage = me.house_rules("wound", damage=damage, attacker=attacker)
+        if damage > 0:
+            soaked = min(damage, me.sdc_left)
+            me.sdc_left -= soaked
+            self.lose_hit_points(me, damage - soaked)
 
-    def past_armor(self, me: Character, damage: int, strike: int) -> int:
+    def past_armor(self, me: Character, damage: int, strike: int, rating: int) -> int:
         """Armor with S.D.C. left takes a strike of at most its rating, or any strike if it has a scale."""
-        if me.armor_left == 0 or (strike > me.armor.rating and me.armor.scale == 0):
+        if me.armor_left == 0 or (strike > rating and me.armor.scale == 0):
             return damage
         point = self.point(me.armor.scale)
         points = damage // point
@@ -89,7 +111,9 @@ class Palladium(PercentileComa, Combat):
     def tick(self, me: Character, damage: int, effect: Effect) -> None:
         """Straight off hit points, unless he saves."""
         if me.d(20, "save") + me.save + me.pe_modifier < self.poison_target:
-            self.lose_hit_points(me, damage)
+            damage = me.house_rules("wound", damage=damage, attacker=None)
+            if damage > 0:
+                self.lose_hit_points(me, damage)
 
     def lose_hit_points(self, me: Character, damage: int) -> None:
         """A coma at 0 or fewer, and death below minus his PE."""

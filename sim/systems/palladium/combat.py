@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sim.systems.contract import Chapter, Order
+from sim.systems.figure import Figure
+from sim.systems.house import Moment
 from sim.systems.model import Bonus
 from sim.systems.settings import setting
 
@@ -30,6 +32,18 @@ class Combat(Chapter):
     harms = {"attack": Attack}
     care = PalladiumCare
     fight_keys = ("weapon", "attacks", "strike", "parry", "initiative", "auto_dodge")
+    moments = {
+        "round": Moment(
+            "As he takes his place in a round: his `initiative` total, and his `attacks` in this round",
+            {"initiative": int, "attacks": int},
+            most={"attacks": 1000},
+        ),
+        "attack": Moment(
+            "As he rolls to strike: `bonus` starts at 0, and `natural` is the d20. The attacker spends the use",
+            {"bonus": int, "critical": bool},
+            {"natural": int, "target": Figure},
+        ),
+    }
 
     criticals: bool = setting(
         True, "A natural 20 strikes and doubles damage", basis="canon", readings=[False], fights_only=True
@@ -73,14 +87,17 @@ class Combat(Chapter):
 
     def order(self, me: Fighter) -> Order:
         """d20 + initiative + Spd modifier. They then take turns, an attack each, while they have any left."""
-        return Order(me.d(20, "initiative") + me.initiative + me.spd_modifier, actions=me.attacks)
+        initiative = me.d(20, "initiative") + me.initiative + me.spd_modifier
+        initiative, attacks = me.house_rules("round", initiative=initiative, attacks=me.attacks)
+        return Order(initiative, actions=attacks)
 
     def act(self, me: Fighter, foe: Fighter) -> None:
         """One attack: strike, defence, damage, and the weapon's effect."""
         weapon = me.weapon
         natural = me.d(20, "strike")
-        strike = natural + me.strike + (0 if weapon.ranged else me.pp_modifier)
         critical = self.criticals and natural == 20
+        bonus, critical = me.house_rules("attack", bonus=0, critical=critical, natural=natural, target=foe)
+        strike = natural + me.strike + bonus + (0 if weapon.ranged else me.pp_modifier)
         if strike < (RANGED_NEEDS if weapon.ranged else MELEE_NEEDS) and not critical:
             me.note(f"misses {foe} with {strike}")
             return

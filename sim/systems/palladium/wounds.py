@@ -3,6 +3,8 @@
 from typing import Literal
 
 from sim.systems.contract import Chapter
+from sim.systems.figure import Figure
+from sim.systems.house import Moment
 from sim.systems.model import Amount
 from sim.systems.settings import setting
 
@@ -22,6 +24,22 @@ class Hero(Fighter):
 
 
 class Wounds(Chapter):
+    moments = {
+        "hit": Moment(
+            "As a blow that can harm him lands, before his save and before scale; never for a tick. "
+            "A critical's `damage` is already doubled, and `armor` is the better of his armor's rating and his hide's",
+            {"damage": int, "armor": int},
+            {"critical": bool, "attacker": Figure},
+            most={"damage": 10**9, "armor": 10**9},
+        ),
+        "wound": Moment(
+            "When a hero has failed his save against a hit or a tick, by `margin`, before obliteration; "
+            "not for sepsis. At 0 `dice` or fewer he is not hurt at all",
+            {"dice": int},
+            {"margin": int, "attacker": Figure},
+        ),
+    }
+
     margin_per_die: int = setting(5, "Points of a failed save for each wound die", basis="text", ge=1, le=10**6)
     wound_die: int = setting(6, "Sides of a wound die", basis="text", ge=1, le=10_000)
     scale_factor: int = setting(10, "What one step of scale multiplies by", basis="text", ge=1, le=10**6)
@@ -46,13 +64,14 @@ class Wounds(Chapter):
 
     def hit(self, me: Hero, blow: Blow) -> None:
         """He saves against the damage, with the better of his armor and his hide. The greater scale multiplies."""
-        damage, armor = blow.damage, max(me.armor.rating, me.natural_armor)
+        damage, armor, attacker = blow.damage, max(me.armor.rating, me.natural_armor), blow.attacker
+        damage, armor = me.house_rules("hit", damage=damage, armor=armor, critical=blow.critical, attacker=attacker)
         save = self.save(me, max(armor - self.armor_offset, 0))
         if me.hero or self.scale_for_ordinary:
             steps = blow.scale - max(me.scale, me.armor.scale)
             damage *= self.scaled(steps)
             save *= self.scaled(-steps)
-        self.resolve(me, damage, save, focus=None)
+        self.resolve(me, damage, save, focus=None, attacker=attacker)
 
     def tick(self, me: Hero, damage: int, effect: Effect) -> None:
         """A hit without armor or scale."""
@@ -69,14 +88,16 @@ class Wounds(Chapter):
         """The multiplier for so many steps of scale in one's favour."""
         return self.scale_factor**steps if steps > 0 else 1
 
-    def resolve(self, me: Hero, damage: int, save: int, focus: str | None) -> None:
+    def resolve(self, me: Hero, damage: int, save: int, focus: str | None, attacker: Hero | None = None) -> None:
         """A save that equals the damage is a graze. An ordinary figure who fails is dead; a hero is wounded."""
         if save >= damage:
             me.note(f"is only grazed: {save} against {damage}")
             return
         me.note(f"fails his save: {save} against {damage}")
         if me.hero:
-            self.wound(me, self.wound_dice(damage - save), focus)
+            margin = damage - save
+            dice = me.house_rules("wound", dice=self.wound_dice(margin), margin=margin, attacker=attacker)
+            self.wound(me, dice, focus)
         else:
             me.state = "dead"
 

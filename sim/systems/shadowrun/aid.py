@@ -54,7 +54,7 @@ class Aid(Chapter):
             target.physical, target.stun = harm.physical, harm.stun
             self.take_stock(target)
         else:
-            tn = self.resistance_tn(target, harm, harm.strength)
+            tn = self.resistance_tn(target, harm, harm.strength, harm.successes, attacker=None)
             self.take_wound(target, self.resist(target, tn, harm.damage.level, harm.successes), harm.damage.stun)
         if self.consciousness_tests:
             target.awake = not target.dead and self.stay_awake(target, care.medic)

@@ -1,6 +1,8 @@
 """A Shadowrun fight: initiative, the Combat Pool, shooting, melee and staging."""
 
 from sim.systems.contract import Chapter, Order
+from sim.systems.figure import Figure
+from sim.systems.house import Moment
 from sim.systems.model import Amount
 from sim.systems.settings import setting
 
@@ -15,6 +17,26 @@ BURST = 3
 
 class Combat(Chapter):
     fight_keys = ("weapon", "skill", "pool_attack", "reach", "reaction", "reaction_bonus", "initiative_dice")
+    moments = {
+        "round": Moment(
+            "As he rolls `initiative`, unless he is too hurt to act. At 0 or less he has no action",
+            {"initiative": int},
+            most={"initiative": 5000},
+        ),
+        "attack": Moment(
+            "As he rolls a shot, or either fighter his melee test: `dice` are his skill and pool, against `tn`. "
+            "The one who rolls is the attacker, and spends the use",
+            {"dice": int, "tn": int},
+            {"melee": bool, "target": Figure},
+            most={"dice": 2000},
+        ),
+        "hit": Moment(
+            "As a shot or blow lands, before he dodges and resists: its `power`, without a burst's +3, and the "
+            "`armor` that it meets. `successes` are the attacker's, or in melee his lead",
+            {"power": int, "armor": int},
+            {"successes": int, "melee": bool, "stun": bool, "attacker": Figure},
+        ),
+    }
 
     range_tn: Amount = setting(4, "The TN of a shot: 4 at short range, then 5, 6, 9", basis="canon", fights_only=True)
 
@@ -33,6 +55,7 @@ class Combat(Chapter):
             me.note("is too hurt to act")
             return Order(rank=0, actions=0)
         score = reaction + me.roll(f"{me.initiative_dice}d6", "initiative")
+        score = max(me.house_rules("round", initiative=score), 0)
         me.note(f"has initiative {score}")
         actions = (score + 9) // 10
         last_score = score - 10 * (actions - 1)
@@ -64,11 +87,12 @@ class Combat(Chapter):
         weapon = me.weapon
         me.note(f"shoots at {foe}")
         tn = self.range_tn + weapon.tn_modifier + self.injury_modifier(me) + max(recoil - weapon.recoil_comp, 0)
-        hits = self.successes(me, self.with_pool(me, me.pool_attack), tn, "shot")
+        dice, tn = me.house_rules("attack", dice=self.with_pool(me, me.pool_attack), tn=tn, melee=False, target=foe)
+        hits = self.successes(me, dice, tn, "shot")
         if not hits:
             return
 
-        tn = self.resistance_tn(foe, weapon, me.strength) + (BURST if weapon.burst else 0)
+        tn = self.resistance_tn(foe, weapon, me.strength, hits, attacker=me) + (BURST if weapon.burst else 0)
         dodges = self.successes(foe, foe.pool, tn, "dodge")
         foe.pool = 0
         if dodges > hits:
@@ -83,11 +107,15 @@ class Combat(Chapter):
         me.pool -= spent
         return me.skill + spent
 
-    def resistance_tn(self, me: Runner, weapon: Weapon, strength: int) -> int:
+    def resistance_tn(self, me: Runner, weapon: Weapon, strength: int, successes: int, attacker: Runner | None) -> int:
         """Power less armor: impact against melee and stun, otherwise ballistic."""
         code = weapon.damage
         power = code.power + (strength // code.strength_divisor if code.adds_strength else 0)
-        return power - (me.armor.impact if weapon.meets_impact else me.armor.ballistic)
+        armor = me.armor.impact if weapon.meets_impact else me.armor.ballistic
+        power, armor = me.house_rules(
+            "hit", power=power, armor=armor, successes=successes, melee=weapon.melee, stun=code.stun, attacker=attacker
+        )
+        return power - max(armor, 0)
 
     def resist(self, me: Runner, tn: int, level: int, hits: int) -> int:
         """Body resists a shot. Gives the wound's level, once it is staged."""
@@ -102,14 +130,16 @@ class Combat(Chapter):
         """Both roll, and more successes hits, whoever attacked. A tie goes to the attacker, unless at 0."""
         me.note(f"closes with {foe}")
         edge = self.reach(me) - self.reach(foe)
-        attack, defence = self.melee_test(me, edge), self.melee_test(foe, -edge)
+        attack, defence = self.melee_test(me, foe, edge), self.melee_test(foe, me, -edge)
         if attack or defence:
             winner, loser = (me, foe) if attack >= defence else (foe, me)
             self.land_blow(winner, loser, lead=abs(attack - defence))
 
-    def melee_test(self, me: Runner, edge: int) -> int:
+    def melee_test(self, me: Runner, foe: Runner, edge: int) -> int:
         """His skill and as many pool dice again, against 4 + his injury modifier, less his edge in reach."""
-        return self.successes(me, self.with_pool(me, me.skill), MELEE_TN + self.injury_modifier(me) - edge, "melee")
+        dice, tn = self.with_pool(me, me.skill), MELEE_TN + self.injury_modifier(me) - edge
+        dice, tn = me.house_rules("attack", dice=dice, tn=tn, melee=True, target=foe)
+        return self.successes(me, dice, tn, "melee")
 
     def reach(self, me: Runner) -> int:
         """His own Reach and his weapon's."""
@@ -119,5 +149,6 @@ class Combat(Chapter):
         """The lead stages the level up, and then the loser's Body stages it down."""
         weapon = winner.melee_weapon
         level = self.staged(weapon.damage.level, lead)
-        level = self.resist(loser, self.resistance_tn(loser, weapon, winner.strength), level, hits=0)
+        tn = self.resistance_tn(loser, weapon, winner.strength, lead, attacker=winner)
+        level = self.resist(loser, tn, level, hits=0)
         self.take_wound(loser, level, weapon.damage.stun, attacker=winner)

@@ -22,6 +22,7 @@ DamageCode = Annotated[Code, PlainValidator(read_code), PlainSerializer(str)]
 
 class Weapon(WeaponHeadings):
     catalogue = CATALOGUE["weapons"]
+    played_as = {"mode": "used_as"}
 
     damage: DamageCode = key(..., "A damage code")
     mode: Literal["SS", "SA", "BF", "melee"] | None = key(

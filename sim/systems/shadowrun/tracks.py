@@ -1,6 +1,8 @@
 """The two damage tracks: how boxes fill, what they cost, and who stays conscious."""
 
 from sim.systems.contract import Chapter
+from sim.systems.figure import Figure
+from sim.systems.house import Moment
 from sim.systems.model import Amount
 from sim.systems.settings import setting
 
@@ -13,6 +15,15 @@ BOXES = (0, 1, 3, 6, FULL)
 
 
 class Tracks(Chapter):
+    moments = {
+        "wound": Moment(
+            "As a light wound or worse is about to fill boxes, strain included, before any damper. "
+            "`level` is 1 (light) to 4 (deadly): at 0 or less there is no wound, and above 4 is 4",
+            {"level": int},
+            {"stun": bool, "attacker": Figure},
+        )
+    }
+
     deadly_modifier: int = setting(
         3, "The modifier of a full track; the book prints none", basis={4: "text"}, ge=0, le=10
     )
@@ -62,6 +73,8 @@ class Tracks(Chapter):
 
     def take_wound(self, me: Runner, level: int, is_stun: bool, attacker: Runner | None = None) -> None:
         """A wound fills 1, 3, 6 or 10 boxes. Stun past a full track is physical."""
+        if level > NOTHING:
+            level = me.house_rules("wound", level=min(level, DEADLY), stun=is_stun, attacker=attacker)
         if level <= NOTHING:
             me.note("takes no damage")
             return

@@ -1,0 +1,113 @@
+"""What a house rule's text can refer to. Nothing outside these tables can be reached."""
+
+from collections.abc import Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from sim.dice import Expression
+from sim.errors import InputError, nearest, quoted, suggestion
+from sim.systems.figure import Figure, fields_of
+from sim.systems.model import Model
+
+from .moments import RECOVERY, Moment
+from .nodes import Constant, Node, Own, Read, Round
+
+_EVERYONE_HAS = {"state": Figure.state, "hurt": bool, "down": bool, "dead": bool}
+
+
+class Names:
+    """Those of one rule, in lower case, as its text is read."""
+
+    def __init__(self, system: Any, moment: Moment, rule: str, own: Sequence[str]) -> None:
+        self._system, self._moment = system, moment
+        self._plain: dict[str, Node] = {"true": Constant(bool, True), "false": Constant(bool, False)}
+        if moment is not RECOVERY:
+            self._plain["round"] = Round(int)
+        for name, annotation in moment.numbers.items():
+            if found := self._read(name, (), annotation):
+                self._plain[name.lower()] = found
+        self.taken = {*self._plain, *moment.figures}
+        """By the moment, so that a rule's own number cannot have them."""
+        self._plain |= {name: Own(float, rule, name) for name in own}
+        self.read: set[str] = set()
+        self.keys_read: set[str] = set()
+        """The names that have been looked up, and what followed them after dots."""
+
+    def look_up(self, name: str, *steps: str) -> Node:
+        self.read.add(name)
+        self.keys_read.update(steps)
+        if name in self._moment.figures:
+            return self._of_a_figure(name, steps)
+        if name not in self._plain:
+            raise InputError(f"{quoted(name)} is unknown here; {self._hint(name)}")
+        if steps:
+            raise InputError(f"{name} has no parts, so nothing can follow it after a dot")
+        return self._plain[name]
+
+    def _hint(self, name: str) -> str:
+        if name == "attacker":
+            return "this moment has no attacker"
+        if name in map(str.lower, self._system.states):
+            return f"a word goes in quotes, as in state == {name!r}"
+        known = [each for each in (*self._plain, *self._moment.figures) if each not in ("true", "false")]
+        fields = _parts(self._system.figure)
+        if not nearest(name, known, cutoff=0.75) and (meant := nearest(name, fields, cutoff=0.85)):
+            return f"did you mean 'target.{meant}'?"
+        return suggestion(name, known)
+
+    def _of_a_figure(self, name: str, steps: Sequence[str]) -> Node:
+        annotation, path, written = self._system.figure, list[str](), name
+        for step in steps:
+            parts = _parts(annotation)
+            if step not in parts or path == ["start"] == [step]:
+                raise InputError(f"{written} has no {quoted(step)}; {suggestion(step, self._usable(parts))}")
+            attribute, annotation = parts[step]
+            path.append(attribute)
+            written += f".{step}"
+        if found := self._read(None if self._moment.figures[name] else name, tuple(path), annotation):
+            return found
+        if inside := self._usable(_parts(annotation)):
+            raise InputError(f"{written} is neither a number nor a word; add a key, as in {written}.{inside[0]}")
+        raise InputError(f"{written} is neither a number nor a word; {suggestion(steps[-1], self._usable(parts))}")
+
+    def _usable(self, parts: dict[str, tuple[str, Any]]) -> list[str]:
+        """Those worth suggesting."""
+        usable = [name for name, (_, each) in parts.items() if self._read(None, (), each) or _parts(each)]
+        return sorted(usable, key=lambda name: name in ("maimed", "downtime", "attributes"))
+
+    def _read(self, name: str | None, path: tuple[str, ...], annotation: Any) -> Read | None:
+        """None if values of this type are no use to a rule."""
+        if annotation is Figure.state:
+            return Read(str, name, path, tuple(map(str.lower, self._system.states)))
+        kind = _bare(annotation)
+        origin, arguments = get_origin(kind), get_args(kind)
+        if kind in (bool, int, float, str, Expression):
+            return Read(kind, name, path)
+        if origin is Literal and all(isinstance(each, str) for each in arguments):
+            return Read(str, name, path, tuple(map(str.lower, arguments)))
+        if origin is Literal and all(isinstance(each, int) for each in arguments):
+            return Read(int, name, path)
+        if origin in (list, tuple) and (item := self._read(name, path, arguments[0])) and item.kind is not Expression:
+            return Read(list[item.kind], name, path, item.words)  # type: ignore[name-defined]
+        if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
+            word = self._read(name, path, arguments[0])
+            if word and word.kind is str:
+                return Read(str, name, path, word.words and (*word.words, "none"))
+        return None
+
+
+def _parts(annotation: Any) -> dict[str, tuple[str, Any]]:
+    """What may follow a dot after a figure or a table: each with its attribute and its type."""
+    kind = _bare(annotation)
+    if get_origin(kind) or not isinstance(kind, type):
+        return {}
+    if issubclass(kind, Figure):
+        fields = {name: field.annotation for name, field in fields_of(kind).items() if not name.startswith("_")}
+        return {name.lower(): (name, each) for name, each in (_EVERYONE_HAS | fields | {"start": kind}).items()}
+    if issubclass(kind, Model):
+        return {name: (kind.played_as.get(name, name), field.annotation) for name, field in kind.model_fields.items()}
+    return {}
+
+
+def _bare(annotation: Any) -> Any:
+    return get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation

@@ -1,0 +1,192 @@
+"""House rules as a study or a ruleset file writes them."""
+
+import math
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from sim.errors import InputError, nearest, quoted, suggestion
+from sim.systems.model import BadKey
+
+from .moments import moments_of
+from .names import Names
+from .nodes import LIMIT, Assignment, Node
+from .reader import Reader
+
+MOST_RULES = 100
+MOST_NAME = 100
+MOST_CHARACTERS = 1000
+UNLIMITED = "unlimited"
+_TEXTS = ("about", "when", "if", "then")
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A rule's text, as it is played."""
+
+    condition: Node | None
+    assignments: tuple[Assignment, ...]
+    reads_attacker: bool
+    keys_read: frozenset[str]
+    """Of figures and their gear."""
+
+
+@dataclass(frozen=True, eq=False)
+class HouseRule:
+    name: str
+    about: str
+    when: str
+    condition: str
+    """Its `if`, which may be empty."""
+    then: str
+    uses: int | None
+    numbers: Mapping[str, float]
+    """Its own."""
+    program: Program
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"uses": UNLIMITED if self.uses is None else self.uses, **self.numbers}
+
+    def near(self, setting: str) -> tuple[float, ...]:
+        """Other values for `sensitivity` to try: the rule off, one use more, and a number a quarter less and more."""
+        if setting == "uses":
+            return (0,) if self.uses is None else (0, self.uses + 1) if self.uses else (1,)
+        value = self.numbers[setting]
+        if isinstance(value, bool):
+            return (not value,)
+        step = max(round(abs(value) / 4), 1) if isinstance(value, int) else abs(value) / 4 or 1
+        near = (round(value - step, 10), round(value + step, 10))
+        return tuple(each for each in near if 0 < abs(each) <= LIMIT)  # it may be a divisor
+
+    def written(self) -> dict[str, Any]:
+        texts = zip(_TEXTS, (self.about, self.when, self.condition, self.then), strict=True)
+        return {key: text for key, text in texts if text} | self.settings
+
+    def __str__(self) -> str:
+        """Such as `at wound, if dice >= heavy: dice = 0 (heavy = 2, uses = 1)`."""
+        given = [
+            f"{name} = {value}" for name, value in {**self.numbers, "uses": self.uses}.items() if value is not None
+        ]
+        text = f"at {self.when}{', if ' * bool(self.condition)}{self.condition}: {self.then}"
+        return " ".join(text.split()) + (f" ({', '.join(given)})" if given else "")
+
+
+class House:
+    """A ruleset's house rules, in the order that they apply."""
+
+    def __init__(self, system: type, written: Any) -> None:
+        if not isinstance(written, Mapping):
+            raise InputError(f"expected a table for each rule, such as [rules.house.luck], not {quoted(written)}")
+        if len(written) > MOST_RULES:
+            raise InputError(f"that is {len(written):,} house rules, and the limit is {MOST_RULES}")
+        self.rules = tuple(_rule(system, name, table) for name, table in written.items())
+        self.values = {
+            (rule.name, name): math.inf if value == UNLIMITED else float(value)
+            for rule in self.rules
+            for name, value in rule.settings.items()
+        }
+        """Each rule's uses and own numbers. All are floats, so that a sweep over 2 and 2.5 is one array."""
+
+    def __iter__(self) -> Iterator[HouseRule]:
+        return iter(self.rules)
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, House) and (self.shape, self.values) == (other.shape, other.values)
+
+    def __hash__(self) -> int:
+        return hash(self.shape)
+
+    def __repr__(self) -> str:
+        return repr(self.written())
+
+    @property
+    def shape(self) -> Hashable:
+        """All but their uses and numbers. Trials can share a block if they have the same."""
+        return tuple((rule.name, rule.when, rule.condition, rule.then) for rule in self.rules)
+
+    def reads(self, key: str) -> bool:
+        """Whether any of them reads this key of a figure or his gear."""
+        return any(key in rule.program.keys_read for rule in self.rules)
+
+    def written(self) -> dict[str, Any]:
+        return {rule.name: rule.written() for rule in self.rules}
+
+
+@contextmanager
+def _at(key: str) -> Iterator[None]:
+    """Put a key in front of the path of any error."""
+    try:
+        yield
+    except InputError as error:
+        raise BadKey(f"{key}.{error.key}" if isinstance(error, BadKey) else key, str(error)) from None
+
+
+def _rule(system: type, name: str, table: Any) -> HouseRule:
+    if len(name) > MOST_NAME or not name.isprintable():
+        raise InputError(f"a rule's name has at most {MOST_NAME} characters, all printable, unlike {quoted(name)}")
+    with _at(name):
+        if not isinstance(table, Mapping):
+            hint = "uses = 0 switches a rule off" if table is False else "each has a name, as in [rules.house.luck]"
+            raise InputError(f"a house rule is a table with when and then, not {quoted(table)}; {hint}")
+        numbers = {key: _number(key, value) for key, value in table.items() if key not in (*_TEXTS, "uses")}
+        about, when, condition, then = (_text(key, table) for key in _TEXTS)
+        if not when and not then:
+            raise InputError("there is no house rule of this name, and a new one needs when and then")
+        when = when.casefold()
+        program = _program(system, name, when, condition, then, tuple(numbers))
+        return HouseRule(name, about, when, condition, then, _uses(table.get("uses", UNLIMITED)), numbers, program)
+
+
+def _text(key: str, table: Mapping[str, Any]) -> str:
+    if not isinstance(text := table.get(key, ""), str):
+        raise BadKey(key, f"expected text in quotes, not {quoted(text)}")
+    if len(text) > MOST_CHARACTERS:
+        raise BadKey(key, f"the limit is {MOST_CHARACTERS:,} characters")
+    return text.strip()
+
+
+def _uses(uses: Any) -> int | None:
+    if isinstance(uses, str) and uses.strip().casefold() == UNLIMITED:
+        return None
+    if type(uses) not in (int, float) or not 0 <= uses <= LIMIT or uses % 1:
+        raise BadKey("uses", f'expected a whole number from 0, or "{UNLIMITED}", not {quoted(uses)}')
+    return int(uses)
+
+
+def _number(key: str, value: Any) -> float:
+    if not isinstance(value, int | float):
+        if meant := nearest(key, _TEXTS):
+            raise BadKey(key, f"unknown key; did you mean {meant!r}?")
+        raise BadKey(key, f"any key but {', '.join(_TEXTS)} and uses is a number, and {quoted(value)} is none")
+    if not abs(value) <= LIMIT:
+        raise BadKey(key, f"the limit is {LIMIT:,} either way, not {quoted(value)}")
+    return value
+
+
+@lru_cache(maxsize=1024)
+def _program(system: type, name: str, when: str, condition: str, then: str, own: tuple[str, ...]) -> Program:
+    moments = moments_of(system)
+    if when not in moments:
+        problem = f"{quoted(when)} is no moment of these rules" if when else "this key is needed"
+        raise BadKey("when", f"{problem}; {suggestion(when, moments)}")
+    names = Names(system, moments[when], name, own)
+    for key in own:
+        if key in names.taken:
+            raise BadKey(key, f"{key} means something already at {when}; give the rule's own number another name")
+    reader = Reader(name, moments[when], names)
+    with _at("if"):
+        test = reader.condition(condition) if condition else None
+    with _at("then"):
+        assignments = reader.assignments(then)
+    for key in own:
+        if key not in names.read:
+            meant = nearest(key, [*(each for each in own if each in names.read), "uses"])
+            hint = f"did you mean {meant!r}?" if meant else "use it in if or then, or take it out"
+            raise BadKey(key, f"the rule never reads this number; {hint}")
+    return Program(test, assignments, "attacker" in names.read, frozenset(names.keys_read))
