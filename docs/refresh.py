@@ -20,6 +20,7 @@ from sim.reporting import rulebook
 from sim.reporting.formats import as_markdown_table
 from sim.reporting.views import Grid
 from sim.scenarios import SCENARIOS
+from sim.scenarios.tactics import BattlePlan
 from sim.study.layout import Header
 from sim.systems.registry import BUILT_IN
 
@@ -44,7 +45,7 @@ def settings(ruleset, *others):
 
 def keys(name, *kinds):
     if name not in BUILT_IN:
-        return as_markdown_table(rulebook.keys_grid(SCENARIOS.get(name, Header), ""), str)
+        return as_markdown_table(rulebook.keys_grid((SCENARIOS | {"battle": BattlePlan}).get(name, Header), ""), str)
     tables = rulebook.tables_of(BUILT_IN[name])
     return "\n\n".join(as_markdown_table(rulebook.keys_grid(tables[kind], f"**{kind}**"), str) for kind in kinds)
 

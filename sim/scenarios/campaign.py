@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from math import ceil
-from typing import Annotated, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import field_validator, model_validator
 
 from sim.arrays import Bools, Ints
-from sim.errors import InputError
+from sim.errors import InputError, quoted, suggestion
 from sim.systems import key
-from sim.systems.model import MOST_DAYS
+from sim.systems.model import MOST_DAYS, BadKey
 
-from .cell import Scenario, Setup
+from .cell import Group, Scenario, Setup
 from .measures import Measure, Sample, Who, over_figures
 from .party import Party
 from .stage import Stage
@@ -20,21 +20,18 @@ from .tactics import MOST_A_SIDE
 
 MOST_GAMES = 10_000
 MOST_ENCOUNTERS = 1000
-_EVERYONE = Who()
-
-Encounter = Annotated[tuple[str, ...], Field(min_length=1, max_length=MOST_A_SIDE)]
 
 
 class Campaign(Scenario):
     noun = "campaigns"
+    may_be_grouped = True
+    has_tactics = True
 
     days: float = key(365, "Games fall on day 0 and at each interval after, before this day", ge=1, le=MOST_DAYS)
     days_between_games: float = key(7, "That interval", ge=1 / 1440, le=MOST_DAYS)
     fights_per_game: int = key(1, "Fights in a row at each game, while anyone is left to fight them", ge=1, le=100)
-    encounters: tuple[Encounter, ...] = key(
-        (),
-        "The groups of side b in each fight, in turn. Left out, every fight has them all",
-        max_length=MOST_ENCOUNTERS,
+    encounters: tuple[tuple[str, ...], ...] = key(
+        [], "The groups of side b in each fight, in turn. Left out, every fight has them all"
     )
     quorum: int = key(1, "The fewest seats that must be filled for a game to be played", ge=1, le=MOST_A_SIDE)
     stable: int = key(1, "Characters kept for each seat", ge=1, le=100)
@@ -43,137 +40,157 @@ class Campaign(Scenario):
     def games(self) -> int:
         return ceil(self.days / self.days_between_games - 1e-9)
 
+    @field_validator("encounters", mode="before")
+    @classmethod
+    def _lists_of_names(cls, written: Any) -> Any:
+        if not (isinstance(written, list | tuple) and all(isinstance(each, list | tuple) for each in written)):
+            raise InputError('expected a list of groups for each fight, as in [["goons"], ["goons", "boss"]]')
+        if len(written) > MOST_ENCOUNTERS:
+            raise InputError(f"that is {len(written):,} encounters, and the limit is {MOST_ENCOUNTERS:,}")
+        for number, names in enumerate(written, 1):
+            if not names:
+                raise InputError(f"encounter {number} is empty; name at least one of b's groups")
+        return written
+
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
         if self.games > MOST_GAMES:
             raise InputError(f"that is {self.games:,} games, and the limit is {MOST_GAMES:,}")
         return self
 
+    def review(self, setup: Setup) -> Iterator[str]:
+        seats = setup.size_of("a")
+        if self.quorum > seats:
+            raise BadKey("quorum", f"the party has only {seats} {'seat' if seats == 1 else 'seats'}, not {self.quorum}")
+        encounters = self._encounters(setup)[: self.games * self.fights_per_game]
+        met = {group.name for foes in encounters for group in foes}
+        for group in setup.groups_of("b"):
+            if group.name not in met:
+                yield f"{group.name} is never fought: no encounter that comes up names it."
+
+    def _encounters(self, setup: Setup) -> list[list[Group]]:
+        foes = setup.groups_of("b")
+        return [_named(names, foes) for names in self.encounters] or [foes]
+
     def play(self, stage: Stage) -> Party:
         party = Party(stage, self.stable, self.quorum, in_whole_days=self.days_between_games % 1 == 0)
-        foes = [_slots_of(names, stage.setup) for names in self.encounters or [None]]
+        encounters = [_slots_of(foes, stage.setup) for foes in self._encounters(stage.setup)]
         for game in range(self.games):
             fights = range(game * self.fights_per_game, (game + 1) * self.fights_per_game)
-            party.play_game(game + 1, game * self.days_between_games, [foes[fight % len(foes)] for fight in fights])
+            foes = [encounters[fight % len(encounters)] for fight in fights]
+            party.play_game(game + 1, game * self.days_between_games, foes)
         return party
 
     def measures(self, setup: Setup) -> list[Measure]:
-        return list(self._measures(setup))
+        groups = [(group, seats) for group, seats in setup.slots() if group.side == "a" and group.is_named]
+        of_groups = [measure for group, seats in groups for measure in self._group_measures(group, seats)]
+        return [*self._attendance(setup), *self._losses(setup), *self._fighting(setup), *of_groups]
 
-    def _measures(self, setup: Setup) -> Iterator[Measure]:
-        games, seats, is_party = self.games, setup.side("a").stop, _is_party(setup)
-        they = (setup.battle.a.name or "the party") if is_party else "the player"
+    def _attendance(self, setup: Setup) -> Iterator[Measure]:
+        def missed(party: Party) -> Sample:
+            return Sample(self.games - party.games, self.games)
 
-        def share(what: str, words: str, lead: str, unit: str, read: Callable[[Party], Sample]) -> Measure:
-            return Measure(Who(), what, read, words, unit, lead=lead)
+        def full(party: Party) -> Sample:
+            return Sample(party.full_games, self.games)
 
-        def count(
-            what: str,
-            words: str,
-            lead: str,
-            things: str,
-            read: Callable[[Party], Ints],
-            most: int,
-            who: Who = _EVERYONE,
-        ) -> Measure:
-            unit = f"{things} a campaign"
-            return Measure(who, what, lambda party: Sample(read(party)), words, unit, lead=lead, kind="mean", most=most)
+        yield Measure(Who(), "games_missed", missed, "games missed", "of games", lead=f"{_they(setup)} misses")
+        if _is_party(setup):
+            yield Measure(Who(), "full_party", full, "everyone is ready", "of games", lead="everyone is ready for")
 
-        fights = games * self.fights_per_game
-        yield share(
-            "games_missed",
-            "games missed",
-            f"{they} misses",
-            "of games",
-            lambda party: Sample(games - party.games, games),
-        )
-        if is_party:
-            yield share(
-                "full_party",
-                "everyone is ready",
-                "everyone is ready for",
-                "of games",
-                lambda party: Sample(party.full_games, games),
-            )
-        yield count(
-            "deaths", "deaths", f"{they} loses", "characters", lambda party: party.deaths.sum(axis=0), games * seats
-        )
+    def _losses(self, setup: Setup) -> Iterator[Measure]:
+        def deaths(party: Party) -> Ints:
+            return party.deaths.sum(axis=0)
+
+        they, seats = _they(setup), setup.size_of("a")
+        yield _count("deaths", deaths, f"{they} loses", "characters", most=self.games * seats)
         yield Measure(
             Who(),
             "deaths_per_fight",
-            lambda party: Sample(party.deaths.sum(axis=0), party.fights),
+            lambda party: Sample(deaths(party), party.fights),
             "deaths per fight",
             "characters a fight",
             lead=f"{they} loses",
             kind="mean",
             most=seats,
         )
-        yield count("maimings", "maimings", f"{they} suffers", "maimings", lambda party: party.maimings, games * seats)
-        yield count("fights", "fights", f"{they} has", "fights", lambda party: party.fights, fights)
-        yield count("fights_won", "fights won", f"{they} wins", "fights", lambda party: party.wins, fights)
-        survives = "a seat's first character survives" if is_party else "his first character survives"
-        yield share(
-            "first_survives", survives, survives, "of campaigns", lambda party: over_figures(party.first_survives)
-        )
-        yield share(
-            "stalled",
-            "max_rounds runs out",
-            "max_rounds runs out in",
-            "of fights",
-            lambda party: Sample(party.stalls, party.fights),
-        )
-        yield share(
-            "stalemate",
-            "nobody can act any more",
-            "nobody can act any more in",
-            "of fights",
-            lambda party: Sample(party.stalemates, party.fights),
+        yield _count("maimings", lambda party: party.maimings, f"{they} suffers", "maimings", most=self.games * seats)
+        survives = "a seat's first character survives" if _is_party(setup) else "his first character survives"
+        yield Measure(
+            Who(), "first_survives", lambda party: over_figures(party.first_survives), survives, "of campaigns"
         )
 
-        def of_group(who: Who, name: str, slots: slice) -> Iterator[Measure]:
-            chances = games * (slots.stop - slots.start)
+    def _fighting(self, setup: Setup) -> Iterator[Measure]:
+        def share(what: str, words: str, read: Callable[[Party], Ints]) -> Measure:
+            return Measure(Who(), what, lambda party: Sample(read(party), party.fights), words, "of fights")
 
-            def missed(party: Party) -> Sample:
-                return Sample(chances - party.games_played[slots].sum(axis=0), chances)
+        they, most = _they(setup), self.games * self.fights_per_game
+        yield _count("fights", lambda party: party.fights, f"{they} has", "fights", most)
+        yield _count("fights_won", lambda party: party.wins, f"{they} wins", "fights", most)
+        yield share("stalled", "max_rounds runs out", lambda party: party.stalls)
+        yield share("stalemate", "nobody can act any more", lambda party: party.stalemates)
 
-            yield Measure(
-                who, "games_missed", missed, f"games that {who.words} misses", "of games", lead=f"{who.words} misses"
-            )
-            yield count(
-                "deaths",
-                f"deaths among {name}",
-                f"{name} loses",
-                "characters",
-                lambda party: party.deaths[slots].sum(axis=0),
-                chances,
-                who,
-            )
+    def _group_measures(self, group: Group, seats: slice) -> Iterator[Measure]:
+        def missed(party: Party) -> Sample:
+            return Sample(chances - party.games_played[seats].sum(axis=0), chances)
 
-        for group, slots in setup.slots() if is_party else ():
-            if group.side == "a":
-                yield from of_group(group.who, group.name, slots)
+        def deaths(party: Party) -> Sample:
+            return Sample(party.deaths[seats].sum(axis=0))
+
+        who, chances = group.who, self.games * group.size
+        yield Measure(
+            who, "games_missed", missed, f"games that {who.words} misses", "of games", lead=f"{who.words} misses"
+        )
+        words, lead = f"deaths among {group.name}", f"{group.name} loses"
+        yield Measure(who, "deaths", deaths, words, "characters a campaign", lead=lead, kind="mean", most=chances)
 
     def headline(self, setup: Setup) -> list[str]:
         if not _is_party(setup):
             return ["games_missed", "deaths", "deaths_per_fight", "maimings", "fights_won", "first_survives"]
-        groups = [
-            f"{group.name}.{what}" for group in setup.groups if group.side == "a" for what in ("games_missed", "deaths")
-        ]
+        groups = [f"{group.name}.{what}" for group in setup.groups_of("a") for what in ("games_missed", "deaths")]
         return ["games_missed", "full_party", "deaths", "deaths_per_fight", "fights_won", *groups]
 
     def block_size(self, setup: Setup) -> int:
-        return max(2**6, min(super().block_size(setup) // 2, 2**22 // (self.stable * setup.side("a").stop)))
+        characters = self.stable * setup.size_of("a")
+        return max(2**6, min(super().block_size(setup) // 2, 2**22 // characters))
 
     def effort(self, setup: Setup) -> float:
         return super().effort(setup) * self.games * self.fights_per_game
 
 
+def _count(what: str, read: Callable[[Party], Ints], lead: str, things: str, most: int) -> Measure:
+    """The mean number of some things in one campaign."""
+    words, unit = what.replace("_", " "), f"{things} a campaign"
+    return Measure(Who(), what, lambda party: Sample(read(party)), words, unit, lead=lead, kind="mean", most=most)
+
+
 def _is_party(setup: Setup) -> bool:
-    return bool(setup.groups[0].who.group)
+    return setup.groups[0].is_named
 
 
-def _slots_of(names: tuple[str, ...] | None, setup: Setup) -> Bools:
-    """For each slot, whether he is a foe in this encounter."""
-    wanted = names and {name.strip().casefold() for name in names}
-    comes = [group.side == "b" and (not wanted or group.who.group.casefold() in wanted) for group in setup.groups]
-    return np.repeat(comes, [group.size for group in setup.groups])
+def _they(setup: Setup) -> str:
+    return setup.battle.a.name or ("the party" if _is_party(setup) else "the player")
+
+
+def _named(names: tuple[str, ...], foes: list[Group]) -> list[Group]:
+    """The groups of an encounter. Their names match in any letter case, as keys do."""
+
+    def plain(name: str) -> str:
+        return " ".join(name.casefold().replace(".", " ").replace("_", " ").split())
+
+    if not foes[0].is_named:
+        raise BadKey("encounters", "side b is one figure; give it named groups, such as [b.goons]")
+    known, found = {plain(group.who.group): group for group in foes}, {}
+    for name in names:
+        if plain(name) not in known:
+            hint = suggestion(name, [group.who.group for group in foes])
+            raise BadKey("encounters", f"side b has no group called {quoted(name)}; {hint}")
+        if plain(name) in found:
+            raise BadKey("encounters", f"{quoted(name)} is twice in one encounter; for more of them, add another group")
+        found[plain(name)] = known[plain(name)]
+    return list(found.values())
+
+
+def _slots_of(foes: list[Group], setup: Setup) -> Bools:
+    """For each slot, whether he is in one of these groups."""
+    names = {group.name for group in foes}
+    return np.repeat([group.name in names for group in setup.groups], [group.size for group in setup.groups])

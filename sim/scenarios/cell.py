@@ -1,7 +1,7 @@
 """A cell: one fully checked point of a study, ready to be played."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -33,6 +33,11 @@ class Group(NamedTuple):
     """The care that their side gets if one of them is on his feet after the fight."""
 
     @property
+    def is_named(self) -> bool:
+        """Whether it is a named group, and not a side's lone figure."""
+        return "." in self.name
+
+    @property
     def who(self) -> Who:
         if not self.name:
             return Who(words="the target")
@@ -47,7 +52,11 @@ class Scenario(Model):
     """What its trials are called."""
     sides: ClassVar[tuple[str, ...]] = ("a", "b")
     grouped: ClassVar[bool] = False
-    """Whether a side is named groups, rather than one figure."""
+    """Whether each side must be named groups, rather than one figure."""
+    may_be_grouped: ClassVar[bool] = False
+    """Whether that is for the study to say, side by side."""
+    has_tactics: ClassVar[bool] = False
+    """Whether it reads `[battle]`."""
     fights: ClassVar[bool] = True
 
     @abstractmethod
@@ -61,6 +70,10 @@ class Scenario(Model):
     @abstractmethod
     def headline(self, setup: "Setup") -> list[str]:
         """The few metrics that a terminal shows."""
+
+    def review(self, setup: "Setup") -> Iterable[str]:
+        """Look over a cell before it runs: give what its reader should know, or raise `BadKey`."""
+        return ()
 
     def block_size(self, setup: "Setup") -> int:
         """Trials played at once: enough that the last few long fights cost little, in about 300 MB."""
@@ -85,7 +98,7 @@ class Setup:
     """The days of any `ready_by` that was asked for by name."""
     battle: BattlePlan = field(default_factory=BattlePlan)
     care_by_side: Mapping[str, Care] = field(default_factory=dict)
-    """For a side that has care of its own."""
+    """`care`, with each side's own keys on top."""
 
     @cached_property
     def shape(self) -> Hashable:
@@ -99,6 +112,12 @@ class Setup:
         """Each group, and where its figures are among everyone's."""
         stops = accumulate(group.size for group in self.groups)
         return [(group, slice(stop - group.size, stop)) for group, stop in zip(self.groups, stops, strict=True)]
+
+    def groups_of(self, side: str) -> list[Group]:
+        return [group for group in self.groups if group.side == side]
+
+    def size_of(self, side: str) -> int:
+        return sum(group.size for group in self.groups_of(side))
 
     def side(self, side: str) -> slice:
         """Where a side's figures are."""

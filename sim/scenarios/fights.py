@@ -14,7 +14,6 @@ from .fight import Fight, Verdict
 from .measures import Measure, Sample, Who, distribution
 from .outcome import Outcome, figure_measures, own_measure
 from .stage import Stage
-from .tactics import BattlePlan
 
 
 @dataclass(frozen=True)
@@ -99,16 +98,17 @@ def _first_blood(outcome: FightOutcome) -> Sample:
     return Sample((a_wins & (b < a)) | (b_wins & (a < b)), (a_wins | b_wins) & (a != b))
 
 
-class Battle(OneFight, BattlePlan):
+class Battle(OneFight):
     noun = "battles"
     grouped = True
+    has_tactics = True
 
     def measures(self, setup: Setup) -> list[Measure]:
         sides = [measure for side in "ab" for measure in self.side_measures(setup, side)]
         return [*self.fight_measures(setup), *sides, *self.group_measures(setup)]
 
     def side_measures(self, setup: Setup, side: str) -> Iterator[Measure]:
-        slots, name = setup.side(side), getattr(self, side).name or f"side {side}"
+        slots, name = setup.side(side), getattr(setup.battle, side).name or f"side {side}"
         who = Who(side, words=name)
 
         def all_ready_by(day: int) -> Callable[[FightOutcome], Any]:

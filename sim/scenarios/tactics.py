@@ -1,12 +1,13 @@
 """The `[battle]` table: how each side fights, when it runs, and what losing costs it."""
 
-from functools import cached_property
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from sim.systems import Model, key
 
+SIDES = ("a", "b")
 MOST_A_SIDE = 100
 
 
@@ -44,15 +45,19 @@ class BattlePlan(Tactics):
     a: Side = key({}, "Any of the keys above but `surprise`, for side a alone, and its `name`")
     b: Side = key({}, "The same for side b")
 
-    @cached_property
+    @classmethod
+    def expand(cls, written: Any) -> dict[str, Any]:
+        """Each side's own keys go on top of those for both."""
+        table = super().expand(written)
+        shared = {name: value for name, value in table.items() if name in Tactics.model_fields}
+        for side in SIDES:
+            own = table.get(side, {})
+            table[side] = {**shared, **own} if isinstance(own, Mapping) else own
+        return table
+
+    @property
     def tactics(self) -> tuple[Side, Side]:
-        """Each side's own keys, on top of those for both."""
-        shared = {name: getattr(self, name) for name in Tactics.model_fields}
-        a, b = (
-            Side.model_construct(**shared | {name: getattr(own, name) for name in own.model_fields_set})
-            for own in (self.a, self.b)
-        )
-        return a, b
+        return self.a, self.b
 
     def name_of(self, side: str) -> str:
         return getattr(self, side).name or side

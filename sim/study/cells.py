@@ -5,18 +5,19 @@ from itertools import product
 from math import prod
 from typing import Any, TypeVar
 
-from sim.errors import InputError, nearest
+from sim.errors import InputError, nearest, quoted
 from sim.scenarios import SCENARIOS, Cell, Group, Setup
-from sim.scenarios.tactics import MOST_A_SIDE, BattlePlan
-from sim.systems import Model, System
-from sim.systems.model import table_of
+from sim.scenarios.tactics import MOST_A_SIDE, SIDES, BattlePlan
+from sim.systems import Care, Model, System
+from sim.systems.model import BadKey
 from sim.systems.registry import RULESETS
 
 from .axes import Asked, Axis, Change, changes_of
 from .checking import NEEDED, Fault, checked, checked_sheet
 from .columns import Shape
-from .layout import MOST_TRIALS, SIZES, Grouping, Header, Layout
-from .paths import Patch, Path, Table, folded, names_a_roster, opened, overlay, put, tidied
+from .groups import Conduct, Grouping, care_keys, is_figures_key
+from .layout import MOST_TRIALS, SIZES, Header, Layout
+from .paths import Patch, Path, Table, folded, key_by_key, names_a_roster, opened, overlay, put, tidied
 from .reading import Placed, Reading, read
 from .remarks import Remarks
 from .roster import Roster, RosterFile
@@ -43,7 +44,7 @@ class Cells:
         self._checked: dict[tuple[type[Model], str], Any] = {}
         self._sheets: dict[tuple[type[Model], str], Model] = {}
         self._setups: dict[tuple[Any, ...], Setup] = {}
-        self._layouts: dict[tuple[str, str], Layout] = {}
+        self._layouts: dict[Layout, Layout] = {}
         self._readings: dict[tuple[Roster, Shape], Reading] = {}
         self.remarks.say(*study.notes)
 
@@ -75,7 +76,8 @@ class Cells:
         # Variants come first; then within the sweep, a longer path reaches into what a shorter one gave.
         ordered = sorted(point, key=lambda each: 0 if each[0].name == "variant" else len(each[0].path))
         plain = [change for axis, at in ordered if not axis.roster for change in axis.changes[at]]
-        layout = self._layout([*plain, *(change for _, change in last)])
+        rostered: list[Change] = [(axis.path, {}) for axis, _ in ordered if axis.roster and axis.path[1:]]
+        layout = self._layout([*plain, *rostered, *(change for _, change in last)])
         swept = [(axis.source(at), change) for axis, at in ordered for change in self._changes(axis, at, layout)]
         rows = [
             Placed(axis.path, axis.name, self._axis_reading(axis, layout), axis.rows[at])
@@ -111,10 +113,9 @@ class Cells:
                 if meant := nearest(name, {"scenario", "ruleset"} - named.keys(), cutoff=0.85):
                     raise Fault((name,), f"unknown key; did you mean {meant!r}?")
         header = self._check(Header, named, ())
-        names = header.scenario, header.ruleset
-        if names not in self._layouts:
-            self._layouts[names] = Layout(SCENARIOS[header.scenario], self.study.ruleset(header.ruleset).system)
-        return self._layouts[names]
+        layout = Layout(SCENARIOS[header.scenario], self.study.ruleset(header.ruleset).system)
+        layout = layout.for_sides(self._tables, changes)
+        return self._layouts.setdefault(layout, layout)  # the first of equals has its tables worked out
 
     def _changes(self, axis: Axis, at: int, layout: Layout) -> Sequence[Change]:
         if not axis.roster:
@@ -138,11 +139,11 @@ class Cells:
         """A group for each row of a file, or a lone figure from its one row. The side's other keys go on top."""
         source = {name: value for name, value in written.items() if name in RosterFile.model_fields}
         roster = self.study.side(self._check(RosterFile, source, (side,)))
-        shape = Shape(layout.system.sheet, is_figure=True, grouping=Grouping if layout.scenario.grouped else None)
+        shape = Shape(layout.system.sheet, is_figure=True, grouping=layout.conduct(side))
         reading = self._reading(roster, shape, () if roster.skips else roster.rows)
         played = [row for row in roster.rows if row.number in reading.tables]
         others = {name: value for name, value in written.items() if name not in source}
-        if not layout.scenario.grouped:
+        if not layout.is_grouped(side):
             if len(played) > 1:
                 problem = f"{roster.file} has {len(played)} rows, and a side in {layout.scenario.noun} is one figure"
                 raise Fault((side,), f"{problem}; to play each row in turn, put this line under [sweep]")
@@ -167,16 +168,23 @@ class Cells:
             raise Fault(("precision",), "give trials or precision, not both")
         header = self._check(Header, {name: tables[name] for name in Header.model_fields if name in tables}, ())
         rules = self._rules(header.ruleset, tables.get("rules", {}), layout)
-        care = self._check(layout.system.care, tables.get("care", {}), ("care",))
-        scenario = self._check(layout.scenario, tables.get(header.scenario, {}), (header.scenario,))
+        care, *own_cares = (self._care(tables, side, layout) for side in ("", *SIDES))
+        table = tables.get(header.scenario, {}) if layout.scenario.model_fields else {}
+        scenario = self._check(layout.scenario, table, (header.scenario,))
+        battle = self._check(BattlePlan, tables.get("battle", {}) if scenario.has_tactics else {}, ("battle",))
         groups, sheets = zip(*self._groups(tables, layout), strict=True)
         harm = None if scenario.fights else self._harm(tables, layout)
 
         parts = (scenario, rules, care, groups, header.max_rounds, header.horizon_days)
-        identity = (id(scenario), id(rules), id(care), *parts[3:], type(harm))
+        checked_once = (scenario, rules, care, battle, *own_cares, *(group.tends for group in groups))
+        identity = (*map(id, checked_once), *(group._replace(tends=None) for group in groups), *parts[4:], type(harm))
         if is_new := identity not in self._setups:
-            battle = scenario if isinstance(scenario, BattlePlan) else BattlePlan()
-            self._setups[identity] = Setup(*parts, battle=battle)
+            setup = Setup(*parts, battle=battle, care_by_side=dict(zip(SIDES, own_cares, strict=True)))
+            try:
+                self.remarks.say(*scenario.review(setup))
+            except BadKey as error:
+                raise Fault((header.scenario, error.key), str(error)) from None
+            self._setups[identity] = setup
         cell = Cell(self._setups[identity], sheets, harm, header.trials_wanted, header.seed, header.ruleset, labels)
         self.remarks.see_cell(cell, tables, layout)
         if is_new:
@@ -201,30 +209,57 @@ class Cells:
         }
         return self._check(layout.system, self.study.ruleset(name).changed(own).settings, ("rules",))
 
+    def _care(self, tables: Table, side: str, layout: Layout, tends: Table | None = None) -> Care:
+        """`[care]`, with any keys of this side's own on top, and on those the keys of one who tends."""
+        written = tables.get("care", {})
+        own: Table = {}
+        if isinstance(written, dict):
+            own = written.get(side, {}) if side in SIDES else {}
+            if not isinstance(own, dict):
+                raise Fault(("care", side), f'expected keys of [care], such as {{ level = "rest" }}, not {quoted(own)}')
+            shared = {name: value for name, value in written.items() if name not in SIDES}
+            written = overlay(shared, key_by_key(own), key_by_key(tends or {}))
+        return self._check(layout.system.care, written, ("care", side) if own else ("care",))
+
     def _groups(self, tables: Table, layout: Layout) -> Iterator[tuple[Group, Model]]:
         for side in layout.scenario.sides:
             written = tables.get(side, {})
-            if not layout.scenario.grouped:
-                yield Group(side, side if layout.scenario.fights else ""), self._sheet(tables, written, (side,), layout)
+            if not layout.is_grouped(side):
+                yield self._group(tables, written, (side,), layout)
                 continue
             if not isinstance(written, dict) or not written:
                 raise Fault((side,), f"a battle needs named groups on each side, such as [{side}.goons]")
             size = 0
             for name, figure in written.items():
-                field = layout.system.sheet.model_fields.get(name)
-                is_group = isinstance(figure, dict) and not (field and table_of(field.annotation))  # as [a.hero] is
-                if not is_group and (field or name in ("count", "preset")):
-                    raise Fault((side, name), f"in a battle this key belongs in a named group, such as [{side}.goons]")
-                own = dict(opened(figure))
-                grouping = {key: own.pop(key) for key in Grouping.model_fields if key in own}
-                count = self._check(Grouping, grouping, (side, name)).count
-                if (size := size + count) > MOST_A_SIDE:
+                if is_figures_key(name, figure, layout.system.sheet):
+                    where = "in a battle" if layout.scenario.grouped else "in a party"
+                    raise Fault((side, name), f"{where} this key belongs in a named group, such as [{side}.goons]")
+                group, sheet = self._group(tables, figure, (side, name), layout)
+                if (size := size + group.size) > MOST_A_SIDE:
                     raise Fault((side,), f"a side has at most {MOST_A_SIDE} figures")
-                group = Group(side, f"{side}.{self._spelled.get(name, name)}", count)
-                yield group, self._sheet(tables, own, (side, name), layout)
+                yield group, sheet
 
-    def _sheet(self, tables: Table, written: Any, path: Path, layout: Layout) -> Model:
-        model, both, own = layout.system.sheet, opened(tables.get("both")), opened(written)
+    def _group(self, tables: Table, written: Any, path: Path, layout: Layout) -> tuple[Group, Model]:
+        """A named group or a lone figure: the keys that any figure has, and then the ruleset's own."""
+        side, model = path[0], layout.conduct(path[0])
+        both, own = dict(opened(tables.get("both"))), dict(opened(written))
+        shared = {name: both.pop(name) for name in Conduct.model_fields if name in both}
+        self._check(model, shared, ("both",))
+        keys = overlay(shared, {name: own.pop(name) for name in model.model_fields if name in own})
+        conduct = self._check(model, keys, path)
+
+        name = ".".join([side, *(self._spelled.get(step, step) for step in path[1:])])
+        group = Group(side, name if layout.scenario.fights else "")
+        if isinstance(conduct, Grouping):
+            group = group._replace(size=conduct.count)
+        if conduct.withdraws_at != "never":
+            group = group._replace(withdraws_at=conduct.withdraws_at)
+        if conduct.tends:
+            group = group._replace(tends=self._care(tables, side, layout, care_keys(keys["tends"])))
+        return group, self._sheet(both, own, path, layout)
+
+    def _sheet(self, both: Table, own: Table, path: Path, layout: Layout) -> Model:
+        model = layout.system.sheet
         if (identity := (model, repr((both, own)))) not in self._sheets:
             try:
                 self._sheets[identity] = checked_sheet(model, [both, own], path)

@@ -17,7 +17,7 @@ class Shape(NamedTuple):
     model: type[Model]
     is_figure: bool
     grouping: type[Model] | None
-    """The further keys of a figure who stands for a group."""
+    """The keys that a figure has under any rules."""
 
 
 class BadColumn(InputError):
@@ -125,7 +125,8 @@ class Columns:
         """A heading that is nearly a key which no other column gives, or is a key of the figure's gear."""
         heading, read = letters(self._header[column]), {NOTES, "preset", *self.names.values()}
         missing = {each: name for each, (name, is_key) in self._known.items() if is_key and name not in read}
-        inner = {letters(name.partition(".")[2]): name for name in missing.values() if "." in name}
+        of_gear = [name for name in missing.values() if "." in name and not name.startswith("tends.")]
+        inner = {letters(name.partition(".")[2]): name for name in of_gear}
         slip = nearest(heading, missing, cutoff=0.8) if len(heading) > 3 else None
         if heading and (meant := inner.get(heading) or missing.get(slip or "")):
             meant = meant.removesuffix(".preset")

@@ -1,14 +1,15 @@
 """Which table of a study means what, once its scenario and ruleset are known."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 from typing import Literal
 
 from sim.errors import nearest, quoted, suggestion
 from sim.scenarios import SCENARIOS, Scenario
-from sim.scenarios.tactics import MOST_A_SIDE
+from sim.scenarios.tactics import SIDES, BattlePlan
 from sim.systems import Entry, Model, System, key
 from sim.systems.model import MOST_DAYS, paths_of, table_of
 from sim.systems.registry import RULESETS
@@ -16,6 +17,7 @@ from sim.systems.registry import RULESETS
 from .axes import Change
 from .checking import Fault
 from .columns import Shape
+from .groups import Conduct, conduct_of, names_groups
 from .paths import Patch, Path, Table, find, key_by_key, leaves, opened, overlay, put
 
 MOST_TRIALS = 10**10
@@ -41,25 +43,41 @@ class Header(Model):
         return self.trials if self.precision is None else ceil(round((0.98 / self.precision) ** 2, 6))
 
 
-class Grouping(Entry):
-    """The keys that a group has besides those of its figures."""
-
-    headings = {"count": "qty, quantity, how many"}
-
-    count: int = key(1, "How many figures the group has", ge=1, le=MOST_A_SIDE)
-
-
 @dataclass(frozen=True)
 class Layout:
     scenario: type[Scenario]
     system: type[System]
+    parties: tuple[str, ...] = ()
+    """The sides that are named groups, in a scenario that leaves that to the study."""
+
+    def for_sides(self, tables: Table, changes: Sequence[Change]) -> "Layout":
+        """Once it is known how the study writes its sides."""
+        if not self.scenario.may_be_grouped:
+            return self
+
+        def is_party(side: str) -> bool:
+            written = tables.get(side)
+            # A path into a side that the study wrote does not change what kind of side it is.
+            given = [(path, value) for path, value in changes if path[0] == side and not (written and path[1:])]
+            versions = [written, *(put({}, *change)[side] for change in given)]
+            return any(names_groups(each, self.system.sheet) for each in versions)
+
+        return replace(self, parties=tuple(filter(is_party, SIDES)))
+
+    def is_grouped(self, side: str) -> bool:
+        return side in self.parties or (self.scenario.grouped and side in SIDES)
+
+    def conduct(self, side: str) -> type[Conduct]:
+        """The keys that a figure of this side has besides the ruleset's own."""
+        return conduct_of(self.system, self.is_grouped(side))
 
     @cached_property
     def tables(self) -> dict[str, type[Model]]:
         """Every table that a study of this family can have."""
         figures = dict.fromkeys(("a", "b", "target", "both"), self.system.sheet)
         scenarios = {name: scenario for name, scenario in SCENARIOS.items() if scenario.model_fields}
-        return {"rules": self.system, "care": self.system.care, **figures, **self.system.harms, **scenarios}
+        own = {"rules": self.system, "care": self.system.care, **figures, **self.system.harms}
+        return own | {"battle": BattlePlan, **scenarios}
 
     @cached_property
     def read(self) -> set[str]:
@@ -70,13 +88,14 @@ class Layout:
             "care",
             "both",
             *own,
+            *(["battle"] if self.scenario.has_tactics else []),
             *self.scenario.sides,
             *(() if self.scenario.fights else self.system.harms),
         }
 
     def depth(self, path: Path) -> int:
-        """How many steps of a path lead to a table with a model: two for a group in a battle, else one."""
-        return 2 if self.scenario.grouped and path[0] in self.scenario.sides else 1
+        """How many steps of a path lead to a table with a model: two for a named group, else one."""
+        return 2 if self.is_grouped(path[0]) else 1
 
     def model_at(self, path: Path) -> type[Model] | None:
         """The model of the table at a path, if there is one."""
@@ -89,8 +108,8 @@ class Layout:
         """What the rows of a roster at this path are."""
         if (model := self.model_at(path)) is None:
             raise Fault(path, "a roster gives figures or their gear, and this path is neither")
-        is_group = len(path) == self.depth(path) == 2
-        return Shape(model, model is self.system.sheet, Grouping if is_group else None)
+        is_figure = model is self.system.sheet
+        return Shape(model, is_figure, self.conduct(path[0]) if is_figure else None)
 
     def changed(self, tables: Table, change: Change) -> Table:
         """Gear is replaced whole; a figure, or a table such as `[rules]`, is changed key by key."""
@@ -100,6 +119,8 @@ class Layout:
         if self.depth(path) == 2 and len(path) > 2:
             self._refuse_misspelt_group(tables, path)
         model = self.model_at(path) if len(path) == self.depth(path) else None
+        if len(path) == 2 and path[0] in ("battle", "care") and path[1] in SIDES:
+            model = self.tables[path[0]]
         old = find(tables, path)
         if model is None or old is None:
             return put(tables, path, value)
@@ -155,7 +176,9 @@ class Layout:
 
     def _refuse_unknown_keys(self, name: str, table: Table) -> None:
         """Even in a table that this scenario ignores. A table inside it may be a battle's group."""
-        known = self.tables[name].model_fields
+        known = list(self.tables[name].model_fields)
+        if self.tables[name] is self.system.sheet:
+            known += Conduct.model_fields
         for each, value in table.items():
             if each not in (*known, *self.preset_names(name)) and not isinstance(value, dict):
                 raise self.unknown((name, each), f"unknown key; {suggestion(each, known)}")

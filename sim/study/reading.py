@@ -122,6 +122,8 @@ class Reading:
             row.notes.append("a row with nothing but a name keeps every default")
         try:
             table = _table(self._shape.model, row)
+            if tends := {name.removeprefix("tends."): text for name, text in row.items() if name.startswith("tends.")}:
+                table["tends"] = tends
             self._check(table)
         except BadCells as error:
             columns = self._columns_of(error.names, row, line)

@@ -6,11 +6,13 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.scenarios import Cell
+from sim.scenarios.tactics import SIDES
 from sim.systems.model import OR_ATTRIBUTES, Entry, Model
 from sim.systems.settings import settings_of
 
 from .axes import Asked, Change
 from .checking import Fault, blamed
+from .groups import Conduct
 from .layout import Layout
 from .paths import Patch, Path, Table, find, folded, leaves, opened, split
 from .reading import Placed
@@ -135,17 +137,19 @@ class Remarks:
 
 def _unread_keys(cell: Cell, tables: Table, layout: Layout) -> Iterator[tuple[str, str]]:
     system, scenario = layout.system, layout.scenario
+    only_in_fights = {"care": SIDES} | dict.fromkeys(("target", "both"), (*system.fight_keys, *Conduct.model_fields))
     for name, table in tables.items():
         if (name in layout.tables and name not in layout.read) or (name == "max_rounds" and not scenario.fights):
             yield f"in {'injury ' * (not scenario.fights)}{scenario.noun}", name
         elif isinstance(table, dict) and name != "rules":
             for path, _ in leaves(table, (name,)):
                 keys = path[layout.depth(path) :]
-                if keys and cell.setup.rules.house.reads(keys[-1]):
+                if not keys or cell.setup.rules.house.reads(keys[-1]):
                     continue
-                if not scenario.fights and name in ("target", "both") and keys and keys[0] in system.fight_keys:
+                is_care = name == "care" or keys[0] == "tends"
+                if not scenario.fights and keys[0] in only_in_fights.get(name, ()):
                     yield "in injury cases", f"{name}.{keys[0]}"
-                elif keys and ("care." * (name == "care")) + keys[-1] in system.ignores:
+                elif (f"care.{keys[-1]}" if is_care else keys[-1]) in system.ignores:
                     yield f"under {cell.ruleset}", ".".join(path)
 
 

@@ -130,7 +130,8 @@ class Study:
     def _layouts(self) -> Iterator[Layout]:
         for scenario, ruleset in product(self._values("scenario"), self._values("ruleset")):
             header = checked(Header, {"scenario": scenario, "ruleset": ruleset}, ())
-            yield Layout(SCENARIOS[header.scenario], self.ruleset(header.ruleset).system)
+            layout = Layout(SCENARIOS[header.scenario], self.ruleset(header.ruleset).system)
+            yield layout.for_sides(tidied(self.written), [(axis.path, {}) for axis in self.axes if axis.roster])
 
     def _values(self, name: str) -> list[Any]:
         """Every value that a key at the top of the study takes."""

@@ -1,0 +1,83 @@
+"""What a study can say of any figure under any rules, and whether a side is one figure or named groups."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from sim.errors import nearest, quoted
+from sim.scenarios.tactics import MOST_A_SIDE
+from sim.systems import Care, Entry, System, key
+from sim.systems.figure import GROUP_KEYS
+from sim.systems.model import BadKey
+
+from .columns import gear_of
+from .paths import Table, folded, names_a_roster, opened
+
+
+class Conduct(Entry):
+    """When a figure runs, and whom he tends. `conduct_of` fits it to a ruleset."""
+
+    headings = {"withdraws_at": "withdraws, flees at, retreats at"}
+
+    withdraws_at: str = key("never", "A state of the ruleset. He flees once his own is this or worse")
+    tends: Care | None = key(None, "Keys of `[care]`, which his side gets if he is not down after the fight")
+
+    @classmethod
+    def expand(cls, written: Any) -> dict[str, Any]:
+        table = super().expand(written)
+        return table | {"tends": care_keys(table.get("tends")) or None}
+
+
+class Grouping(Conduct):
+    """The same for a named group."""
+
+    headings = {"count": "qty, quantity, how many"}
+
+    count: int = key(1, "How many figures the group has", ge=1, le=MOST_A_SIDE)
+
+
+@lru_cache(maxsize=256)
+def conduct_of(system: type[System], is_group: bool) -> type[Conduct]:
+    """With this ruleset's states and its keys of `[care]`."""
+    states = Literal[("never", *system.states)]  # type: ignore[valid-type]
+    keys: dict[str, Any] = {"withdraws_at": (states, "never"), "tends": (system.care | None, None)}
+    base = Grouping if is_group else Conduct
+    return create_model(base.__name__, __base__=base, **keys)
+
+
+def care_keys(tends: Any) -> Table:
+    """`tends` as a table. It may be written as a spreadsheet's cell would have it, or as `none`.
+
+    >>> care_keys("Medic 6, delay hours = 0.5")
+    {'medic': '6', 'delay_hours': '0.5'}
+    """
+    own = dict(opened(tends))
+    text, keys = str(own.pop("preset", "none")), {}
+    for part in [] if folded(text) in ("none", "no", "false") else re.split("[,;]", text.strip("{ }")):
+        name, _, value = " ".join(re.sub("""[=:"']""", " ", part).split()).rpartition(" ")
+        if not name:
+            raise BadKey("tends", f"expected keys of [care], such as {{ delay_hours = 0 }}, not {quoted(text)}")
+        keys[folded(name)] = value
+    return keys | own
+
+
+def is_figures_key(name: str, value: Any, sheet: type[Entry]) -> bool:
+    """Whether this line of a side's table is about one figure. `hero = false` is, and `[a.hero]` is a group."""
+    if name == "tends" or name in gear_of(sheet):
+        return True
+    return not isinstance(value, dict) and (name in sheet.model_fields or name in GROUP_KEYS)
+
+
+def names_groups(side: Any, sheet: type[Entry]) -> bool:
+    """Whether a side that could be a lone figure is written as named groups. `[a.wepon]` is only a slip."""
+    if not isinstance(side, Mapping):
+        return False
+    return names_a_roster(side) or any(
+        (isinstance(value, dict) or sheet.listed(value) is not None)
+        and not is_figures_key(name, value, sheet)
+        and not nearest(name, [*gear_of(sheet), "tends", "preset"], cutoff=0.8)
+        for name, value in side.items()
+    )
