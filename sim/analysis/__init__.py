@@ -2,7 +2,7 @@
 
 from .check import Check, CheckPlan
 from .compare import ComparePlan, Comparison
-from .conform import conform, register
+from .conform import Conformance, conform, register
 from .findings import Findings, Row
 from .plan import Plan
 from .run import Run, RunPlan
@@ -16,6 +16,7 @@ __all__ = [
     "CheckPlan",
     "ComparePlan",
     "Comparison",
+    "Conformance",
     "Findings",
     "Plan",
     "Row",

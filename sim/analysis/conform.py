@@ -23,9 +23,18 @@ _FEW_TRIALS = 30
 
 @dataclass(frozen=True)
 class Conformance:
+    ruleset: str
     played: dict[str, int]
     """The trials of each scenario that came out the same both ways."""
-    notes: list[str]
+    slow: list[str]
+    """A note on each function that does not batch."""
+    left_out: list[str]
+
+    def __repr__(self) -> str:
+        *others, last = (f"{count} {noun}" for noun, count in self.played.items())
+        agreed = f"{', '.join(others)} and {last} came out the same when played all at once and one by one."
+        batching = self.slow or ["Every rule that was played runs for many trials at once."]
+        return "\n".join([f"{self.ruleset} conforms: {agreed}", *batching, *self.left_out])
 
 
 def register(name: str, system: type[System]) -> None:
@@ -73,9 +82,10 @@ def conform(ruleset: str, figure: Mapping[str, Any], harm: Mapping[str, Any]) ->
         notes |= dict.fromkeys(_compare(cell))
         played[cell.setup.scenario.noun] = played.get(cell.setup.scenario.noun, 0) + cell.trials
     pickle.loads(Shipper().pack(bool, cell))  # as a worker would get it
+    left_out = []
     if system.harms and "cases" not in played:
-        notes[f"No injury case was played: give a harm, such as {next(iter(system.harms))}=..."] = None
-    return Conformance(played, list(notes))
+        left_out.append(f"No injury case was played: give it a harm, with --harm {next(iter(system.harms))}=...")
+    return Conformance(ruleset, played, list(notes), left_out)
 
 
 def _compare(cell: Cell) -> list[str]:

@@ -10,7 +10,8 @@ from sim import analysis
 from sim.engine import Engine
 from sim.errors import InputError, suggestion
 from sim.study import Source, Study, load
-from sim.study.rulesets import find_ruleset
+from sim.study.rulesets import find_ruleset, name_of
+from sim.systems import System
 
 from .progress import progress_bar
 from .results import CheckResult, CompareResult, Result, RulesResult, RunResult, TraceResult, TuneResult
@@ -98,21 +99,31 @@ def report(
         return write_report(Path(out), engine, loaded, name, _pins(options), quick, files)
 
 
-def rules(ruleset: str | os.PathLike[str] | None = None) -> RulesResult:
-    """A ruleset's settings, keys and catalogue; or with no name, the rulesets."""
-    name = os.fspath(ruleset or "")
+def rules(ruleset: str | os.PathLike[str] | type[System] | None = None) -> RulesResult:
+    """A ruleset's settings, keys, rules and catalogue; or with none, the rulesets."""
+    name = _ruleset_name(ruleset or "")
     return RulesResult(name, find_ruleset(name, Path()) if name else None)
 
 
-def conform(ruleset: str, figure: Mapping[str, Any] | None = None, **harm: Any) -> None:
+def conform(
+    ruleset: str | os.PathLike[str] | type[System], figure: Mapping[str, Any] | None = None, **harm: Any
+) -> analysis.Conformance:
     """Play a ruleset in every scenario, batched and by Python itself, and raise `AssertionError` if anything is wrong.
 
     `figure` gives keys to every figure. Give a harm, such as `attack="3d6"`, to choose the injury case.
     """
     try:
-        analysis.conform(ruleset, figure or {}, harm)
+        return analysis.conform(_ruleset_name(ruleset), figure or {}, harm)
     except InputError as error:
-        raise AssertionError(f"{ruleset} breaks the contract: {error}") from None
+        raise DoesNotConform(str(error)) from error.__cause__
+
+
+class DoesNotConform(InputError, AssertionError):
+    """Bad input to the command, and a failure to a test."""
+
+
+def _ruleset_name(ruleset: str | os.PathLike[str] | type[System]) -> str:
+    return name_of(ruleset) if isinstance(ruleset, type) else os.fspath(ruleset)
 
 
 def _pins(options: Options) -> dict[str, Any]:

@@ -168,30 +168,75 @@ def rules(
     out: Out = None,
     plugin: Plugins = None,
 ) -> None:
-    """Show a ruleset's settings, keys and catalogue."""
+    """Show a ruleset's settings, keys, rules and catalogue."""
     job = _job(context)
     job.refuse_bad_out()
     job.deliver(sim.rules(ruleset))
 
 
 @app.command()
-def new(
-    example: Annotated[str, Argument(help="A built-in study. --list names them.")] = "duel",
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write it to this new file.")] = None,
-    listing: Annotated[bool, Option("--list", help="Name the built-in studies.")] = False,
+def conform(
+    context: Context,
+    ruleset: Annotated[str, Argument(help="A ruleset's name or file.")],
+    figure: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A key for every figure.")] = None,
+    harm: Annotated[list[str] | None, Option(metavar="PATH=VALUE", help="The injury case, as attack=3d6.")] = None,
+    plugin: Plugins = None,
 ) -> None:
-    """Give a commented study to start from."""
-    from sim.reporting.saving import NEVER_WRITTEN, write_whole
+    """Test a ruleset: play every scenario for many trials at once, and again one by one.
 
+    Exits 0 if the two agree, and 2 at the first mistake.
+    """
+    job = _job(context)
+    for line in str(sim.conform(ruleset, job.assignments(figure), **job.assignments(harm))).splitlines():
+        print(printable(line))
+
+
+@app.command()
+def new(
+    example: Annotated[str | None, Argument(help="A built-in study, by default duel. --list names them.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the study to this new file.")] = None,
+    listing: Annotated[bool, Option("--list", help="Name the built-in studies.")] = False,
+    plugin: Annotated[Path | None, Option(metavar="FILE.py", help="Write a new plugin, and a study of it.")] = None,
+    extends: Annotated[str | None, Option(metavar="RULESET", help="Start that plugin from built-in rules.")] = None,
+) -> None:
+    """Give a commented study, or a working plugin, to start from."""
     if listing:
         for name in sim.examples():
             print(f"{name:22}{sim.load(name).title}")
+    elif plugin:
+        if example:
+            raise InputError(f"--plugin writes a study of its own; leave out {example}")
+        _new_plugin(plugin, out, extends)
+    elif extends:
+        raise InputError("--extends starts a plugin; name its file, as in --plugin mine.py")
     elif out is None:
-        print_file(sim.example(example))
-    elif out.suffix.casefold() in (".json", ".png", ".svg", *NEVER_WRITTEN):
-        raise InputError(f"a study's name ends in .toml, and {out} does not")
-    elif os.path.exists(out):
-        raise InputError(f"{out} is already there; choose another name")
+        print_file(sim.example(example or "duel"))
     else:
-        write_whole(out, sim.example(example).encode())
+        _write_new(out, sim.example(example or "duel"), {})
         print(printable(f"Wrote {out}. Next: sim run {out}"))
+
+
+def _new_plugin(plugin: Path, study: Path | None, extends: str | None) -> None:
+    from .starters import starter
+
+    if plugin.suffix != ".py":
+        raise InputError(f"a plugin's name ends in .py, and {plugin} does not")
+    study = study or plugin.with_suffix(".toml")
+    plugin_text, study_text = starter(plugin, extends)
+    _write_new(study, study_text, {plugin: plugin_text})
+    print(printable(f"Wrote {plugin} and {study}. Next: sim run {study} --plugin {plugin}"))
+
+
+def _write_new(study: Path, text: str, others: dict[Path, str]) -> None:
+    """Nothing is written unless all of it can be."""
+    from sim.reporting.saving import NEVER_WRITTEN, refuse_unwritable, write_whole
+
+    if study.suffix.casefold() in (".json", ".png", ".svg", ".py", *NEVER_WRITTEN):
+        raise InputError(f"a study's name ends in .toml, and {study} does not")
+    files = others | {study: text}
+    for path in files:
+        if os.path.lexists(path):
+            raise InputError(f"{path} is already there; choose another name")
+        refuse_unwritable(path)
+    for path, each in files.items():
+        write_whole(path, each.encode())

@@ -1,7 +1,8 @@
-"""A ruleset as tables: its settings, its figures' keys and its catalogue."""
+"""A ruleset as tables: its settings, its figures' keys, its rules and its catalogue."""
 
 import inspect
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from sim.analysis import Row
@@ -9,6 +10,7 @@ from sim.analysis.findings import label
 from sim.study.rulesets import Ruleset
 from sim.systems import Entry, Model, System
 from sim.systems.house import moments_of
+from sim.systems.metrics import metrics_of
 from sim.systems.model import table_of
 from sim.systems.registry import RULESETS
 from sim.systems.settings import settings_of
@@ -16,8 +18,10 @@ from sim.systems.settings import settings_of
 from .views import Grid, View
 
 
-def summary(system: type[System]) -> str:
-    return inspect.cleandoc(system.__doc__ or "").partition("\n")[0]
+def summary(documented: Any) -> str:
+    """The first line of a docstring. A rule without one has that of the rule that it overrides."""
+    text = documented.__doc__ if isinstance(documented, type) else inspect.getdoc(documented)
+    return inspect.cleandoc(text or "").partition("\n")[0]
 
 
 def rulesets_view() -> View:
@@ -101,6 +105,28 @@ def catalogue_grids(system: type[System], whole: bool = False) -> Iterator[Grid]
         yield Grid(["preset" if kind == "figure" else kind, "is"], list(entries.items()), caption=f"Catalogue: {kind}")
 
 
+def rules_of(system: type[System]) -> dict[str, Callable[..., Any]]:
+    """Each method that a subclass can override: the verbs, and then the rest from the first chapter on."""
+    classes = [each for each in reversed(system.__mro__) if each not in Model.__mro__]
+    names = (name for each in classes for name, member in vars(each).items() if inspect.isfunction(member))
+    others = {"review", *(metric.name for metric in metrics_of(system))}
+    return {name: getattr(system, name) for name in names if name[0] != "_" and name not in others}
+
+
+def signature(name: str, rule: Callable[..., Any]) -> str:
+    """As a subclass would write it, with what it must return."""
+    written = inspect.signature(rule)
+    bare = [each.replace(annotation=each.empty) for each in written.parameters.values()]
+    return name + re.sub(r" -> (None|'None')$|\b(\w+\.)+(?=[A-Z])|'", "", str(written.replace(parameters=bare)))
+
+
+def rule_grids(system: type[System]) -> Iterator[Grid]:
+    rows = [[signature(name, rule), summary(rule)] for name, rule in rules_of(system).items()]
+    yield Grid(["rule", "what it does"], rows, caption="Rules, which a plugin can override")
+    if metrics := [[each.name, each.words] for each in metrics_of(system)]:
+        yield Grid(["metric", "what it measures"], metrics, caption="Metrics of its own")
+
+
 def rules_view(name: str, ruleset: Ruleset) -> View:
     system = ruleset.system
     ignored = [path.removeprefix("care.") for path in system.ignores if path.startswith("care.")]
@@ -117,7 +143,7 @@ def rules_view(name: str, ruleset: Ruleset) -> View:
     lead = summary(system) if name.casefold() == ruleset.extends else f"Extends {ruleset.extends}."
     rules = ruleset.rules()
     own = [*house_grids(rules), settings_grid(rules), moments_grid(system)]
-    return View(name, [lead], [*own, *lists, *keys, *catalogue_grids(system)], [basis])
+    return View(name, [lead], [*own, *lists, *keys, *rule_grids(system), *catalogue_grids(system)], [basis])
 
 
 def _whole(value: Any) -> Any:

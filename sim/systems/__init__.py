@@ -14,7 +14,7 @@ from .model import Amount, Attribute, Bonus, Days, Dice, Entry, Model, key
 from .palladium import Palladium, Walker
 from .registry import register
 from .settings import setting
-from .shadowrun import Mongoose, Shadowrun
+from .shadowrun import Mongoose, MongooseDaily, Shadowrun
 
 __all__ = [
     "Amount",
@@ -28,6 +28,7 @@ __all__ = [
     "Model",
     "Moment",
     "Mongoose",
+    "MongooseDaily",
     "Order",
     "Palladium",
     "Shadowrun",
