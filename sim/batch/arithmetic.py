@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.arrays import LARGEST, Array
 
-from .lanes import GiveUp, Lanes
+from .lanes import GiveUp, Lanes, filled
 from .values import Numbers, bounds, dtype_for, entries, number_kind, numbers
 
 Operator = Callable[[Any, Any], Any]
@@ -22,37 +22,39 @@ _UFUNCS: dict[Operator, np.ufunc] = {
     operator.mod: np.remainder,
 }
 _DIVISIONS = {operator.truediv, operator.floordiv, operator.mod}
-_ORDERINGS = {operator.lt, operator.le, operator.gt, operator.ge}
-_EQUALITIES = {operator.eq, operator.ne}
+_COMPARISONS = {operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne}
 _LOGIC = {operator.and_, operator.or_, operator.xor}
 
 
 def calculate(apply: Operator, a: Any, b: Any, lanes: Lanes) -> Any:
     """None if this is no operation that arrays do exactly."""
-    a_kind, b_kind = number_kind(a), number_kind(b)
+    a_kind = a.kind if type(a) is Numbers else number_kind(a)
+    b_kind = b.kind if type(b) is Numbers else number_kind(b)
     if not (a_kind and b_kind):
         return None
-    is_whole = a_kind is not float and b_kind is not float
+    is_whole, layout = a_kind is not float and b_kind is not float, lanes.layout
     if apply in _UFUNCS:
         if apply in _DIVISIONS:
             b = _divisor(b, lanes)
         if is_whole and apply is not operator.truediv:
             return _whole(apply, a, b, lanes)
-        layout = lanes.layout
         return Numbers(_UFUNCS[apply](entries(a, layout), entries(b, layout), dtype=float), layout, float)
-    if apply in _ORDERINGS or apply in _EQUALITIES:
+    if apply in _COMPARISONS:
         if is_whole and (foregone := _foregone(apply, a, b)) is not None:
             return foregone
     elif not (apply in _LOGIC and a_kind is b_kind is bool):
         return None
-    layout = lanes.layout
-    return Numbers(apply(entries(a, layout), entries(b, layout)), layout, bool)
+    elif type(b) is bool and apply is not operator.xor:  # numpy is slow to combine a mask with one bool
+        return a if b == (apply is operator.and_) else b
+    left = a.at(layout) if type(a) is Numbers else a
+    return Numbers(apply(left, b.at(layout) if type(b) is Numbers else b), layout, bool)
 
 
 def _foregone(compare: Operator, a: Any, b: Any) -> bool | None:
     """The result of a comparison, if the bounds alone decide it."""
-    (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
-    if compare in _EQUALITIES:
+    a_low, a_high = (a.low, a.high) if type(a) is Numbers else (a, a)
+    b_low, b_high = (b.low, b.high) if type(b) is Numbers else (b, b)
+    if compare is operator.eq or compare is operator.ne:
         return compare is operator.ne if a_high < b_low or b_high < a_low else None
     at_one_end = compare(a_low, b_high)
     return at_one_end if at_one_end == compare(a_high, b_low) else None
@@ -73,7 +75,8 @@ def _divisor(value: Any, lanes: Lanes) -> Any:
 
 
 def _whole(apply: Operator, a: Any, b: Any, lanes: Lanes) -> Any:
-    (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
+    a_low, a_high = bounds(a)
+    b_low, b_high = bounds(b)
     if apply is operator.add:
         low, high = a_low + b_low, a_high + b_high
     elif apply is operator.sub:
@@ -87,8 +90,10 @@ def _whole(apply: Operator, a: Any, b: Any, lanes: Lanes) -> Any:
         low, high = min(corners), max(corners)
     if low == high:
         return low
-    if type(a) is Numbers and a.kind is int and b_low == b_high == _NEUTRAL.get(apply):
+    if b_low == b_high == _NEUTRAL.get(apply) and number_kind(a) is int:
         return a
+    if a_low == a_high == 0 and apply is operator.add and number_kind(b) is int:
+        return b
 
     layout = lanes.layout
     left, right = _integers(a, lanes), _integers(b, lanes)
@@ -162,7 +167,8 @@ def extreme(choose: Callable[..., Any], a: Any, b: Any, lanes: Lanes) -> Any:
         dtype = dtype_for(kind, low, high)
     layout = lanes.layout
     # Against a lone number numpy takes a path that is ten times slower.
-    left, right = (each.at(layout) if type(each) is Numbers else np.full(layout.size, each, dtype) for each in (a, b))
+    left = a.at(layout) if type(a) is Numbers else filled(layout.size, a, dtype)
+    right = b.at(layout) if type(b) is Numbers else filled(layout.size, b, dtype)
     array = (np.minimum if choose is min else np.maximum)(left, right, dtype=dtype)
     if kind is float and lanes.any(np.isnan(array)):
         return None

@@ -118,7 +118,7 @@ class Batch:
             and all(map(_is_handy, (*arguments, *named.values())))
         ):
             return self._one_by_one(function, arguments, named, lanes)
-        if not named and function not in self._untabulated:
+        if not named and Rows not in map(type, arguments) and function not in self._untabulated:
             found = self._from_table(function, arguments, lanes, self._walked_at)
             if found is not _NO_TABLE:
                 return found
@@ -142,7 +142,7 @@ class Batch:
             frame, loops = self._frame(function, arguments, named, lanes), self._risky_loops
             self._risky_loops += frame.source.has_while and not is_ours(function)
             result = frame.run()
-            if loops != self._risky_loops or not _is_handy(result):
+            if loops != self._risky_loops or not (result is None or type(result) is Numbers or _is_handy(result)):
                 self._suits_python[function] = False
             elif lanes.count >= _MANY and Rows in map(type, arguments):
                 self._suits_python.setdefault(function, True)

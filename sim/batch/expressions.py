@@ -7,11 +7,25 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from .arithmetic import negative
-from .lanes import GiveUp, Lanes
+from .lanes import SPARSE, GiveUp, Lanes
 from .merging import by_case, cases, merged
 from .operations import append, attribute, binary, negated, same, subscript, truth, unpacked
 from .source import Definition, Source, nested
-from .values import ABSENT, Bound, Choice, Closure, Lookup, Numbers, Several, Stream, Super, Varying, is_mixed, sequence
+from .values import (
+    ABSENT,
+    Bound,
+    Choice,
+    Closure,
+    Lookup,
+    Numbers,
+    Several,
+    Stream,
+    Super,
+    Varying,
+    is_mixed,
+    number_kind,
+    sequence,
+)
 
 OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -45,9 +59,7 @@ _HARDLY_ANY = 0.1
 class Expressions(ABC):
     """One call of a function. A method named for a kind of node gives that node's value."""
 
-    def __init__(
-        self, source: Source, names: dict[str, Any], lanes: Lanes, outer: "Expressions | Callable[[str], Any]"
-    ):
+    def __init__(self, source: Source, names: dict[str, Any], lanes: Lanes, outer: Callable[[str], Any]):
         self.source, self.names, self.lanes, self.outer = source, names, lanes, outer
         self.locals = source.locals
         self.is_over = False
@@ -61,51 +73,69 @@ class Expressions(ABC):
     def run(self) -> Any: ...
 
     def value(self, node: ast.expr) -> Any:
-        return getattr(self, type(node).__name__)(node)
+        if (
+            type(node) is ast.Name
+            and type(found := self.names.get(node.id, ABSENT)) is not Choice
+            and found is not ABSENT
+        ):
+            return found
+        return getattr(type(self), type(node).__name__, Expressions.unknown)(self, node)
 
-    def __getattr__(self, node: str) -> Any:
-        raise GiveUp(f"Python's {node.lower()} does not batch")
+    def unknown(self, node: ast.AST) -> Any:
+        raise GiveUp(f"Python's {type(node).__name__.lower()} does not batch")
 
     def test(self, node: ast.expr) -> Any:
         """Its truth. In a test, the operands of `and` and `or` count only as true or false."""
-        if isinstance(node, ast.BoolOp):
+        if type(node) is ast.BoolOp:
             return self._either(node.op, node.values, self.test)
-        return truth(self.value(node), self.lanes)
+        value = self.value(node)
+        return value if type(value) is bool else truth(value, self.lanes)
 
-    def split(self, test: Any) -> tuple[Lanes | None, Lanes | None]:
+    def split(self, test: Any, sparse: float = SPARSE) -> tuple[Lanes | None, Lanes | None]:
         if type(test) is Numbers:
-            return self.lanes.split(test.at(self.lanes.layout))
+            return self.lanes.split(test.at(self.lanes.layout), sparse)
         return (self.lanes, None) if test else (None, self.lanes)
 
-    def _choose(self, test: Any, if_so: Callable[[], Any], if_not: Callable[[], Any]) -> Any:
-        yes, no = self.split(test)
-        if not (yes and no):
-            return if_so() if yes else if_not()
-        whole, pieces = self.lanes, []
+    def _in(self, lanes: Lanes, work: Callable[..., Any], *arguments: Any) -> Any:
+        """Work out part of an expression, which only some lanes reach."""
+        whole, self.lanes = self.lanes, lanes
         self._conditions += 1
-        for self.lanes, work in ((yes, if_so), (no, if_not)):
-            self.lanes.sparse = _HARDLY_ANY
-            pieces.append((self.lanes, work()))
+        value = work(*arguments)
         self._conditions -= 1
         self.lanes = whole
-        return merged(whole, pieces)
+        return value
+
+    def _and_then(self, first: Any, goes_on_if: bool, work: Callable[..., Any], *arguments: Any) -> Any:
+        """`first and work()` if it goes on when `first` is true, and otherwise `first or work()`."""
+        test, lanes = truth(first, self.lanes), self.lanes
+        if type(test) is not Numbers:
+            return work(*arguments) if test == goes_on_if else first
+        holds = test.at(lanes.layout)
+        going_on = lanes.where(holds if goes_on_if else ~holds, _HARDLY_ANY)
+        if going_on is None or going_on is lanes:
+            return work(*arguments) if going_on else first
+        second = self._in(going_on, work, *arguments)
+        if first is test and number_kind(second) is bool and (type(second) is bool or going_on.layout is lanes.layout):
+            return binary(operator.and_ if goes_on_if else operator.or_, first, second, lanes)
+        stopped = lanes.where(~holds if goes_on_if else holds, _HARDLY_ANY)
+        assert stopped
+        return merged(lanes, [(stopped, first), (going_on, second)])
 
     def _either(self, op: ast.boolop, nodes: Sequence[ast.expr], value_of: Callable[[ast.expr], Any]) -> Any:
         first = value_of(nodes[0])
         if len(nodes) == 1:
             return first
-        ways = (lambda: self._either(op, nodes[1:], value_of)), (lambda: first)
-        return self._choose(truth(first, self.lanes), *(ways if isinstance(op, ast.And) else ways[::-1]))
+        return self._and_then(first, type(op) is ast.And, self._either, op, nodes[1:], value_of)
 
     def look_up(self, name: str) -> Any:
         if self.is_over:
             raise GiveUp("it calls a function that was made inside another")
         if name in self.names or name in self.locals:
             return self.names.get(name, ABSENT)
-        return self.outer.look_up(name) if isinstance(self.outer, Expressions) else self.outer(name)
+        return self.outer(name)
 
     def Name(self, node: ast.Name) -> Any:
-        value = self.names[node.id] if node.id in self.names else self.look_up(node.id)
+        value = self.look_up(node.id)
         if value is ABSENT:
             raise NameError(node.id)
         if type(value) is Choice and not value.fixed and any(option is ABSENT for option in value.options):
@@ -148,7 +178,11 @@ class Expressions(ABC):
         return self._either(node.op, node.values, self.value)
 
     def IfExp(self, node: ast.IfExp) -> Any:
-        return self._choose(self.test(node.test), lambda: self.value(node.body), lambda: self.value(node.orelse))
+        yes, no = self.split(self.test(node.test), _HARDLY_ANY)
+        if yes is None or no is None:
+            return self.value(node.body if yes else node.orelse)
+        pieces = [(yes, self._in(yes, self.value, node.body)), (no, self._in(no, self.value, node.orelse))]
+        return merged(self.lanes, pieces)
 
     def Compare(self, node: ast.Compare, at: int = 0, left: Any = None) -> Any:
         left = left if at else self.value(node.left)
@@ -163,7 +197,7 @@ class Expressions(ABC):
             holds = negated(holds, lanes)
         if at + 1 == len(node.ops):
             return holds
-        return self._choose(truth(holds, lanes), lambda: self.Compare(node, at + 1, right), lambda: holds)
+        return self._and_then(holds, True, self.Compare, node, at + 1, right)
 
     def NamedExpr(self, node: ast.NamedExpr) -> Any:
         if self._conditions or node.target.id not in self.locals:
@@ -174,14 +208,14 @@ class Expressions(ABC):
     def _spread(self, nodes: Sequence[ast.expr]) -> list[Any]:
         values: list[Any] = []
         for node in nodes:
-            if isinstance(node, ast.Starred):
+            if type(node) is ast.Starred:
                 values += unpacked(self.value(node.value), None, self.lanes)
             else:
                 values.append(self.value(node))
         return values
 
     def _display(self, nodes: Sequence[ast.expr], kind: type) -> Any:
-        if not any(isinstance(node, ast.Starred) for node in nodes):
+        if ast.Starred not in map(type, nodes):
             return sequence(self._spread(nodes), kind, self.lanes)
         items, call = Several([], list, self.lanes), self.lanes.batch.call
         for node in nodes:
@@ -239,7 +273,9 @@ class Expressions(ABC):
         bind = source.binder(self._spread(parameters.defaults), {a.arg: self.value(d) for a, d in named if d})
 
         def call(lanes: Lanes, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
-            return type(self)(source, parameters_of(source, bind(*arguments, **named), lanes), lanes, self).run()
+            return type(self)(
+                source, parameters_of(source, bind(*arguments, **named), lanes), lanes, self.look_up
+            ).run()
 
         return Closure(call)
 
@@ -276,7 +312,7 @@ class Expressions(ABC):
         return items
 
     def _inner(self) -> Self:
-        inner = type(self)(self.source, {}, self.lanes, self)
+        inner = type(self)(self.source, {}, self.lanes, self.look_up)
         inner.locals = set()
         return inner
 

@@ -11,7 +11,7 @@ from sim.arrays import Array, Bools, Ints
 if TYPE_CHECKING:
     from .batch import Batch
 
-_SPARSE = 0.5
+SPARSE = 0.5
 _WORTH_PACKING = 1024
 
 
@@ -43,67 +43,74 @@ class EndlessLoop(RuntimeError):
 
 
 class Layout:
-    """The lanes that an array has entries for: all of a call's, or some of another layout's."""
+    """The lanes that an array has entries for: all of a call's, or those of another layout that a mask picks."""
 
-    def __init__(self, size: int, parent: "Layout | None" = None, places: Ints | None = None) -> None:
-        self.size, self.parent = size, parent
+    __slots__ = ("_mask", "_places", "parent", "root", "size")
+
+    def __init__(self, size: int, parent: "Layout | None" = None, mask: Bools | None = None) -> None:
+        self.size, self.parent, self._mask = size, parent, mask
         self.root: Layout | None = parent and (parent.root or parent)
-        self._places = {} if parent is None or places is None else {parent: places}
+        self._places: dict[Layout, Ints] = {}
 
     def is_in(self, other: "Layout") -> bool:
         """Whether this was cut from that layout, or is it."""
         layout: Layout | None = self
-        while layout and layout is not other:
+        while layout is not other and layout is not None:
             layout = layout.parent
         return layout is other
 
     def places_in(self, other: "Layout") -> Ints:
         """Where each lane is in another layout. A lane that it lacks, which is never in play, gets any place."""
+        if (places := self._places.get(other)) is not None:
+            return places
         if other is self:
             return np.arange(self.size)
-        if other not in self._places:
-            if self.parent and self.parent.is_in(other):
-                self._places[other] = self.parent.places_in(other).take(self._places[self.parent])
-            else:
-                root = self.root or self
-                self._places[other] = other.places_in(root).searchsorted(self.places_in(root)).clip(max=other.size - 1)
-        return self._places[other]
+        if other is self.parent and self._mask is not None:
+            places = self._mask.nonzero()[0]
+        elif self.parent and self.parent.is_in(other):
+            places = self.parent.places_in(other).take(self.places_in(self.parent))
+        else:
+            root = self.root or self
+            places = other.places_in(root).searchsorted(self.places_in(root)).clip(max=other.size - 1)
+        self._places[other] = places
+        return places
 
 
 class Lanes:
-    """The trials in play, as a mask over a layout.
+    """The trials in play, as a mask over the layout that they are `within`.
 
     Arithmetic is so much cheaper than gathering that it is done for the whole layout, and the lanes that are out of
-    play hold any value within bounds. Once few are left, they are packed into a layout of their own.
+    play hold any value within bounds. Once their share is below `sparse`, they are packed into a layout of their own.
     """
 
-    __slots__ = ("_places", "batch", "count", "layout", "live", "mask", "parent", "sparse", "within")
+    __slots__ = ("_places", "batch", "count", "layout", "live", "mask", "parent", "within")
     layout: Layout
     """The layout to work in."""
     live: Bools | None
     """Which of its lanes are in play; None for all."""
 
     def __init__(
-        self, batch: "Batch", within: Layout, count: int, mask: Bools | None = None, parent: "Lanes | None" = None
+        self,
+        batch: "Batch",
+        within: Layout,
+        count: int,
+        mask: Bools | None = None,
+        parent: "Lanes | None" = None,
+        sparse: float = SPARSE,
     ) -> None:
-        self.batch, self.within, self.count, self.mask, self.parent = batch, within, count, mask, parent
-        self.sparse = _SPARSE
-        """The share of the layout below which they are packed."""
+        self.batch, self.within, self.count = batch, within, count
+        self.mask, self.parent = mask, parent
         self._places: Ints | None = None
-
-    def __getattr__(self, name: str) -> Any:
-        """`layout` and `live` are settled on first use, so a branch that computes nothing packs nothing."""
-        if self.count < self.sparse * self.within.size and self.within.size >= _WORTH_PACKING:
-            self.layout, self.live = Layout(self.count, self.within, self.places), None
+        if within.size >= _WORTH_PACKING and count < sparse * within.size:
+            self.layout, self.live = Layout(count, within, mask), None
         else:
-            self.layout, self.live = self.within, self.mask
-        return object.__getattribute__(self, name)
+            self.layout, self.live = within, mask
 
     @property
     def places(self) -> Ints:
         """Where they are in the layout that they were cut from."""
         if self._places is None:
-            self._places = np.arange(self.count) if self.mask is None else self.mask.nonzero()[0]
+            self._places = self.layout.places_in(self.within) if self.live is None else self.live.nonzero()[0]
         return self._places
 
     def places_in(self, layout: Layout) -> Ints:
@@ -119,34 +126,35 @@ class Lanes:
         """The other way round from `only`."""
         if self.live is None:
             return entries
-        array = np.full(self.layout.size, entries[0])
+        array = filled(self.layout.size, entries[0], entries.dtype)
         array[self.places] = entries
         return array
 
     def any(self, test: Bools) -> bool:
         return bool(np.count_nonzero(test if self.live is None else test & self.live))
 
-    def where(self, test: Bools) -> "Lanes | None":
+    def where(self, test: Bools, sparse: float = SPARSE) -> "Lanes | None":
         mask = test if self.live is None else test & self.live
         count = int(np.count_nonzero(mask))
         if count == self.count:
             return self
-        return Lanes(self.batch, self.layout, count, mask, self) if count else None
+        return Lanes(self.batch, self.layout, count, mask, self, sparse) if count else None
 
-    def split(self, test: Bools) -> tuple["Lanes | None", "Lanes | None"]:
+    def split(self, test: Bools, sparse: float = SPARSE) -> tuple["Lanes | None", "Lanes | None"]:
         """Those in which the test holds, and the rest."""
-        yes = self.where(test)
+        yes = self.where(test, sparse)
         if yes is self:
             return self, None
         if yes is None:
             return None, self
-        assert yes.mask is not None
-        mask = ~test if self.live is None else self.live ^ yes.mask
-        return yes, Lanes(self.batch, self.layout, self.count - yes.count, mask, self)
+        mask = ~test if self.live is None else self.live > test
+        return yes, Lanes(self.batch, self.layout, self.count - yes.count, mask, self, sparse)
 
     def joined(self, parts: Sequence["Lanes"]) -> "Lanes":
         """Several parts of these lanes, as one."""
-        count = sum(part.count for part in parts)
+        count = 0
+        for part in parts:
+            count += part.count
         if count == self.count:
             return self
         mask = np.zeros(self.layout.size, bool)
@@ -163,3 +171,10 @@ class Lanes:
         while lanes and lanes.count < other.count:
             lanes = lanes.parent
         return lanes is other
+
+
+def filled(size: int, value: Any, dtype: Any) -> Array:
+    """`np.full`, at a third of its cost for a short array."""
+    array = np.empty(size, dtype)
+    array.fill(value)
+    return array

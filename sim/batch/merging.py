@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.arrays import Array, Bools
 
-from .lanes import Lanes, Layout
+from .lanes import Lanes, Layout, filled
 from .values import (
     ABSENT,
     Choice,
@@ -26,6 +26,7 @@ from .values import (
 Piece = tuple[Lanes, Any]
 _FEW_OPTIONS = 8
 _FEW_LANES = 16
+_SHORT = 256
 
 
 def cases(value: Any, lanes: Lanes) -> Iterator[Piece]:
@@ -51,8 +52,15 @@ def by_case(value: Any, lanes: Lanes, work: Callable[[Any, Lanes], Any]) -> Any:
 def merged(lanes: Lanes, pieces: Sequence[Piece]) -> Any:
     """One value for `lanes`, from the values in some parts of them."""
     first = pieces[0][1]
-    if all(value is first for _, value in pieces):
+    for _, value in pieces:
+        if value is not first:
+            break
+    else:
         return first
+    kinds = {number_kind(value) for _, value in pieces}
+    if len(kinds) == 1 and (kind := kinds.pop()):
+        return _numbers(lanes.layout, kind, pieces)
+
     by_sort: dict[Any, list[Piece]] = {}
     for part, value in pieces:
         for piece in cases(value, part) if is_mixed(value) else [(part, value)]:
@@ -130,31 +138,38 @@ def _objects(lanes: Lanes, pieces: Sequence[Piece]) -> Any:
 def _numbers(layout: Layout, kind: type, pieces: Sequence[Piece], dtype: Any = None) -> Any:
     low, high = 0, 1
     if kind is not float:
-        ends = [end for _, value in pieces for end in bounds(value)]
-        low, high = min(ends), max(ends)
-        if low == high and not any(type(value) is Numbers for _, value in pieces):
+        low, high = bounds(pieces[0][1])
+        for _, value in pieces[1:]:
+            least, most = bounds(value)
+            low, high = least if least < low else low, most if most > high else high
+        if low == high and dtype is None:
             return kind(low)
     dtype = dtype or dtype_for(kind, low, high)
 
+    # A value that has entries for the whole layout can be blended in. The others are scattered.
     whole, scattered = None, []
     for part, value in pieces:
-        is_wide = type(value) is not Numbers or layout.is_in(value.layout)
+        is_wide = type(value) is not Numbers or value.layout is layout or layout.is_in(value.layout)
         if is_wide and whole is None:
             whole = np.asarray(entries(value, layout), dtype)
-        elif is_wide and part.within is layout and part.count * _FEW_LANES > layout.size:
+        elif is_wide and part.within is layout and (part.live is not None or part.count * _FEW_LANES > layout.size):
             assert part.mask is not None and whole is not None
             whole = _blend(part.mask, np.asarray(entries(value, layout), dtype), whole)
         else:
             scattered.append((part, value))
-    if scattered or whole is None or not whole.ndim:
-        whole = np.full(layout.size, low if whole is None else whole, dtype)
-        for part, value in scattered:
-            whole[part.places_in(layout)] = part.only(value.at(part.layout)) if type(value) is Numbers else value
+    if whole is None or not whole.ndim:
+        whole = filled(layout.size, low if whole is None else whole, dtype)
+    elif scattered:
+        whole = whole.copy()
+    for part, value in scattered:
+        whole[part.places_in(layout)] = part.only(value.at(part.layout)) if type(value) is Numbers else value
     return Numbers(whole, layout, kind, low, high)
 
 
 def _blend(mask: Bools, new: Array, old: Array) -> Array:
     """`np.where`, which is twenty times slower on a mask that has no pattern."""
+    if len(mask) < _SHORT:
+        return np.where(mask, new, old)
     if old.dtype.kind == "f":
         return _blend(mask, new.view(np.int64), old.view(np.int64)).view(float)
     if old.dtype.kind == "b":

@@ -11,7 +11,7 @@ import numpy as np
 from .arithmetic import Operator, calculate
 from .lanes import GiveUp, Lanes
 from .merging import by_case, cases, merged, overlaid
-from .records import Field, Record, Table, current, items_of, read, read_field, records_at, write
+from .records import Field, Record, Table, current, items_of, read, records_at, write
 from .singly import frozen
 from .source import is_ours
 from .values import (
@@ -30,6 +30,7 @@ from .values import (
     bounds,
     entries,
     is_mixed,
+    number_kind,
     sequence,
 )
 
@@ -120,6 +121,12 @@ def member(owner: type, name: str, after: type | None = None) -> Any:
 
 
 def attribute(owner: Any, name: str, lanes: Lanes) -> Any:
+    if type(owner) is Rows and (column := owner.table.columns.get(name)) is not None:
+        return (
+            read(owner, column, 0, lanes)
+            if column.field.length is None
+            else FieldList(owner, column, column.generation)
+        )
     after = None
     if type(owner) is Super:
         owner, after = owner.owner, owner.after
@@ -138,8 +145,10 @@ def attribute(owner: Any, name: str, lanes: Lanes) -> Any:
     if sort is property and (type(owner) is Rows or after or not is_ours(found.fget)):
         return lanes.batch.call(found.fget, [owner], {}, lanes)
     if type(owner) is Rows:
+        if sort is FunctionType:
+            return Bound(found, owner)
         if isinstance(found, Field):
-            return read_field(owner, found, lanes)
+            return attribute(owner, name, lanes)
         if name == "_table" or name == "_row":
             return owner.table if name == "_table" else owner.rows
     if (sort is FunctionType or sort is MethodDescriptorType) and (after or not _has_own(owner, name)):
@@ -162,7 +171,7 @@ def _has_own(owner: Any, name: str) -> bool:
 
 
 def set_attribute(owner: Any, name: str, value: Any, lanes: Lanes) -> None:
-    if is_mixed(owner):
+    if type(owner) is Choice and not owner.fixed:
         for part, each in cases(owner, lanes):
             set_attribute(each, name, value, part)
         return
@@ -230,6 +239,8 @@ def append(items: Several, item: Any, lanes: Lanes) -> None:
 
 
 def subscript(owner: Any, key: Any, lanes: Lanes) -> Any:
+    if type(owner) is FieldList and number_kind(key) is int:
+        return read(owner.owner, current(owner), _place(key, owner.column.field.length or 0, lanes), lanes)
     if is_mixed(key):
         return by_case(key, lanes, lambda key, part: subscript(owner, key, part))
     if is_mixed(owner):
@@ -238,8 +249,6 @@ def subscript(owner: Any, key: Any, lanes: Lanes) -> Any:
         return records_at(owner, key, lanes)
     if type(owner) is Lookup:
         owner, key = owner.values, lanes.batch.applied(tuple.index, [owner.keys, key], lanes)
-    if type(owner) is FieldList and type_of(key) is int:
-        return read(owner.owner, current(owner), _place(key, owner.column.field.length or 0, lanes), lanes)
     if type(owner) is FieldList:
         owner = several(owner, lanes)
     if type(owner) is Several and type_of(key) in (int, bool):
@@ -280,6 +289,8 @@ def _place(key: Any, count: int, lanes: Lanes) -> Any:
     """An index from 0, within bounds even in the lanes that are out of play."""
     if type(key) is not Numbers:
         return range(count)[key]
+    if key.low < 0 or key.high >= count:
+        key.low, key.high = int(key.array.min()), int(key.array.max())
     if key.low >= 0 and key.high < count:
         return key
     return lanes.batch.applied(operator.getitem, [tuple(range(count)), key], lanes)

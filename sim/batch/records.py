@@ -11,9 +11,9 @@ from sim.arrays import LARGEST, Array, Ints
 from sim.errors import nearest, quoted
 
 from .arithmetic import rounded
-from .lanes import GiveUp, Lanes
+from .lanes import GiveUp, Lanes, Layout, filled
 from .merging import cases
-from .values import Choice, FieldList, Numbers, Rows, Varying, bounds, dtype_for, entries, identity
+from .values import Choice, FieldList, Numbers, Rows, Varying, bounds, dtype_for, identity
 
 
 class Field:
@@ -74,7 +74,7 @@ class Column:
         self.array: Array | None = None
         """Item i of a list in row r is at `i * size + r`."""
         self.only = self.encoded(first)
-        self.low = self.high = self.only if self.kind is int else 0
+        self.low, self.high = (self.only, self.only) if self.kind is int else (0, 1)
         self.version = self.generation = 0
         """How often it has been written, and how often a whole list has been replaced."""
         self.written: list[Ints] | None = None
@@ -239,54 +239,57 @@ for _name in set(dir(list)) - set(dir(tuple)) - {"copy", "__reversed__"}:
 
 def records_at(table: Table, rows: Any, lanes: Lanes) -> Rows:
     """`table[rows]`. Rows are kept as wide as numpy's indexes, which it would otherwise convert at each use."""
-    array = np.broadcast_to(entries(rows, lanes.layout), lanes.layout.size).astype(np.intp, copy=False)
-    return Rows(table, Numbers(array, lanes.layout, int, *bounds(rows)))
-
-
-def read_field(owner: Rows, field: Field, lanes: Lanes) -> Any:
-    column = owner.table.columns[field.name]
-    if field.length is None:
-        return read(owner, column, 0, lanes)
-    return FieldList(owner, column, column.generation)
+    layout = lanes.layout
+    array = rows.at(layout).astype(np.intp, copy=False) if type(rows) is Numbers else filled(layout.size, rows, np.intp)
+    return Rows(table, Numbers(array, layout, int, *bounds(rows)))
 
 
 def read(owner: Rows, column: Column, item: Any, lanes: Lanes) -> Any:
     """A field in each lane, or an item of it. `item` is within bounds in every lane of the layout."""
-    if column.array is None:
+    array, layout = column.array, lanes.layout
+    if array is None:
         return column.decoded(column.only)
-    layout, key = lanes.layout, (column, item)
-    if (known := owner.read.get(key)) and known[0] == column.version and layout.is_in(known[1]):
-        return known[2]
-    rows = owner.rows.at(layout)
     if type(item) is Numbers:
-        array = column.array.take(np.multiply(item.at(layout), column.size, dtype=np.intp) + rows)
-    else:
-        array = column.array[item * column.size :].take(rows)
-    low, high = (column.low, column.high) if column.kind is int else (0, 1)
-    stored = Numbers(array, layout, column.kind, low, high)
-    value = Choice(column.options, stored) if column.field.kind is object else stored
-    if type(item) is not Numbers:
-        owner.read[key] = column.version, layout, value
+        return _value(column, array.take(_places(owner, column, item, layout)), layout)
+    known = owner.read.get((column, item))
+    if known and known[0] == column.version and (known[1] is layout or layout.is_in(known[1])):
+        return known[2]
+    value = _value(column, (array[item * column.size :] if item else array).take(owner.rows.at(layout)), layout)
+    owner.read[column, item] = column.version, layout, value
     return value
 
 
+def _value(column: Column, stored: Array, layout: Layout) -> Any:
+    found = Numbers(stored, layout, column.kind, column.low, column.high)
+    return Choice(column.options, found) if column.field.kind is object else found
+
+
+def _places(owner: Rows, column: Column, item: Any, layout: Layout) -> Ints:
+    """Where an item is stored. Those of an item that varies are kept, since it is often read and then written."""
+    rows = owner.rows.at(layout)
+    if type(item) is not Numbers:
+        return rows + item * column.size if item else rows
+    known = owner.read.get(item)
+    if not known or known[0] != column.size or known[1] is not layout:
+        places = np.multiply(item.at(layout), column.size, dtype=np.intp)
+        places += rows
+        known = owner.read[item] = column.size, layout, places
+    return known[2]
+
+
 def write(owner: Rows, column: Column, item: Any, value: Any, lanes: Lanes) -> None:
-    stored = _stored(column, value, lanes)
+    stored = value if type(value) is Numbers and value.kind is column.field.kind else _stored(column, value, lanes)
     if stored is None:
         for part, option in cases(value, lanes):
             write(owner, column, item, option, part)
         return
     if type(stored) is not Numbers and column.array is None and identity(stored) == identity(column.only):
         return
-    layout, places = lanes.layout, owner.rows.at(lanes.layout)
-    if type(item) is Numbers:
-        places = places + np.multiply(item.at(layout), column.size, dtype=np.intp)
-    elif item:
-        places = places + item * column.size
+    places = lanes.only(_places(owner, column, item, lanes.layout))
     if type(stored) is Numbers:
-        column.put(lanes.only(places), lanes.only(stored.at(layout)), (stored.low, stored.high))
+        column.put(places, lanes.only(stored.at(lanes.layout)), (stored.low, stored.high))
     else:
-        column.put(lanes.only(places), stored)
+        column.put(places, stored)
 
 
 def _stored(column: Column, value: Any, lanes: Lanes) -> Any:

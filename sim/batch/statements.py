@@ -12,7 +12,7 @@ from .lanes import EndlessLoop, GiveUp, Lanes
 from .merging import Piece, cases, merged
 from .operations import attribute, binary, set_attribute, set_item, subscript, type_of, unpacked
 from .records import current, read
-from .values import ABSENT, Choice, FieldList, Lookup, Range, Several, Stream, Varying, is_mixed
+from .values import ABSENT, Choice, FieldList, Lookup, Numbers, Range, Several, Stream, Varying, is_mixed
 
 MOST_TURNS = 1_000_000
 _MOST_WAITING = 16
@@ -42,8 +42,10 @@ class Junction:
         if len(paths) < 2:
             return paths[0] if paths else (_NOWHERE, {})
         names = {}
-        for name in {name: None for _, own in paths for name in own}:
-            names[name] = merged(self._whole, [(lanes, own.get(name, ABSENT)) for lanes, own in paths])
+        for _, own in paths:
+            for name in own:
+                if name not in names:
+                    names[name] = merged(self._whole, [(lanes, other.get(name, ABSENT)) for lanes, other in paths])
         return self._whole.joined([lanes for lanes, _ in paths]), names
 
 
@@ -65,8 +67,8 @@ class Frame(Expressions):
     def _block(self, statements: Sequence[ast.stmt]) -> None:
         for node in statements:
             self.line = node.lineno
-            getattr(self, type(node).__name__)(node)
-            if not self.lanes:
+            getattr(Frame, type(node).__name__, Frame.unknown)(self, node)
+            if self.lanes is None:
                 return
 
     def _fork(self, ways: Iterable[tuple[Lanes, Callable[[], None]]], needed: Collection[str] | None = None) -> None:
@@ -119,7 +121,7 @@ class Frame(Expressions):
             self.assign(node.target, self.value(node.value))
 
     def assign(self, target: ast.expr, value: Any) -> None:
-        if isinstance(target, ast.Name):
+        if type(target) is ast.Name:
             if target.id in self.source.outside:
                 raise GiveUp(f"it sets {target.id}, which is not its own", shared=True)
             self.names[target.id] = value
@@ -149,6 +151,8 @@ class Frame(Expressions):
 
     def _changed(self, old: Any, node: ast.AugAssign) -> Any:
         change = self.value(node.value)
+        if type(old) is Numbers:
+            return binary(OPERATORS[type(node.op)], old, change, self.lanes)
         if type(old) is Several and old.kind is list and isinstance(node.op, ast.Add):
             self.lanes.batch.call(list.extend, [old, change], {}, self.lanes)
             return old
@@ -159,11 +163,14 @@ class Frame(Expressions):
 
     def If(self, node: ast.If) -> None:
         yes, no = self.split(self.test(node.test))
-        if yes and no:
-            ways = (yes, lambda: self._block(node.body)), (no, lambda: self._block(node.orelse))
-            self._fork(ways, self.source.needed[node])
-        else:
+        if yes is None or no is None:
             self._block(node.body if yes else node.orelse)
+            return
+        junction, names = Junction(self.lanes, self.source.needed[node]), self.names
+        for self.lanes, self.names, body in ((yes, dict(names), node.body), (no, names, node.orelse)):
+            self._block(body)
+            junction.arrive(self.lanes, self.names)
+        self.lanes, self.names = junction.leave()
 
     def only_where(self, test: Any, go: Callable[[], None]) -> None:
         yes, no = self.split(test)

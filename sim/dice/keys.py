@@ -22,26 +22,23 @@ _HIGH_HALF = int(np.little_endian)
 
 @lru_cache(maxsize=1 << 16, typed=True)
 def salt(*labels: object) -> np.uint64:
-    """64 bits that stand for these words and numbers, the same in every process."""
+    """An odd number of 64 bits that stands for these words and numbers, the same in every process."""
     digest = blake2b("\0".join(map(str, labels)).encode(), digest_size=8).digest()
-    return np.uint64(int.from_bytes(digest))
+    return np.uint64(int.from_bytes(digest) | 1)
 
 
 def draw(keys: Bits, salt: np.uint64 | Bits) -> Bits:
-    """Random bits for one roll, of which the high ones are the best.
+    """Random bits for one roll, of which the high ones are the best. They can serve as keys for further rolls.
 
-    Keys and salts are both well mixed already, so one of SplitMix64's rounds keeps a key's rolls independent.
+    Keys and salts are both well mixed already, so their product is enough. A key's rolls are then a point of a random
+    lattice with 2^64 points, and a mean over such a lattice is as good as one over so many independent draws.
     """
-    bits = keys + salt
-    bits ^= bits >> _32
-    bits *= _SECOND
-    return bits
+    return keys * salt
 
 
-def draw_one(key: int, salt: int) -> int:
-    """`draw` for one key, without the cost of an array."""
-    bits = (key + salt) % 2**64
-    return (bits ^ bits >> 32) * int(_SECOND) % 2**64
+def salts(numbers: Ints, *labels: object) -> Bits:
+    """A salt for each of these numbers."""
+    return branch(np.zeros(1, np.uint64), salt(*labels), numbers) | np.uint64(1)
 
 
 def branch(keys: Bits, salt: np.uint64, numbers: Ints | None = None) -> Bits:
@@ -61,7 +58,7 @@ def trial_keys(seed: int, trials: Ints) -> Bits:
 
 
 def below(bits: Bits, count: Ints | int) -> Ints:
-    """Whole numbers from 0 to `count` - 1, evenly. Uses up `bits`."""
+    """Whole numbers from 0 to `count` - 1, evenly, for a count below 2^31. Uses up `bits`."""
     bits >>= _32
     numbers = bits.view(np.int64)
     numbers *= count

@@ -16,12 +16,12 @@ from sim.batch import Choice, Lanes, Numbers, bounds, by_case, dtype_for, entrie
 from sim.errors import quoted
 
 from .expression import Expression
-from .keys import below, branch, draw, draw_one, fraction, salt
+from .keys import below, draw, fraction, salts
 from .notation import parse
 from .odds import MOST_DISTRIBUTIONS, Odds
 
 MOST_SIDES = 10**9
-_NO_SALT = np.uint64(0)
+_NO_SALT = np.uint64(1)
 
 
 class Luck:
@@ -29,10 +29,15 @@ class Luck:
         """Each lane has the key in its row. `moment` is a salt for the call, or one for each lane."""
         self._figure_keys, self._rows, self._moment, self._lanes = keys, rows, moment, lanes
         self._turns: dict[str, _Turns] = {}
+        self._keys: Numbers | None = None
 
-    @cached_property
-    def _keys(self) -> Numbers:
-        return Numbers(draw(self._figure_keys.take(self._rows), self._moment), self._lanes.layout, int)
+    @property
+    def keys(self) -> Numbers:
+        if self._keys is None:
+            keys = self._figure_keys.take(self._rows)
+            keys *= self._moment
+            self._keys = Numbers(keys, self._lanes.layout, int)
+        return self._keys
 
     def who_rolled(self) -> Bools:
         return sum((turns.counts for turns in self._turns.values()), np.zeros(self._lanes.count, int)) > 0
@@ -44,29 +49,27 @@ class Luck:
 
     # One trial: the lane that the batch is calling singly.
 
-    def _next(self, name: object) -> tuple[int, int]:
+    def _next(self, name: object) -> int:
         lane = self._lanes.batch.lane
-        return self._keys.array.item(lane), self._turns_of(name).take_one(lane)
+        return self.keys.array.item(lane) * self._turns_of(name).take_one(lane) % 2**64
 
     def d(self, sides: int, name: object) -> int:
-        return 1 + ((draw_one(*self._next(name)) >> 32) * _sides(sides) >> 32)
+        return 1 + ((self._next(name) >> 32) * _sides(sides) >> 32)
 
     def roll(self, dice: Expression, name: object) -> int:
-        key, own_salt = self._next(name)
-        if dice.odds:
-            return dice.odds.look_up_one(draw_one(key, own_salt))
-        return dice.roll(np.array([(key + own_salt) % 2**64], np.uint64), _NO_SALT).item()
+        bits = self._next(name)
+        return dice.odds.look_up_one(bits) if dice.odds else dice.roll(np.array([bits], np.uint64), _NO_SALT).item()
 
     def tries(self, chance: float, name: object) -> float:
         if not (isinstance(chance, Real) and 0 <= chance <= 1):
             raise ValueError(f"tries takes a chance from 0 to 1, not {quoted(chance)}")
-        first = _first_success(np.array([draw_one(*self._next(name))], np.uint64), np.array([chance], float)).item()
+        first = _first_success(np.array([self._next(name)], np.uint64), np.array([chance], float)).item()
         return int(first) if first <= LARGEST else math.inf
 
     # A batch. Anything odd is an exception, so that Python is asked instead.
 
     def _bits(self, lanes: Lanes, name: object) -> Bits:
-        return draw(self._keys.at(lanes.layout), self._turns_of(name).take(lanes))
+        return draw(self.keys.at(lanes.layout), self._turns_of(name).take(lanes))
 
     def d_for_all(self, lanes: Lanes, sides: Any, name: Any) -> Any:
         if type(name) is Choice:
@@ -89,13 +92,13 @@ class Luck:
         if type(dice) is Choice:
             return by_case(dice, lanes, lambda each, part: self.roll_for_all(part, each, name))
 
-        dice, salts = as_dice(dice), self._turns_of(_word(name)).take(lanes)
+        dice, salt = as_dice(dice), self._turns_of(_word(name)).take(lanes)
         if (least := dice.bounds[0]) == dice.bounds[1]:
             return least
-        keys = self._keys.at(lanes.layout)
+        keys = self.keys.at(lanes.layout)
         if dice.odds:
-            return Numbers(dice.odds.look_up(draw(keys, salts)), lanes.layout, int, least, dice.odds.most)
-        return numbers(dice.roll(keys + salts, _NO_SALT), lanes.layout)
+            return Numbers(dice.odds.look_up(draw(keys, salt)), lanes.layout, int, least, dice.odds.most)
+        return numbers(dice.roll(draw(keys, salt), _NO_SALT), lanes.layout)
 
     def tries_for_all(self, lanes: Lanes, chance: Any, name: Any) -> Any:
         if type(name) is Choice:
@@ -141,9 +144,9 @@ class _Turns:
         places = lanes.layout.places_in(self._everyone.layout)
         turns = self.counts.take(places)
         self.counts[places] = turns + (1 if lanes.live is None else lanes.live)
-        if self._most < len(turns):
-            return _salts(self._name, np.arange(self._most)).take(turns)
-        return _salts(self._name, turns)
+        if self._most < 1024:
+            return _first_salts(self._name, 1 << self._most.bit_length()).take(turns)
+        return salts(turns, "roll", self._name)
 
     def take_one(self, lane: int) -> int:
         turn = self.counts.item(lane)
@@ -151,13 +154,14 @@ class _Turns:
         return _salt(self._name, turn)
 
 
-def _salts(name: str, turns: Ints) -> Bits:
-    return branch(np.zeros(1, np.uint64), salt("roll", name), turns)
+@lru_cache(maxsize=1024)
+def _first_salts(name: str, count: int) -> Bits:
+    return salts(np.arange(count), "roll", name)
 
 
 @lru_cache(maxsize=4096)
 def _salt(name: str, turn: int) -> int:
-    return _salts(name, np.array([turn])).item()
+    return salts(np.array([turn]), "roll", name).item()
 
 
 def _word(name: Any) -> str:

@@ -67,7 +67,7 @@ class Lines:
         count = self._stage.trials
         if self._stage.slots == 2:
             return 2 * trials + count - rows
-        luck = draw(self._stage.keys.take(rows), moment ^ salt("target"))
+        luck = draw(self._stage.keys.take(rows), moment)
         of_b, foes = rows >= self.sides[1].start * count, np.empty_like(rows)
         for side, places in enumerate([(~of_b).nonzero()[0], of_b.nonzero()[0]]):
             if len(places):
@@ -90,7 +90,7 @@ class Lines:
 
     def _at_random(self, side: int, trials: Ints, luck: Bits, tries: int) -> Ints:
         """Any of the line as it was formed, and again if he is down. So a longer line takes no longer."""
-        count, bits = self._stage.trials, draw(luck, salt("try", tries))
+        count, bits = self._stage.trials, draw(luck, salt("target", tries))
         if not tries:
             so_far = self._open(side, trials).cumsum(axis=0, dtype=np.int8)
             before_him = (so_far <= below(bits, so_far[-1])).sum(axis=0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim.arrays import Array, Bools, Ints
-from sim.dice.keys import branch, salt
+from sim.dice.keys import salt, salts
 from sim.systems.figure import fields_of
 from sim.systems.model import INSTANT
 
@@ -88,7 +88,7 @@ class Party:
                 stage.cast[row].note(f"is character {own + 1} of the stable")
         who = self._replaced[place, rows].astype(np.int64) * len(self._well_on) + place
         stage.cast.match(self._unmade, rows)
-        stage.make(rows, branch(np.zeros(1, np.uint64), salt("character"), who))
+        stage.make(rows, salts(who, "character"))
         veterans = self._has_played[place, rows]
         for name, kept in self._lasting.items():
             stage.cast.columns[name].fill(rows[veterans], kept[place[veterans], rows[veterans]].T)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sim.arrays import Array, Bits, Bools, Ints
-from sim.dice.keys import branch, draw, salt
+from sim.dice.keys import draw, salt, salts
 
 from . import verbs
 from .stage import Stage
@@ -57,7 +57,7 @@ class Turns:
         The moment counts a figure's own actions, so that his dice do not depend on anyone else's initiative.
         """
         first_of_all, last_of_all = int(self._first.min()), int(self._last.max())
-        moments = branch(np.zeros(1, np.uint64), salt(self._round, "act"), np.arange(last_of_all - first_of_all + 1))
+        moments = salts(np.arange(last_of_all - first_of_all + 1), self._round, "act")
         for this_pass in range(first_of_all, last_of_all + 1):
             due = (self._first <= this_pass) & (self._last >= this_pass)
             for turn in np.flatnonzero(due.any(axis=1)):
