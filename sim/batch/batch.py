@@ -1,6 +1,8 @@
 """Calls: which way each one is made, and what has been learnt about those that do not batch."""
 
 import builtins
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from types import CodeType, FunctionType, MethodType
@@ -10,21 +12,19 @@ import numpy as np
 
 from .arithmetic import tightened
 from .expressions import parameters_of
-from .lanes import EndlessLoop, GiveUp, Lanes, Layout, RuleFailed
+from .lanes import FEW, MANY, EndlessLoop, GiveUp, Lanes, Layout, RuleFailed
 from .library import MAKE_LISTS, PASS, SHORTCUTS, STAND_INS, is_pure
 from .memo import Memo, Point
 from .merging import by_case
 from .operations import is_own, member
 from .records import Record, Table
-from .singly import frozen, reader, stacked
+from .singly import frozen, is_handy, reader, stacked
 from .source import Source, is_a_librarys, is_ours, source_of
 from .statements import Frame
 from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, identity, is_mixed, numbers, sequence
 
 F = TypeVar("F", bound=Callable[..., Any])
 _NO_TABLE = object()
-_FEW, _MANY = 24, 500
-"""For so few lanes, Python itself is quicker."""
 
 
 def batched_as(twin: Callable[..., Any]) -> Callable[[F], F]:
@@ -68,9 +68,9 @@ class Batch:
         self._memos: dict[Any, Any] = {}
         self._opened: dict[FunctionType, tuple[Source, Callable[..., Any], Callable[[str], Any]]] = {}
         self._untabulated: set[Any] = set()
-        self._suits_python: dict[FunctionType, bool] = {}
-        """Whether a function may be left to Python when few lanes call it. It must have batched well for many, and
-        reach no `while` of a user's, since only a batch can tell that a loop never ends."""
+        self.walked: defaultdict[Any, float] = defaultdict(float)
+        """For how many lanes each function and loop has been walked. A function never counts, and so is never left to
+        Python, if it reaches a user's `while`: only a walk can tell that one never ends."""
         self._risky_loops = 0
         self._outermost: CodeType | None = None
 
@@ -112,11 +112,7 @@ class Batch:
             return self._one_by_one(function, arguments, named, lanes)
         if function not in self._opened and is_a_librarys(function):
             raise GiveUp(f"it calls {function.__name__}()")
-        if (
-            lanes.count <= _FEW
-            and self._suits_python.get(function)
-            and all(map(_is_handy, (*arguments, *named.values())))
-        ):
+        if lanes.count <= FEW and self.walked[function] >= MANY and all(map(is_handy, (*arguments, *named.values()))):
             return self._one_by_one(function, arguments, named, lanes)
         if not named and Rows not in map(type, arguments) and function not in self._untabulated:
             found = self._from_table(function, arguments, lanes, self._walked_at)
@@ -142,10 +138,10 @@ class Batch:
             frame, loops = self._frame(function, arguments, named, lanes), self._risky_loops
             self._risky_loops += frame.source.has_while and not is_ours(function)
             result = frame.run()
-            if loops != self._risky_loops or not (result is None or type(result) is Numbers or _is_handy(result)):
-                self._suits_python[function] = False
-            elif lanes.count >= _MANY and Rows in map(type, arguments):
-                self._suits_python.setdefault(function, True)
+            if loops != self._risky_loops or not (result is None or type(result) is Numbers or is_handy(result)):
+                self.walked[function] = -math.inf
+            elif Rows in map(type, arguments):
+                self.walked[function] += lanes.count
             return result
         except Exception as error:
             if str(function.__module__).startswith(__package__):
@@ -205,20 +201,25 @@ class Batch:
         return Several(value, list, lanes) if is_new and type(value) is list else value
 
     def _one_by_one(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
-        given = [*arguments, *named.values()]
-        readers, results = [reader(each, lanes) for each in given], []
-        lent = [place for place, each in enumerate(given) if _has_own_list(each)]
+        return stacked(self.each_by_python(function, arguments, named, lanes), lanes)
+
+    def each_by_python(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> list[Any]:
+        """What the function gives in each lane."""
+        given, count = [*arguments, *named.values()], len(arguments)
+        readers = [(at, reader(each, lanes)) for at, each in enumerate(given) if isinstance(each, Varying)]
+        lent = [(at, read) for at, read in readers if _has_own_list(given[at])]
+        results = []
         for lane in self._each_lane(lanes):
-            values = [read(lane) for read in readers]
+            for at, read in readers:
+                given[at] = read(lane)
             try:
-                results.append(
-                    function(*values[: len(arguments)], **dict(zip(named, values[len(arguments) :], strict=True)))
-                )
+                keywords = dict(zip(named, given[count:], strict=True)) if named else named
+                results.append(function(*given[:count], **keywords))
             except Exception as error:
                 raise RuleFailed from error
-            if any(values[at] != readers[at](lane) or values[at] is results[-1] for at in lent):
+            if lent and any(given[at] != read(lane) or given[at] is results[-1] for at, read in lent):
                 raise GiveUp("it passes a list to a function that changes it, one trial at a time")
-        return stacked(results, lanes)
+        return results
 
     def _each_lane(self, lanes: Lanes) -> Iterator[int]:
         is_ours = (lanes.within.root or lanes.within) is self.root
@@ -258,9 +259,14 @@ class Batch:
                     return _NO_TABLE
                 return self.applied(function, narrow, lanes) if work_out is _called_at else _NO_TABLE
         try:
-            return memo.look_up(varying, lanes, partial(work_out, function, arguments))
+            loops, work = self._risky_loops, partial(work_out, function, arguments)
+            found = memo.look_up(varying, lanes, work)
         except _NotATable:
             return _NO_TABLE
+        if memo.may_fill and work_out is not _called_at and loops == self._risky_loops and not self.slow:
+            memo.fill(work)
+            self._untabulated.discard(function)
+        return found
 
     def _walked_at(self, function: FunctionType, arguments: Sequence[Any], points: list[Point]) -> list[Any]:
         """A function that is given no record, and that batches, is pure."""
@@ -310,19 +316,6 @@ def _is_plain(value: Any) -> bool:
     if type(value) is Choice:
         return value.fixed or all(map(_is_plain, value.options))
     return type(value) is Numbers or not isinstance(value, Varying)
-
-
-def _is_handy(value: Any) -> bool:
-    """Whether it can go to Python and come back as it was."""
-    if type(value) is Several:
-        return value.kind is not list and all(map(_is_handy, value.items))
-    if type(value) is tuple:
-        return all(map(_is_handy, value))
-    if type(value) is Choice:
-        return all(map(_is_handy, value.options[: 1 if value.fixed else None]))
-    if isinstance(value, Varying):
-        return type(value) is Numbers or type(value) is Rows
-    return not (isinstance(value, list | dict | set) or callable(value))
 
 
 def _has_own_list(value: Any) -> bool:

@@ -268,7 +268,7 @@ class Expressions(ABC):
         return self.lanes.batch.call(function, arguments, named, self.lanes)
 
     def Lambda(self, node: Definition) -> Any:
-        source, parameters = nested(node), node.args
+        source, parameters = nested(node, self.source.file), node.args
         named = zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)
         bind = source.binder(self._spread(parameters.defaults), {a.arg: self.value(d) for a, d in named if d})
 

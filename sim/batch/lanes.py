@@ -11,6 +11,9 @@ from sim.arrays import Array, Bools, Ints
 if TYPE_CHECKING:
     from .batch import Batch
 
+MOST_TURNS = 1_000_000
+FEW, MANY = 24, 500
+"""Python itself is quicker for so few lanes. It is left the code that has already batched for so many."""
 SPARSE = 0.5
 _WORTH_PACKING = 1024
 
@@ -40,6 +43,10 @@ class RuleFailed(Exception):
 
 class EndlessLoop(RuntimeError):
     pass
+
+
+def endless_loop() -> EndlessLoop:
+    return EndlessLoop(f"this loop has gone round {MOST_TURNS:,} times, and may never end")
 
 
 class Layout:

@@ -53,6 +53,9 @@ class Menu:
         elif self._odd_one is not None:
             compare = operator.eq if self.table[self._odd_one] else operator.ne
             picked = Numbers(compare(place.at(lanes.layout), self._odd_one), lanes.layout, bool)
+        elif len(self.table) == 2 and self.kind in (int, None) and place.kind is int:
+            first, second = self.table.tolist()
+            picked = _apply(operator.add, _apply(operator.mul, place, second - first, lanes), first, lanes)
         else:
             array = self.table.take(place.at(lanes.layout))
             picked = Numbers(array, lanes.layout, self.kind or int, self.low, self.high)
@@ -68,6 +71,8 @@ class Memo:
         self._results: dict[Point, Any] = {}
         self._spans: list[range] = []
         self._is_ready = False
+        self.may_fill = False
+        """Whether it lacks some points, and few enough to be worth `fill`."""
         self._menu: Menu | None = None
         self._known: Any = None
         """Which points have a result; None once all do."""
@@ -92,17 +97,27 @@ class Memo:
                     self._results[point] = try_at(point)
         self._rebuild()
         self._is_ready = True
+        self.may_fill = self._known is not None and prod(map(len, spans)) <= _MOST_UNASKED
         return True
+
+    def fill(self, work_out: Callable[[list[Point]], list[Any]]) -> None:
+        """Try the points that no lane has had, since a table without gaps is quicker. The function may fail there."""
+        self.may_fill = False
+        if points := [point for point in product(*self._spans) if point not in self._results]:
+            with suppress(Exception):
+                self._results.update(zip(points, work_out(points), strict=True))
+                self._rebuild()
 
     def look_up(self, varying: Sequence[Numbers], lanes: Lanes, work_out: Callable[[list[Point]], list[Any]]) -> Any:
         if self._known is None and self._menu and len(self._menu.options) == 1:
             return self._menu.options[0]
         if not varying:
+            self.may_fill = False
             self._menu, self._known = Menu(work_out([()])), None
             return self._menu.options[0]
         place: Any = None
         for span, each in zip(self._spans, varying, strict=True):
-            own = _apply(operator.sub, each, span.start, lanes)
+            own = each if span.start == 0 and each.kind is int else _apply(operator.sub, each, span.start, lanes)
             place = (
                 own
                 if place is None

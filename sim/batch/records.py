@@ -41,7 +41,8 @@ class Field:
             return self
         column = record._table.columns[self.name]
         if self.length is None:
-            return column.get(record._row)
+            stored = column.only if column.array is None else column.array.item(record._row)
+            return column.options[stored] if self.kind is object else stored
         if self.name not in record._lists:
             record._lists[self.name] = _FieldItems(record, column)
         return record._lists[self.name]
@@ -95,11 +96,21 @@ class Column:
     def decoded(self, stored: Any) -> Any:
         return self.options[stored] if self.field.kind is object else stored
 
-    def get(self, place: int) -> Any:
-        return self.decoded(self.only if self.array is None else self.array.item(place))
+    def get_list(self, row: int) -> list[Any]:
+        stored = [self.only] * (self.field.length or 0) if self.array is None else self.array[row :: self.size].tolist()
+        return [self.options[code] for code in stored] if self.field.kind is object else stored
 
     def set(self, place: int, value: Any) -> None:
-        self.put(place, self.encoded(value))
+        stored = self.encoded(value)
+        if (
+            self.array is not None
+            and self.written is None
+            and (self.kind is not int or self.low <= stored <= self.high)
+        ):
+            self.array[place] = stored
+            self.version += 1
+        else:
+            self.put(place, stored)
 
     def set_list(self, row: int, items: Any) -> None:
         if not isinstance(items, list | tuple) or len(items) != self.field.length:
@@ -213,12 +224,21 @@ class _FieldItems(list[Any]):
     """The list in a field. Changes to it go to the column, until the field is given another list."""
 
     def __init__(self, record: Record, column: Column) -> None:
-        super().__init__(column.get(at * column.size + record._row) for at in range(column.field.length or 0))
+        super().__init__(column.get_list(record._row))
         self._record, self._name = record, column.field.name
 
     def _changed(self) -> None:
         if self._record._lists.get(self._name) is self:
             self._record._table.writable(self._name).set_list(self._record._row, self)
+
+    def __setitem__(self, place: Any, value: Any) -> None:
+        if type(place) is not int or self._record._lists.get(self._name) is not self:
+            super().__setitem__(place, value)
+            self._changed()
+            return
+        column = self._record._table.writable(self._name)
+        super().__setitem__(place, value := column.field.accept(value))
+        column.set(place % len(self) * column.size + self._record._row, value)
 
     def __reduce__(self) -> Any:
         return list, (list(self),)
@@ -233,7 +253,7 @@ def _written_through(name: str) -> Callable[..., Any]:
     return change
 
 
-for _name in set(dir(list)) - set(dir(tuple)) - {"copy", "__reversed__"}:
+for _name in set(dir(list)) - set(dir(tuple)) - {"copy", "__reversed__", "__setitem__"}:
     setattr(_FieldItems, _name, _written_through(_name))
 
 

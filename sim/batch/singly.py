@@ -60,6 +60,19 @@ def reader(value: Any, lanes: Lanes) -> Reader:
     raise GiveUp("it passes a function or a generator to something that does not batch")
 
 
+def is_handy(value: Any) -> bool:
+    """Whether it can go to Python and come back as it was."""
+    if type(value) is Several:
+        return value.kind is not list and all(map(is_handy, value.items))
+    if type(value) is tuple:
+        return all(map(is_handy, value))
+    if type(value) is Choice:
+        return all(each is not ABSENT and is_handy(each) for each in value.options[: 1 if value.fixed else None])
+    if isinstance(value, Varying):
+        return type(value) is Numbers or type(value) is Rows
+    return not (isinstance(value, list | dict | set) or callable(value))
+
+
 def array_of(value: Any, lanes: Lanes) -> Array:
     """The number in each lane that is in play. Numbers of several kinds come as floats, with NaN for None."""
     if type(value) is Numbers:

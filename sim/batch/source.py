@@ -33,7 +33,8 @@ def is_a_librarys(function: Any) -> bool:
 class Source:
     """One `def` or `lambda`."""
 
-    def __init__(self, node: Definition) -> None:
+    def __init__(self, node: Definition, file: str) -> None:
+        self.file = file
         self.body: list[ast.stmt]
         if isinstance(node, ast.Lambda):
             self.body = [ast.copy_location(ast.Return(node.body), node.body)]
@@ -43,12 +44,12 @@ class Source:
         inside = [each for statement in self.body for each in ast.walk(statement)]
         self.outside = {name for each in inside if isinstance(each, ast.Global | ast.Nonlocal) for name in each.names}
         self.has_while = any(isinstance(each, ast.While) for each in inside)
-        self.locals = {*_parameters(node.args), *_bound(self.body)} - self.outside
+        self.locals = {*_parameters(node.args), *names_bound(self.body)} - self.outside
         self.needed: dict[ast.stmt, Names] = {}
         """After each `if` or loop."""
         self.carried: dict[ast.stmt, Names] = {}
         """From one turn of each loop to the next."""
-        self.captured = _read(each for each in inside if isinstance(each, Definition | ast.GeneratorExp))
+        self.captured = names_read(each for each in inside if isinstance(each, Definition | ast.GeneratorExp))
         self._needed_before(self.body, self.captured, self.captured, self.captured)
         self._binding = _binding(node.args)
 
@@ -65,25 +66,25 @@ class Source:
                 branches = (
                     self._needed_before(each, needed, at_break, at_continue) for each in (node.body, node.orelse)
                 )
-                needed = _read([node.test]).union(*branches)
+                needed = names_read([node.test]).union(*branches)
             elif isinstance(node, ast.While | ast.For):
                 carried = self._needed_before(node.orelse, needed, at_break, at_continue)
                 head, bound = (
-                    (node.test, set()) if isinstance(node, ast.While) else (node.target, _bound([node.target]))
+                    (node.test, set()) if isinstance(node, ast.While) else (node.target, names_bound([node.target]))
                 )
                 for _ in range(2):
-                    carried |= _read([head]) | (self._needed_before(node.body, carried, needed, carried) - bound)
+                    carried |= names_read([head]) | (self._needed_before(node.body, carried, needed, carried) - bound)
                 self.carried[node] = carried
-                needed = carried | _read([node.iter] if isinstance(node, ast.For) else [])
+                needed = carried | names_read([node.iter] if isinstance(node, ast.For) else [])
             elif isinstance(node, ast.Break | ast.Continue):
                 needed = at_break if isinstance(node, ast.Break) else at_continue
             else:
-                overwritten = needed if isinstance(node, ast.Return) else _bound(getattr(node, "targets", []))
-                needed = (needed - overwritten) | _read([node]) | self.captured
+                overwritten = needed if isinstance(node, ast.Return) else names_bound(getattr(node, "targets", []))
+                needed = (needed - overwritten) | names_read([node]) | self.captured
         return needed
 
 
-def _read(nodes: Iterable[ast.AST]) -> Names:
+def names_read(nodes: Iterable[ast.AST]) -> Names:
     found = set()
     for each in (each for node in nodes for each in ast.walk(node)):
         if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load):
@@ -93,7 +94,7 @@ def _read(nodes: Iterable[ast.AST]) -> Names:
     return frozenset(found)
 
 
-def _bound(nodes: Iterable[ast.AST]) -> set[str]:
+def names_bound(nodes: Iterable[ast.AST]) -> set[str]:
     """The names that these assign in their own scope."""
     found = set()
     for node in nodes:
@@ -102,7 +103,7 @@ def _bound(nodes: Iterable[ast.AST]) -> set[str]:
         elif isinstance(node, ast.FunctionDef):
             found.add(node.name)
         elif not isinstance(node, ast.Lambda | ast.comprehension):
-            found |= _bound(ast.iter_child_nodes(node))
+            found |= names_bound(ast.iter_child_nodes(node))
     return found
 
 
@@ -131,7 +132,7 @@ def source_of(code: CodeType, file: str) -> Source:
         definitions, codes = _parsed("".join(linecache.getlines(file)), flags)
         found = definitions.get((code.co_firstlineno, code.co_name), [])
         if len(found) == 1 and any(code in each for each in codes(found[0])):
-            return Source(found[0])
+            return Source(found[0], file)
         linecache.checkcache(file)
     raise GiveUp("its source cannot be found")
 

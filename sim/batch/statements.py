@@ -7,14 +7,19 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+import numpy as np
+
 from .expressions import OPERATORS, Expressions
-from .lanes import EndlessLoop, GiveUp, Lanes
+from .lanes import FEW, MANY, MOST_TURNS, GiveUp, Lanes, endless_loop
 from .merging import Piece, cases, merged
 from .operations import attribute, binary, set_attribute, set_item, subscript, type_of, unpacked
 from .records import current, read
+from .singly import is_handy, stacked
+from .stragglers import Ended, rest_of
 from .values import ABSENT, Choice, FieldList, Lookup, Numbers, Range, Several, Stream, Varying, is_mixed
 
-MOST_TURNS = 1_000_000
+_LONG = 1000
+"""After so many turns a loop may never end, and Python is the quicker to find out."""
 _MOST_WAITING = 16
 _NOWHERE: Any = None
 """In place of the lanes, once all have left by `return`, `break` or `continue`."""
@@ -188,14 +193,53 @@ class Frame(Expressions):
     def While(self, node: ast.While) -> None:
         after, ended = Junction(self.lanes, self.source.needed[node]), Junction(self.lanes, self.source.carried[node])
         ended = ended if node.orelse else after
+        walked = self.lanes.batch.walked
         for turn in count():
             self.line = node.lineno
-            if not (self.lanes and self._stay_if(self.test(node.test), ended)):
+            if not self.lanes:
+                break
+            is_a_straggler = self.lanes.count <= FEW and walked[node] >= MANY
+            if (is_a_straggler or (turn >= _LONG and self.lanes.count <= _LONG)) and self._hand_over(node, after):
+                break
+            walked[node] += self.lanes.count
+            if not self._stay_if(self.test(node.test), ended):
                 break
             self._turn(node, turn, after)
         if node.orelse:
             self.lanes, self.names = ended.leave()
         self._finish(node, after)
+
+    def _hand_over(self, node: ast.While, after: Junction) -> bool:
+        """Have Python finish the loop, if all that it reads can go there and what it sets can come back."""
+        if not (rest := rest_of(node, self.source.file)) or rest.sets & (self.source.outside | self.source.captured):
+            return False
+        known = [self.names.get(name, ABSENT) if name in self.locals else self._outer(name) for name in rest.reads]
+        unset = {name for name, value in zip(rest.reads, known, strict=True) if value is ABSENT}
+        if unset & self.source.carried[node] or not all(is_handy(each) for each in known if isinstance(each, Varying)):
+            return False
+
+        lanes, names = self.lanes, self.names
+        results = lanes.batch.each_by_python(rest.function, known, {}, lanes)
+        has_ended = lanes.spread(np.array([type(each) is Ended for each in results]))
+        ended, returned = lanes.split(has_ended)
+        if returned:
+            self._returned.append((returned, stacked([each for each in results if type(each) is not Ended], returned)))
+        if ended:
+            own = [each.names for each in results if type(each) is Ended]
+            new = {
+                name: stacked([each.get(name, ABSENT) for each in own], ended)
+                for name in rest.sets & self.source.needed[node]
+            }
+            after.arrive(ended, names | new)
+        self.lanes = _NOWHERE
+        return True
+
+    def _outer(self, name: str) -> Any:
+        """A name of a comprehension's own is not there."""
+        try:
+            return self.outer(name)
+        except (AttributeError, ValueError):
+            return ABSENT
 
     def For(self, node: ast.For) -> None:
         after, turns = Junction(self.lanes, self.source.needed[node]), count()
@@ -210,7 +254,7 @@ class Frame(Expressions):
     def _turn(self, node: ast.While | ast.For, turn: int, after: Junction) -> None:
         if turn >= MOST_TURNS:
             self.line = node.lineno
-            raise EndlessLoop(f"this loop has gone round {MOST_TURNS:,} times, and may never end")
+            raise endless_loop()
         again = Junction(self.lanes, self.source.carried[node])
         self._loops.append((after, again))
         self._block(node.body)
@@ -265,7 +309,7 @@ class Frame(Expressions):
             ):
                 break
             if turn >= MOST_TURNS:
-                raise EndlessLoop(f"this loop has gone round {MOST_TURNS:,} times")
+                raise endless_loop()
             visit(number)
             if not self.lanes:
                 break

@@ -17,7 +17,7 @@ Case = Sequence[Cell]
 
 WORTH_WORKERS = 1e6
 """Microseconds of work that repay starting them."""
-_MOST_PARTS = 1000
+_MOST_PARTS = 2000
 
 # Freeing one big array teaches glibc to keep memory for the next, where it would map and clear it afresh each time.
 np.empty(32_000_000, np.uint8)
@@ -55,8 +55,8 @@ class Tallies(NamedTuple):
         )
 
 
-def blocks_of(cases: Sequence[Case]) -> Iterator[list[Part]]:
-    """A big cell is cut into blocks, and small cells of one shape share one.
+def blocks_of(cases: Sequence[Case], workers: int = 1) -> Iterator[list[Part]]:
+    """A big cell is cut into parts, and parts of one shape share a block: as few blocks as keep the workers busy.
 
     Where a cell is cut depends on that cell alone, so its sums are the same to the last bit in any company.
     """
@@ -68,7 +68,8 @@ def blocks_of(cases: Sequence[Case]) -> Iterator[list[Part]]:
         most = min(setup.scenario.block_size(setup) for setup in setups)
         effort = sum(setup.scenario.effort(setup) for setup in setups)
         total = sum(cases[number][0].trials for number in numbers)
-        fair = total // _cuts(total, most, effort)
+        share = workers if total * effort > WORTH_WORKERS else 1
+        fair = total / (share * -(-total // (share * most)))
         block: list[Part] = []
         filled = 0
         for number in numbers:
@@ -86,7 +87,7 @@ def blocks_of(cases: Sequence[Case]) -> Iterator[list[Part]]:
 
 
 def _cuts(trials: int, most: int, effort: float) -> int:
-    """Into how many equal blocks to cut these trials: one if it is quick, else an even number, to share out."""
+    """Into how many equal parts to cut these trials: one if it is quick, else an even number, to share out."""
     if trials == 1 or (trials <= most and trials * effort <= WORTH_WORKERS):
         return 1
     return min(trials, 2 * -(-trials // (2 * most)))

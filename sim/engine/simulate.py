@@ -35,9 +35,10 @@ class Engine:
         total, done = sum(cell.trials for case in cases for cell in case), 0
         refuse_too_many(total)
         self._effort += sum(cell.trials * cell.setup.scenario.effort(cell.setup) for case in cases for cell in case)
-        play, blocks = partial(play_block, measures=measures), blocks_of(cases)
+        play = partial(play_block, measures=measures)
         merged: list[list[Tallies]] = [[] for _ in cases]
         with self._executor() as pool:
+            blocks = blocks_of(cases, pool[1] if pool else 1)
             for block, results in in_order(*pool, play, blocks) if pool else ((each, play(each)) for each in blocks):
                 for part, new in zip(block, results, strict=True):
                     old = merged[part.number]

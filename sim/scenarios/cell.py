@@ -77,7 +77,7 @@ class Scenario(Model):
 
     def block_size(self, setup: "Setup") -> int:
         """Trials played at once: enough that the last few long fights cost little, in about 300 MB."""
-        return max(2**13, 2**20 // setup.figures)
+        return max(2**13, 2**21 // setup.figures)
 
     def effort(self, setup: "Setup") -> float:
         """Very roughly the microseconds that a trial takes, to judge whether workers are worth starting."""
