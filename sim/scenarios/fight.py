@@ -36,8 +36,7 @@ class Fight:
         self.broke = np.zeros((2, stage.trials), bool)
         """For each side, whether it failed its morale."""
         self.fled, self.left_behind = np.zeros((2, stage.slots, stage.trials), bool)
-        self._going_on = np.zeros(stage.trials, bool)
-        """Whether the round in hand still has actions to come."""
+        self._everyone_came = bool(self.came.all())
 
     def play(self, trials: Ints) -> None:
         """Fight until a side is beaten or the rounds run out, then settle what is pending."""
@@ -69,7 +68,6 @@ class Fight:
         stage, lines, moment = self.stage, self.lines, (self.name, number)
         front = lines.form(trials)
         rows = stage.rows(front, trials)
-        self._going_on[trials] = True
         if stage.has(verbs.begin_round):
             stage.serve(verbs.begin_round, rows, salt(moment, "begin"))
             self._take_stock()
@@ -79,8 +77,8 @@ class Fight:
         self._take_stock()
         if number == 1 and self.plan.surprise != "none":
             turns.only_for(lines.sides["ab".index(self.plan.surprise)])
-        for actors, own_trials, action in turns.each(lines.stands, self._going_on):
-            stage.act(actors, lines.targets(actors, own_trials, action), action)
+        for actors, action in turns.each(lines.can_act):
+            stage.act(actors, lines.targets(actors, action), action)
             self._take_stock()
 
         if stage.has(verbs.end_round):
@@ -109,23 +107,20 @@ class Fight:
         return idle
 
     def _everyone(self, trials: Ints) -> Ints:
-        return self.stage.rows(self.came.take(trials, axis=1), trials)
+        return self.stage.rows(self.came[:, :1] if self._everyone_came else self.came.take(trials, axis=1), trials)
 
     def _undecided(self, trials: Ints) -> Ints:
-        return trials.compress(self.verdict.take(trials) == Verdict.UNDECIDED)
+        return trials.compress(self.verdict.take(trials) == Verdict.UNDECIDED.value)
 
     def _take_stock(self) -> None:
-        """When a front line has nobody standing, the round's other actions are lost."""
         if len(changed := self.lines.take_stock()):
             self._judge(changed)
-            a, b = self.lines.front_standing.take(changed, axis=1)
-            self._going_on[changed.compress((a == 0) | (b == 0))] = False
 
     def _judge(self, trials: Ints) -> None:
         """A side with nobody standing is beaten. A verdict is never changed."""
         trials = self._undecided(trials)
         a_is_beaten, b_is_beaten = (self.lines.standing.take(trials, axis=1) == 0).view(np.int8)
-        self.verdict[trials] = a_is_beaten * Verdict.B_WINS + b_is_beaten * Verdict.A_WINS
+        self.verdict[trials] = a_is_beaten * Verdict.B_WINS.value + b_is_beaten * Verdict.A_WINS.value
 
     def _withdraw(self, trials: Ints) -> None:
         """On both sides at once, each who is still standing flees if his state is as bad as he will bear."""
@@ -174,7 +169,7 @@ class Fight:
         for slots, tactics, lost in zip(
             self.lines.sides, self.plan.tactics, (Verdict.B_WINS, Verdict.A_WINS), strict=True
         ):
-            self.left_behind[slots] = helpless[slots] & (self.verdict == lost)
+            self.left_behind[slots] = helpless[slots] & (self.verdict == lost.value)
             if tactics.if_beaten == "killed" or cast.record:
                 rows = self.left_behind[slots].ravel().nonzero()[0] + slots.start * cast.trials
                 self.stage.tell(f"is left behind, and {tactics.if_beaten}", rows)

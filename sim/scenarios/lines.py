@@ -5,7 +5,7 @@ import numpy as np
 from sim.arrays import Bits, Bools, Ints
 from sim.dice.keys import below, draw, salt
 
-from .stage import Stage
+from .stage import Moment, Stage
 
 
 class Lines:
@@ -19,8 +19,13 @@ class Lines:
         self.standing = self.by_side(self.stands)
         self._written = stage.cast.columns["_down"].written = []
 
+        self.can_act = self.stands.copy()
+        """Who could take a turn that came now."""
+        self._round_is_over = np.zeros(stage.trials, bool)
+        self._is_a_duel = stage.slots == 2
+        """With one a side, the front lines are whoever stands, and there is nobody to choose."""
         self._in_front = np.zeros_like(self.stands)
-        self._front_size, self.front_standing = np.zeros((2, 2, stage.trials), np.int8)
+        self._front_size, self._front_standing = np.zeros((2, 2, stage.trials), np.int8)
         self._lined_up = np.zeros(self.stands.shape, np.uint8)
         """In a side's first rows, the slots of its front line."""
 
@@ -30,16 +35,19 @@ class Lines:
 
     def form(self, trials: Ints) -> Bools:
         """Begin a round: each side's first figures who are standing make its front line."""
+        if self._is_a_duel:
+            return np.ones((2, len(trials)), bool)
+        self.can_act[:], self._round_is_over[:] = self.stands, False
         front = self.stands.take(trials, axis=1)
         for index, (side, tactics) in enumerate(zip(self.sides, self._tactics, strict=True)):
-            size = np.zeros(len(trials), np.int8)
+            size, heads = np.zeros(len(trials), np.int8), trials + side.start * self._stage.trials
             for slot in range(side.start, side.stop):
                 front[slot] &= size < tactics.front
-                self._in_front[slot, trials] = front[slot]
-                if self._stage.slots > 2:  # one who is not in front is written over, or lies past the line's end
-                    self._lined_up.ravel()[(size + np.intp(side.start)) * self._stage.trials + trials] = slot
+                self._in_front[slot][trials] = front[slot]
+                # One who is not in front is written over, or lies past the line's end.
+                self._lined_up.ravel()[size * np.intp(self._stage.trials) + heads] = slot
                 size += front[slot]
-            self._front_size[index, trials] = self.front_standing[index, trials] = size
+            self._front_size[index][trials] = self._front_standing[index][trials] = size
         return front
 
     def take_stock(self) -> Ints:
@@ -51,22 +59,33 @@ class Lines:
         stands = self._present.take(rows) & ~self._down.take(rows)
         change = stands.view(np.int8) - self.stands.take(rows).view(np.int8)
         self.stands.ravel()[rows] = stands
-        slots = rows // self._stage.trials
-        trials = rows - slots * self._stage.trials
-        lines = trials + (slots >= self.sides[1].start) * self._stage.trials
+        count = self._stage.trials
+        slots = rows // count
+        trials = rows - slots * count
+        lines = trials + (slots >= self.sides[1].start) * count
         np.add.at(self.standing.ravel(), lines, change)
-        np.add.at(self.front_standing.ravel(), lines, change * self._in_front.take(rows))
+
+        # When a front line has nobody standing, the round's other actions are lost.
+        if not self._is_a_duel:
+            np.add.at(self._front_standing.ravel(), lines, change * self._in_front.take(rows))
+        broken = trials.compress((self.standing if self._is_a_duel else self._front_standing).take(lines) == 0)
+        self._round_is_over[broken] = True
+        self.can_act.ravel()[rows] = stands & ~self._round_is_over.take(trials)
+        for slot in self.can_act if len(broken) else ():
+            slot[broken] = False
         return trials
 
     def withdraw(self, rows: Ints) -> None:
         self._cast.columns["_present"].put(rows, False)
         self._written.append(rows)
 
-    def targets(self, rows: Ints, trials: Ints, moment: np.uint64 | Bits) -> Ints:
+    def targets(self, rows: Ints, moment: Moment) -> Ints:
         """A standing foe in the front line for each of these figures."""
         count = self._stage.trials
-        if self._stage.slots == 2:
-            return 2 * trials + count - rows
+        if self._is_a_duel:  # row + count or row - count: unsigned, one that is below 0 is never the lesser
+            foes = rows + count
+            return np.minimum(foes.view(np.uintp), (rows - count).view(np.uintp), out=foes.view(np.uintp)).view(np.intp)
+        trials = rows - rows // count * count
         luck = draw(self._stage.keys.take(rows), moment)
         of_b, foes = rows >= self.sides[1].start * count, np.empty_like(rows)
         for side, places in enumerate([(~of_b).nonzero()[0], of_b.nonzero()[0]]):

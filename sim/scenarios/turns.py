@@ -4,67 +4,91 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sim.arrays import Array, Bits, Bools, Ints
+from sim.arrays import Array, Bools, Ints
 from sim.dice.keys import draw, salt, salts
 
 from . import verbs
-from .stage import Stage
+from .stage import Moment, Stage
 
 _SLOT_BITS, _TIE_BITS, _RANK_BITS = 8, 30, 24
-_NEVER = np.iinfo(np.int16).min
 
 
 class Turns:
     """Initiative in some trials. Arrays have a row for each place in the order, and a column for each trial."""
 
-    def __init__(self, stage: Stage, trials: Ints, front: Bools, rows: Ints, round: object) -> None:
-        self._stage, self._trials, self._round = stage, trials, round
-        rank, actions, first_pass = stage.serve(verbs.order, rows, salt(round, "order"), answers=3)
+    def __init__(self, stage: Stage, trials: Ints, front: Bools, rows: Ints, moment: object) -> None:
+        """`front` flags who is in a front line, by slot, and `rows` are theirs."""
+        self._stage, self._trials, self._moment = stage, trials, moment
+        rank, actions, first_pass = stage.serve(verbs.order, rows, salt(moment, "order"), answers=3)
+        passes = first_pass.astype(np.int16), actions.astype(np.int16)
+        sort = self._sort_pairs if stage.slots == 2 else self._sort_lines
+        self._rows, self._first, self._actions = sort(front, rows, rank, *passes)
+        self._is_staggered = passes[0].min() != passes[0].max()
 
-        def by_slot(values: Array, otherwise: int, dtype: type) -> Array:
+    def _tie_breaks(self, rows: Ints) -> Ints:
+        bits = draw(self._stage.keys.take(rows), salt(self._moment, "ties"))
+        return (bits >> np.uint64(64 - _TIE_BITS)).view(np.int64)
+
+    def _sort_lines(self, front: Bools, rows: Ints, rank: Array, *passes: Ints) -> list[Ints]:
+        """One sort does it, of numbers that hold a rank, a tie-break and a slot. Gaps come last, without actions."""
+
+        def by_slot(values: Ints, gap: int) -> Ints:
             if len(rows) == front.size:
-                return values.astype(dtype, copy=False).reshape(front.shape)
-            table: Array = np.full(front.shape, otherwise, dtype)
+                return values.reshape(front.shape)
+            table = np.full(front.shape, gap, values.dtype)
             table[front] = values
             return table
 
-        ties = draw(stage.keys.take(rows), salt(round, "ties")) >> np.uint64(64 - _TIE_BITS)
-        key = by_slot((_from_zero(rank) << _TIE_BITS | ties.view(np.int64)) << _SLOT_BITS, -1 << _SLOT_BITS, np.int64)
-        key |= np.arange(stage.slots)[:, None]
-        slots = _highest_first(key.compress(front.any(axis=1), axis=0)) & (1 << _SLOT_BITS) - 1
+        keys = by_slot((_from_zero(rank) << _TIE_BITS | self._tie_breaks(rows)) << _SLOT_BITS, -1 << _SLOT_BITS)
+        keys |= np.arange(len(front))[:, None]
+        by_trial = np.ascontiguousarray(keys.compress(front.any(axis=1), axis=0).T)
+        by_trial.sort()
+        longest = int(front.sum(axis=0, dtype=np.int16).max())
+        slots = by_trial.T[: -longest - 1 : -1].astype(np.uint8, order="C").astype(np.intp)
+        places = slots * len(self._trials) + np.arange(len(self._trials))
+        return [slots * self._stage.trials + self._trials, *(by_slot(each, 0).take(places) for each in passes)]
 
-        self._rows = slots * stage.trials + trials
-        places = slots * len(trials) + np.arange(len(trials))
-        self._first = by_slot(first_pass, 0, np.int16).take(places)
-        self._last = by_slot(np.add(first_pass, actions, dtype=np.int16, casting="unsafe") - 1, _NEVER, np.int16).take(
-            places
-        )
-        self._is_staggered = first_pass.min() != first_pass.max()
+    def _sort_pairs(self, front: Bools, rows: Ints, rank: Array, *passes: Ints) -> list[Ints]:
+        """The same order for one against one, at a fraction of the cost."""
+        (a, b), count = rank.reshape(2, -1), len(self._trials)
+        b_first = b > a
+        (tied,) = (a == b).nonzero()
+        b_first[tied] = self._tie_breaks(rows.take(tied + count)) >= self._tie_breaks(rows.take(tied))
+
+        def swapped(values: Ints) -> Ints:
+            pairs = values.reshape(2, -1).copy()
+            gap = (pairs[1] - pairs[0]) * b_first
+            pairs[0] += gap
+            pairs[1] -= gap
+            return pairs
+
+        return [swapped(each) for each in (rows, *passes)]
 
     def only_for(self, side: slice) -> None:
         """The other side loses its actions."""
         count = self._stage.trials
-        self._last[(self._rows < side.start * count) | (self._rows >= side.stop * count)] = _NEVER
+        self._actions[(self._rows < side.start * count) | (self._rows >= side.stop * count)] = 0
 
     @property
     def idle(self) -> Ints:
         """The trials in which nobody has an action."""
-        return self._trials.compress(~(self._last >= self._first).any(axis=0))
+        return self._trials.compress(self._actions.max(axis=0) <= 0)
 
-    def each(self, stands: Bools, going_on: Bools) -> Iterator[tuple[Ints, Ints, np.uint64 | Bits]]:
-        """Those who act next, their trials, and the moment of the action. The two flags may change as it goes.
+    def each(self, can_act: Bools) -> Iterator[tuple[Ints, Moment]]:
+        """The rows that act next, and the moment of the action. `can_act` may change as it goes.
 
         The moment counts a figure's own actions, so that his dice do not depend on anyone else's initiative.
         """
-        first_of_all, last_of_all = int(self._first.min()), int(self._last.max())
-        moments = salts(np.arange(last_of_all - first_of_all + 1), self._round, "act")
-        for this_pass in range(first_of_all, last_of_all + 1):
-            due = (self._first <= this_pass) & (self._last >= this_pass)
+        ends = self._first + self._actions
+        passes = range(int(self._first.min()), int(ends.max()))
+        moments = salts(np.arange(len(passes)), self._moment, "act")
+        for this_pass in passes:
+            due = (self._first <= this_pass) & (ends > this_pass)
             for turn in np.flatnonzero(due.any(axis=1)):
-                (places,) = (due[turn] & going_on.take(self._trials) & stands.take(self._rows[turn])).nonzero()
+                (places,) = (due[turn] & can_act.take(self._rows[turn])).nonzero()
                 if len(places):
                     first = self._first[turn].take(places) if self._is_staggered else self._first[turn, places[0]]
-                    yield self._rows[turn].take(places), self._trials.take(places), moments.take(this_pass - first)
+                    yield self._rows[turn].take(places), moments.take(this_pass - first)
 
 
 def _from_zero(rank: Array) -> Ints:
@@ -72,9 +96,3 @@ def _from_zero(rank: Array) -> Ints:
     if rank.dtype.kind != "f" and int(rank.max()) - int(rank.min()) < 1 << _RANK_BITS:
         return np.subtract(rank, int(rank.min()), dtype=np.int64)
     return np.unique(rank, return_inverse=True)[1]
-
-
-def _highest_first(keys: Ints) -> Ints:
-    if len(keys) == 2:  # sorting costs more for each trial than for each figure
-        return np.stack([np.maximum(*keys), np.minimum(*keys)])
-    return np.ascontiguousarray(np.sort(keys.T.copy()).T[::-1])
