@@ -128,7 +128,9 @@ class Memo:
             array = array.astype(np.intp)
             place = Numbers(array, lanes.layout, int, 0, len(self._known) - 1)
             if missing := lanes.where(~self._known.take(array)):
-                new = np.unravel_index(np.unique(array.take(missing.places_in(lanes.layout))), self._shape)
+                is_new = np.zeros(len(self._known), bool)
+                is_new[array.take(missing.places_in(lanes.layout))] = True
+                new = np.unravel_index(is_new.nonzero()[0], self._shape)
                 points = list(
                     zip(*((at + span.start).tolist() for at, span in zip(new, self._spans, strict=True)), strict=True)
                 )

@@ -36,7 +36,7 @@ def cases(value: Any, lanes: Lanes) -> Iterator[Piece]:
         return
     codes, left = value.codes.at(lanes.layout), lanes.count
     few = len(value.options) <= _FEW_OPTIONS
-    for code in range(len(value.options)) if few else np.unique(lanes.only(codes)).tolist():
+    for code in range(len(value.options)) if few else np.bincount(lanes.only(codes)).nonzero()[0].tolist():
         if part := lanes.where(codes == code):
             option = value.options[code]
             yield from cases(option, part) if is_mixed(option) else [(part, option)]
@@ -154,7 +154,7 @@ def _numbers(layout: Layout, kind: type, pieces: Sequence[Piece], dtype: Any = N
             whole = np.asarray(entries(value, layout), dtype)
         elif is_wide and part.within is layout and (part.live is not None or part.count * _FEW_LANES > layout.size):
             assert part.mask is not None and whole is not None
-            whole = _blend(part.mask, np.asarray(entries(value, layout), dtype), whole)
+            whole = blend(part.mask, np.asarray(entries(value, layout), dtype), whole)
         else:
             scattered.append((part, value))
     if whole is None or not whole.ndim:
@@ -166,12 +166,12 @@ def _numbers(layout: Layout, kind: type, pieces: Sequence[Piece], dtype: Any = N
     return Numbers(whole, layout, kind, low, high)
 
 
-def _blend(mask: Bools, new: Array, old: Array) -> Array:
+def blend(mask: Bools, new: Array, old: Array) -> Array:
     """`np.where`, which is twenty times slower on a mask that has no pattern."""
     if len(mask) < _SHORT:
         return np.where(mask, new, old)
     if old.dtype.kind == "f":
-        return _blend(mask, new.view(np.int64), old.view(np.int64)).view(float)
+        return blend(mask, new.view(np.int64), old.view(np.int64)).view(float)
     if old.dtype.kind == "b":
-        return _blend(mask, new.view(np.int8), old.view(np.int8)).view(bool)
+        return blend(mask, new.view(np.int8), old.view(np.int8)).view(bool)
     return old ^ ((old ^ new) * mask.view(np.int8))

@@ -12,8 +12,8 @@ from sim.errors import nearest, quoted
 
 from .arithmetic import rounded
 from .lanes import GiveUp, Lanes, Layout, filled
-from .merging import cases
-from .values import Choice, FieldList, Numbers, Rows, Varying, bounds, dtype_for, identity
+from .merging import blend, cases
+from .values import Choice, FieldList, Numbers, Rows, Varying, bounds, dtype_for, entries, identity
 
 
 class Field:
@@ -117,6 +117,12 @@ class Column:
             raise ValueError(f"{self.field.name} is a list of {self.field.length}, and its length cannot change")
         for at, item in enumerate(items):
             self.set(at * self.size + row, self.field.accept(item))
+
+    def reset(self, stored: Any) -> None:
+        """Give every row the same value again."""
+        self.array, self.only = None, stored
+        self.low, self.high = (stored, stored) if self.kind is int else (0, 1)
+        self.version += 1
 
     def dense(self) -> Array:
         """The array, made if need be. Write through `put`, which may replace it with a wider one."""
@@ -257,11 +263,11 @@ for _name in set(dir(list)) - set(dir(tuple)) - {"copy", "__reversed__", "__seti
     setattr(_FieldItems, _name, _written_through(_name))
 
 
-def records_at(table: Table, rows: Any, lanes: Lanes) -> Rows:
+def records_at(table: Table, rows: Any, lanes: Lanes, run: slice | None = None) -> Rows:
     """`table[rows]`. Rows are kept as wide as numpy's indexes, which it would otherwise convert at each use."""
     layout = lanes.layout
     array = rows.at(layout).astype(np.intp, copy=False) if type(rows) is Numbers else filled(layout.size, rows, np.intp)
-    return Rows(table, Numbers(array, layout, int, *bounds(rows)))
+    return Rows(table, Numbers(array, layout, int, *bounds(rows)), run)
 
 
 def read(owner: Rows, column: Column, item: Any, lanes: Lanes) -> Any:
@@ -274,7 +280,9 @@ def read(owner: Rows, column: Column, item: Any, lanes: Lanes) -> Any:
     known = owner.read.get((column, item))
     if known and known[0] == column.version and (known[1] is layout or layout.is_in(known[1])):
         return known[2]
-    value = _value(column, (array[item * column.size :] if item else array).take(owner.rows.at(layout)), layout)
+    array = array[item * column.size :] if item else array
+    is_a_run = owner.run and layout is owner.rows.layout
+    value = _value(column, array[owner.run].copy() if is_a_run else array.take(owner.rows.at(layout)), layout)
     owner.read[column, item] = column.version, layout, value
     return value
 
@@ -305,11 +313,28 @@ def write(owner: Rows, column: Column, item: Any, value: Any, lanes: Lanes) -> N
         return
     if type(stored) is not Numbers and column.array is None and identity(stored) == identity(column.only):
         return
+    if owner.run and lanes.layout is owner.rows.layout and type(item) is not Numbers and column.written is None:
+        _write_run(owner.run, column, item, stored, lanes)
+        return
     places = lanes.only(_places(owner, column, item, lanes.layout))
     if type(stored) is Numbers:
         column.put(places, lanes.only(stored.at(lanes.layout)), (stored.low, stored.high))
     else:
         column.put(places, stored)
+
+
+def _write_run(run: slice, column: Column, item: int, stored: Any, lanes: Lanes) -> None:
+    """Lanes that are out of play write back what was there."""
+    if type(stored) is not Numbers and lanes.count == column.size and not column.field.length:
+        column.reset(stored)
+        return
+    places = slice(run.start + item * column.size, run.stop + item * column.size)
+    new, known = entries(stored, lanes.layout), None if column.kind is float else bounds(stored)
+    if lanes.live is not None:
+        old = column.dense()[places]
+        dtype = np.promote_types(old.dtype, dtype_for(column.kind, *known or (0, 1)))
+        new = blend(lanes.live, np.asarray(new, dtype), old.astype(dtype, copy=False))
+    column.put(places, new, known)
 
 
 def _stored(column: Column, value: Any, lanes: Lanes) -> Any:

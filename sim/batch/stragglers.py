@@ -17,7 +17,7 @@ class Ended(NamedTuple):
 
 
 class Rest(NamedTuple):
-    """A loop as a function of all that it reads. It gives `Ended`, or else what the loop returns."""
+    """A loop as a function of all the names in it. It gives `Ended`, or else what the loop returns."""
 
     function: Callable[..., Any]
     reads: tuple[str, ...]
@@ -27,7 +27,7 @@ class Rest(NamedTuple):
 @lru_cache(maxsize=1024)
 def rest_of(loop: ast.While, file: str) -> Rest | None:
     """None if the loop cannot stand by itself."""
-    reads = tuple(sorted(names_read([loop])))
+    reads = tuple(sorted(names_read([loop]) | names_bound([loop])))
     is_private = any(str(getattr(node, "attr", "")).startswith("__") for node in ast.walk(loop))
     if is_private or "super" in reads:
         return None

@@ -86,10 +86,12 @@ class Lookup(Varying):
 class Rows(Varying):
     """A record of one table in each lane."""
 
-    __slots__ = ("read", "rows", "table")
+    __slots__ = ("read", "rows", "run", "table")
 
-    def __init__(self, table: "Table", rows: Numbers) -> None:
+    def __init__(self, table: "Table", rows: Numbers, run: slice | None = None) -> None:
         self.table, self.rows = table, rows
+        self.run = run
+        """The rows of their own layout, if those follow one another. Nothing then needs gathering."""
         self.read: dict[object, tuple[int, Layout, Any]] = {}
         """Fields already gathered, each with the version of its column."""
 

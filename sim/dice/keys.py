@@ -67,7 +67,9 @@ def below(bits: Bits, count: Ints | int) -> Ints:
 
 def fraction(bits: Bits) -> Floats:
     """Numbers strictly between 0 and 1, evenly."""
-    return ((bits >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52
+    numbers = (bits >> np.uint64(12)).view(np.int64) + 0.5
+    numbers *= 2.0**-52
+    return numbers
 
 
 def bits_of(fractions: Floats) -> Bits:

@@ -25,7 +25,7 @@ _NO_SALT = np.uint64(1)
 
 
 class Luck:
-    def __init__(self, keys: Bits, rows: Ints, moment: np.uint64 | Bits, lanes: Lanes) -> None:
+    def __init__(self, keys: Bits, rows: Ints | slice, moment: np.uint64 | Bits, lanes: Lanes) -> None:
         """Each lane has the key in its row. `moment` is a salt for the call, or one for each lane."""
         self._figure_keys, self._rows, self._moment, self._lanes = keys, rows, moment, lanes
         self._turns: dict[str, _Turns] = {}
@@ -34,9 +34,9 @@ class Luck:
     @property
     def keys(self) -> Numbers:
         if self._keys is None:
-            keys = self._figure_keys.take(self._rows)
-            keys *= self._moment
-            self._keys = Numbers(keys, self._lanes.layout, int)
+            rows = self._rows
+            keys = self._figure_keys[rows] if isinstance(rows, slice) else self._figure_keys.take(rows)
+            self._keys = Numbers(draw(keys, self._moment), self._lanes.layout, int)
         return self._keys
 
     def who_rolled(self) -> Bools:
@@ -107,9 +107,11 @@ class Luck:
             return by_case(chance, lanes, lambda each, part: self.tries_for_all(part, each, name))
         layout = lanes.layout
         chances = np.atleast_1d(entries(chance, layout)).astype(float, copy=False)
-        if not number_kind(chance) or lanes.any(np.broadcast_to(~((chances >= 0) & (chances <= 1)), layout.size)):
+        if not number_kind(chance) or lanes.any(~((chances >= 0) & (chances <= 1))):
             raise ValueError(chance)
         first = _first_success(self._bits(lanes, _word(name)), chances)
+        if first.min() >= 1 and first.max() <= LARGEST:
+            return numbers(first.astype(np.int64), layout)
         never = ~((first >= 1) & (first <= LARGEST))
         first[never.nonzero()] = 1
         found = numbers(first.astype(np.int64), layout)
@@ -200,4 +202,11 @@ def _odds_of(options: tuple[Any, ...], lanes: Lanes) -> Odds | None:
 def _first_success(bits: Bits, chances: Floats) -> Floats:
     """A whole run of like tries is one draw, however long it is."""
     with np.errstate(all="ignore"):
-        return np.floor(np.log(fraction(bits)) / -np.abs(np.log1p(-chances))) + 1
+        log_miss = np.log(1 - chances)
+        (slim,) = (chances < 1e-4).nonzero()  # log1p is exact there, but slow
+        log_miss[slim] = -np.abs(np.log1p(-chances[slim]))
+        tries = np.log(luck := fraction(bits), out=luck)
+        tries /= log_miss
+        np.floor(tries, out=tries)
+        tries += 1
+        return tries

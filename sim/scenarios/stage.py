@@ -144,9 +144,11 @@ class Stage:
         """All the dice of a call are those of the figure that it is for."""
         cast, self.last_rows = self.cast, rows[part]
         lanes = self.batch.begin(len(self.last_rows))
-        cast.luck = Luck(self.keys, self.last_rows, moment[part] if moment.ndim else moment, lanes)  # type: ignore[index]
+        run = _as_a_run(self.last_rows) if foes is None else None
+        own_moment: Any = moment[part] if isinstance(moment, np.ndarray) else moment
+        cast.luck = Luck(self.keys, run or self.last_rows, own_moment, lanes)
         figures = [
-            records_at(cast, Numbers(each[part], lanes.layout, int, 0, len(self.keys) - 1), lanes)
+            records_at(cast, Numbers(each[part], lanes.layout, int, 0, len(self.keys) - 1), lanes, run)
             for each in (rows, foes)
             if each is not None
         ]
@@ -175,6 +177,12 @@ _FROM_THE_CELL: dict[str, Callable[[Cell, int], Any]] = {
     "_harm": lambda cell, group: cell.harm,
     "_side": lambda cell, group: int(cell.setup.groups[group].side == "b"),
 }
+
+
+def _as_a_run(rows: Ints) -> slice | None:
+    """Rows in rising order, as a slice if none is left out."""
+    first, last = int(rows[0]), int(rows[-1])
+    return slice(first, last + 1) if last - first + 1 == len(rows) else None
 
 
 def _chunks(ends: Any) -> Iterator[slice]:
