@@ -75,6 +75,8 @@ class Column:
         self.array: Array | None = None
         """Item i of a list in row r is at `i * size + r`."""
         self.only = self.encoded(first)
+        self.low: int
+        self.high: int
         self.low, self.high = (self.only, self.only) if self.kind is int else (0, 1)
         self.version = self.generation = 0
         """How often it has been written, and how often a whole list has been replaced."""

@@ -67,7 +67,7 @@ def below(bits: Bits, count: Ints | int) -> Ints:
 
 def fraction(bits: Bits) -> Floats:
     """Numbers strictly between 0 and 1, evenly."""
-    numbers = (bits >> np.uint64(12)).view(np.int64) + 0.5
+    numbers = np.add((bits >> np.uint64(12)).view(np.int64), 0.5, dtype=float)
     numbers *= 2.0**-52
     return numbers
 
