@@ -6,11 +6,11 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from table import cells_of
 
 from sim.scenarios import Piece, play
 from sim.scenarios.fights import Battle
 from sim.systems.registry import register
-from table import cells_of
 
 _FILES = count()
 
