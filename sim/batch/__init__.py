@@ -19,8 +19,9 @@ caller then starts again, and that function is called by Python itself, one lane
     expressions, statements, batch      the walk itself
 """
 
-from .batch import Batch, Slow, batched_as, left_out
+from .batch import Batch, Slow
 from .lanes import GiveUp, Lanes, RuleFailed
+from .library import batched_as, left_out
 from .memo import Menu
 from .merging import by_case
 from .operations import unpacked

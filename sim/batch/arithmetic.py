@@ -9,6 +9,7 @@ import numpy as np
 from sim.arrays import LARGEST, Array
 
 from .lanes import GiveUp, Lanes, filled
+from .merging import blend
 from .values import Numbers, bounds, dtype_for, entries, number_kind, numbers
 
 Operator = Callable[[Any, Any], Any]
@@ -156,20 +157,16 @@ def extreme(choose: Callable[..., Any], a: Any, b: Any, lanes: Lanes) -> Any:
         return None
     if type(a) is not Numbers and type(b) is not Numbers:
         return choose(a, b)
-    low, high = 0, 1
-    if kind is not float:
-        (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
-        if a_high <= b_low or b_high <= a_low:
-            return a if (a_high <= b_low) == (choose is min) else b
-        low, high = choose(a_low, b_low), choose(a_high, b_high)
-        dtype = dtype_for(kind, min(a_low, b_low), max(a_high, b_high))
-    else:
-        dtype = dtype_for(kind, low, high)
     layout = lanes.layout
+    if kind is float:  # Python keeps the first unless the second beats it, which tells for NaN and for -0.0
+        first, second = np.asarray(entries(a, layout)), np.asarray(entries(b, layout))
+        return Numbers(blend(second < first if choose is min else second > first, second, first), layout, float)
+    (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
+    if a_high <= b_low or b_high <= a_low:
+        return a if (a_high <= b_low) == (choose is min) else b
+    dtype = dtype_for(kind, min(a_low, b_low), max(a_high, b_high))
     # Against a lone number numpy takes a path that is ten times slower.
     left = a.at(layout) if type(a) is Numbers else filled(layout.size, a, dtype)
     right = b.at(layout) if type(b) is Numbers else filled(layout.size, b, dtype)
     array = (np.minimum if choose is min else np.maximum)(left, right, dtype=dtype)
-    if kind is float and lanes.any(np.isnan(array)):
-        return None
-    return Numbers(array, layout, kind, low, high)
+    return Numbers(array, layout, kind, choose(a_low, b_low), choose(a_high, b_high))

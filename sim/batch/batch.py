@@ -2,11 +2,12 @@
 
 import builtins
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from types import CodeType, FunctionType, MethodType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,33 +15,18 @@ from .arithmetic import tightened
 from .expressions import parameters_of
 from .lanes import FEW, MANY, EndlessLoop, GiveUp, Lanes, Layout, RuleFailed
 from .library import MAKE_LISTS, PASS, SHORTCUTS, STAND_INS, is_pure
-from .memo import Memo, Point
+from .memo import Memo, Menu, Point
 from .merging import by_case
-from .operations import is_own, member
+from .operations import is_own, member, under_all
 from .records import Record, Table
 from .singly import frozen, is_handy, reader, stacked
 from .source import Source, is_a_librarys, is_ours, source_of
 from .statements import Frame
 from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, identity, is_mixed, numbers, sequence
 
-F = TypeVar("F", bound=Callable[..., Any])
 _NO_TABLE = object()
-
-
-def batched_as(twin: Callable[..., Any]) -> Callable[[F], F]:
-    """In a batch, call `twin` in place of this function, with the lanes and then its arguments as values."""
-
-    def mark(function: F) -> F:
-        function.twin = twin  # type: ignore[attr-defined]
-        return function
-
-    return mark
-
-
-def left_out(method: F) -> F:
-    """A batch skips each call of this method, arguments and all."""
-    method.left_out = True  # type: ignore[attr-defined]
-    return batched_as(lambda *_: None)(method)
+_LOOK_UPS = (operator.getitem, dict.get, under_all)
+"""What these find in a table is the table's own, and is not copied."""
 
 
 class Slow(NamedTuple):
@@ -92,7 +78,7 @@ class Batch:
         code, line = given_up.place
         if (culprit := self._outermost if given_up.shared else code) in self.slow:
             raise given_up
-        self.slow[culprit] = Slow(code, line, str(given_up), given_up.shared)
+        self.slow[culprit] = given_up.callee or Slow(code, line, str(given_up), given_up.shared)
 
     def call(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
         kind = type(function)
@@ -109,7 +95,7 @@ class Batch:
         if twin := function.__dict__.get("twin"):
             return twin(lanes, *arguments, **named)
         if function.__code__ in self.slow:
-            return self._one_by_one(function, arguments, named, lanes)
+            return self._slowly(function, arguments, named, lanes)
         if function not in self._opened and is_a_librarys(function):
             raise GiveUp(f"it calls {function.__name__}()")
         if lanes.count <= FEW and self.walked[function] >= MANY and all(map(is_handy, (*arguments, *named.values()))):
@@ -163,7 +149,7 @@ class Batch:
                 return by_case(each, lanes, lambda own, part: self.call(function, [*before, own, *after], named, part))  # noqa: B023
         if not named and function in SHORTCUTS and (found := SHORTCUTS[function](lanes, *arguments)) is not PASS:
             return found
-        if hasattr(function, "_fields"):
+        if isinstance(function, type) and "_fields" in vars(function):
             return sequence(list(function(*arguments, **named)), function, lanes)
         is_simple = all(type(each) is Choice or not isinstance(each, Varying) for each in arguments)
         if function in STAND_INS and (named or not is_simple or not is_pure(function)):
@@ -190,15 +176,25 @@ class Batch:
             return self.adopted(function(*arguments), lanes, is_new)
         readers = [reader(each, lanes) for each in arguments]
         results = [function(*[read(lane) for read in readers]) for lane in self._each_lane(lanes)]
-        if not is_new and any(isinstance(each, list) for each in results):
-            raise GiveUp("it picks out a list one trial at a time")
-        return stacked(results, lanes)
+        if function in _LOOK_UPS and not is_new and not isinstance(arguments[0], Varying):
+            return Menu(results).pick(numbers(lanes.spread(np.arange(lanes.count)), lanes.layout), lanes)
+        return stacked(results, lanes, is_new)
 
     def adopted(self, value: Any, lanes: Lanes, is_new: bool = False) -> Any:
         """What Python gave, as a value that is the same in every lane."""
         if isinstance(value, Record | Iterator):
             raise GiveUp("it finds a figure or an iterator inside another object")
         return Several(value, list, lanes) if is_new and type(value) is list else value
+
+    def _slowly(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
+        """Call a function that does not batch. If it could change what it is given, its caller must not batch."""
+        try:
+            if not all(map(is_handy, (*arguments, *named.values()))):
+                raise GiveUp("it passes on something that may be changed")
+            return self._one_by_one(function, arguments, named, lanes)
+        except GiveUp as given_up:
+            given_up.callee = self.slow[function.__code__]
+            raise
 
     def _one_by_one(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
         return stacked(self.each_by_python(function, arguments, named, lanes), lanes)
@@ -207,7 +203,6 @@ class Batch:
         """What the function gives in each lane."""
         given, count = [*arguments, *named.values()], len(arguments)
         readers = [(at, reader(each, lanes)) for at, each in enumerate(given) if isinstance(each, Varying)]
-        lent = [(at, read) for at, read in readers if _has_own_list(given[at])]
         results = []
         for lane in self._each_lane(lanes):
             for at, read in readers:
@@ -217,8 +212,8 @@ class Batch:
                 results.append(function(*given[:count], **keywords))
             except Exception as error:
                 raise RuleFailed from error
-            if lent and any(given[at] != read(lane) or given[at] is results[-1] for at, read in lent):
-                raise GiveUp("it passes a list to a function that changes it, one trial at a time")
+            for table in self.tables:
+                table.check_lengths()
         return results
 
     def _each_lane(self, lanes: Lanes) -> Iterator[int]:
@@ -316,12 +311,6 @@ def _is_plain(value: Any) -> bool:
     if type(value) is Choice:
         return value.fixed or all(map(_is_plain, value.options))
     return type(value) is Numbers or not isinstance(value, Varying)
-
-
-def _has_own_list(value: Any) -> bool:
-    if type(value) is Several and value.kind is not list:
-        return any(map(_has_own_list, value.items))
-    return any(map(_has_own_list, value.options)) if is_mixed(value) else is_own(value) and not hasattr(value, "column")
 
 
 def _failed(error: Exception, code: CodeType, line: int) -> RuleFailed:

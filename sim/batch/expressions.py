@@ -186,7 +186,9 @@ class Expressions(ABC):
 
     def Compare(self, node: ast.Compare, at: int = 0, left: Any = None) -> Any:
         left = left if at else self.value(node.left)
-        right, op, lanes = self.value(node.comparators[at]), type(node.ops[at]), self.lanes
+        other, op, lanes = node.comparators[at], type(node.ops[at]), self.lanes
+        is_searched = isinstance(other, ast.Set) and op in (ast.In, ast.NotIn) and at + 1 == len(node.ops)
+        right = self._display(other.elts, tuple) if is_searched else self.value(other)  # type: ignore[attr-defined]
         if op in OPERATORS:
             holds = binary(OPERATORS[op], left, right, lanes)
         elif op is ast.Is or op is ast.IsNot:
@@ -230,7 +232,7 @@ class Expressions(ABC):
         return self._display(node.elts, list)
 
     def Set(self, node: ast.Set) -> Any:
-        return self.lanes.batch.applied(frozenset, [self._display(node.elts, tuple)], self.lanes)
+        return self.lanes.batch.applied(set, [self._display(node.elts, tuple)], self.lanes)
 
     def Dict(self, node: ast.Dict) -> Any:
         table = {}

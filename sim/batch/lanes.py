@@ -9,7 +9,7 @@ import numpy as np
 from sim.arrays import Array, Bools, Ints
 
 if TYPE_CHECKING:
-    from .batch import Batch
+    from .batch import Batch, Slow
 
 MOST_TURNS = 1_000_000
 FEW, MANY = 24, 500
@@ -29,6 +29,8 @@ class GiveUp(Exception):
         """The function and the line."""
         self.lanes: Ints = np.empty(0, np.intp)
         """The lanes that got there."""
+        self.callee: Slow | None = None
+        """Set if the only trouble is a call of a function that does not batch."""
 
 
 class RuleFailed(Exception):

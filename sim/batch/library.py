@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from enum import EnumType
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -33,6 +33,7 @@ from .values import (
     sequence,
 )
 
+F = TypeVar("F", bound=Callable[..., Any])
 _NONE: Any = object()
 PASS = object()
 """From a shortcut: these are not arguments that it takes."""
@@ -46,6 +47,23 @@ _UNCHANGING = (str, tuple, int, float, frozenset, range)
 _READING = {"copy", "count", "get", "index", "items", "keys", "values"} | set(dir(frozenset))
 MAKE_LISTS = {list, sorted, list.copy, str.split}
 _CACHED = type(lru_cache(len))
+_SUM_MAKES_UP_FOR_ROUNDING = sys.version_info >= (3, 12)
+
+
+def batched_as(twin: Callable[..., Any]) -> Callable[[F], F]:
+    """In a batch, call `twin` in place of this function, with the lanes and then its arguments as values."""
+
+    def mark(function: F) -> F:
+        function.twin = twin  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
+def left_out(method: F) -> F:
+    """A batch skips each call of this method, arguments and all."""
+    method.left_out = True  # type: ignore[attr-defined]
+    return batched_as(lambda *_: None)(method)
 
 
 def is_pure(function: Any) -> bool:
@@ -54,6 +72,12 @@ def is_pure(function: Any) -> bool:
         return owner in _UNCHANGING or (owner in (list, dict, set) and function.__name__ in _READING)
     is_maths = getattr(function, "__module__", None) == "math" or getattr(function, "__name__", "").startswith("bisect")
     return is_maths or isinstance(function, _CACHED | EnumType) or function in _PURE
+
+
+@batched_as(lambda lanes, function, *arguments: lanes.batch.applied(function, arguments, lanes, is_new=True))
+def _in_python(function: Any, *arguments: Any) -> Any:
+    """Leave a pure function to Python itself."""
+    return function(*arguments)
 
 
 def _any(items: Any) -> bool:
@@ -68,11 +92,43 @@ def _all(items: Any) -> bool:
 
 
 def _sum(items: Any, start: Any = 0) -> Any:
+    if not _SUM_MAKES_UP_FOR_ROUNDING:
+        for item in items:
+            start = start + item
+        return start
+    rest: list[Any] = []
     for item in items:
-        if isinstance(item, float) and sys.version_info >= (3, 12):
-            raise NotImplementedError("Python makes up for rounding as it adds floats")
-        start = start + item
-    return start
+        if rest or isinstance(item, float) or isinstance(start, float):
+            rest.append(item)
+        else:
+            start = start + item
+    return _in_python(sum, rest, start) if rest else start
+
+
+def _sorted(items: Any, key: Any = None, reverse: bool = False) -> list[Any]:
+    items = list(items)
+    return _by_rank(items, items if key is None else [key(item) for item in items], reverse)
+
+
+def _by_rank_for_all(lanes: Lanes, items: Any, ranks: Any, reverse: Any) -> Any:
+    """Ints are sorted as arrays, and anything else by Python itself."""
+    found = items is ranks and type(reverse) is bool and _whole_numbers(items, lanes)
+    if not found or any(number_kind(each) is not int for each in found):
+        return lanes.batch.applied(_by_rank, [items, ranks, reverse], lanes, is_new=True)
+    for end in range(1, len(found := list(found))):
+        for at in range(end, 0, -1):
+            found[at - 1 : at + 1] = [extreme(choose, found[at - 1], found[at], lanes) for choose in (min, max)]
+    return Several(found[::-1] if reverse else found, list, lanes)
+
+
+@batched_as(_by_rank_for_all)
+def _by_rank(items: list[Any], ranks: list[Any], reverse: bool) -> list[Any]:
+    return [items[place] for place in sorted(range(len(items)), key=ranks.__getitem__, reverse=reverse)]
+
+
+def _sort(items: list[Any], key: Any = None, reverse: bool = False) -> None:
+    for place, item in enumerate(sorted(items, key=key, reverse=reverse)):
+        items[place] = item
 
 
 def _best(beats: Any, items: Any, key: Any, default: Any) -> Any:
@@ -128,11 +184,11 @@ def _get(table: Any, key: Any, default: Any = None) -> Any:
 
 
 def _items(table: Any) -> Any:
-    return [(key, table[key]) for key in table]
+    return ((key, table[key]) for key in table)
 
 
 def _values(table: Any) -> Any:
-    return [table[key] for key in table]
+    return (table[key] for key in table)
 
 
 def _divmod(a: Any, b: Any) -> Any:
@@ -146,15 +202,24 @@ def _indexed(items: Any) -> Any:
 
 
 def _enumerate(items: Any, start: int = 0) -> Any:
-    items = _indexed(items)
-    return ((start + place, items[place]) for place in range(len(items)))
+    counter = [start]
+    return ((_counted(counter), item) for item in items)
+
+
+def _counted(counter: list[int]) -> int:
+    place = counter[0]
+    counter[0] = place + 1
+    return place
 
 
 def _zip(*sequences: Any, strict: bool = False) -> Any:
-    columns = [_indexed(each) for each in sequences]
-    lengths = [len(each) for each in columns]
-    assert not strict or min(lengths) == max(lengths)
-    return (tuple([each[place] for each in columns]) for place in range(min(lengths)))
+    first, *others = [_indexed(each) for each in sequences]
+    assert not strict or all([len(each) == len(first) for each in others])  # noqa: C419
+    return (
+        (item, *[each[place] for each in others])
+        for place, item in enumerate(first)
+        if all([place < len(each) for each in others])  # noqa: C419
+    )
 
 
 def _reversed(items: Any) -> Any:
@@ -177,6 +242,8 @@ STAND_INS: dict[Any, Callable[..., Any]] = {
     min: _min,
     max: _max,
     list: _list,
+    sorted: _sorted,
+    list.sort: _sort,
     divmod: _divmod,
     operator.contains: _contains,
     list.count: _count,

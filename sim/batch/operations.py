@@ -249,9 +249,12 @@ def subscript(owner: Any, key: Any, lanes: Lanes) -> Any:
         return records_at(owner, key, lanes)
     if type(owner) is Lookup:
         owner, key = owner.values, lanes.batch.applied(tuple.index, [owner.keys, key], lanes)
+    if type(owner) is FieldList and type(key) is not slice:
+        return read(owner.owner, current(owner), _place(key, owner.column.field.length or 0, lanes), lanes)
     if type(owner) is FieldList:
         owner = several(owner, lanes)
-    if type(owner) is Several and type_of(key) in (int, bool):
+    if type(owner) is Several and type(key) is not slice:
+        key = _index(key, lanes)
         if owner.ragged:
             return _nth(owner, key, lanes)
         if type(key) is not Numbers:
@@ -265,7 +268,21 @@ def subscript(owner: Any, key: Any, lanes: Lanes) -> Any:
         raise GiveUp("it looks something up in a dict that may grow", shared=True)
     if isinstance(getter := getattr(type_of(owner), "__getitem__", None), FunctionType):
         return lanes.batch.call(getter, [owner, key], {}, lanes)
+    if type(key) is Several and key.kind is tuple and not key.ragged:
+        return lanes.batch.applied(under_all, [owner, *key.items], lanes)
     return lanes.batch.applied(operator.getitem, [owner, key], lanes, is_new=type(key) is slice)
+
+
+def under_all(table: Any, *keys: Any) -> Any:
+    """With the keys apart, the look-up can be tabulated."""
+    return table[keys]
+
+
+def _index(key: Any, lanes: Lanes) -> Any:
+    """As an int, from a bool, a member of an `IntEnum` or a choice."""
+    if is_mixed(key):
+        return by_case(key, lanes, _index)
+    return key if number_kind(key) is int else lanes.batch.applied(operator.index, [key], lanes)
 
 
 def _nth(items: Several, place: Any, lanes: Lanes) -> Any:
@@ -287,7 +304,7 @@ def _nth(items: Several, place: Any, lanes: Lanes) -> Any:
 
 def _place(key: Any, count: int, lanes: Lanes) -> Any:
     """An index from 0, within bounds even in the lanes that are out of play."""
-    if type(key) is not Numbers:
+    if type(key := _index(key, lanes)) is not Numbers:
         return range(count)[key]
     if key.low < 0 or key.high >= count:
         key.low, key.high = int(key.array.min()), int(key.array.max())
@@ -297,7 +314,7 @@ def _place(key: Any, count: int, lanes: Lanes) -> Any:
 
 
 def set_item(owner: Any, key: Any, value: Any, lanes: Lanes) -> None:
-    if type(owner) is FieldList and type_of(key) is int:
+    if type(owner) is FieldList and type(key) is not slice:
         column = owner.owner.table.writable(current(owner).field.name)
         write(owner.owner, column, _place(key, column.field.length or 0, lanes), value, lanes)
     elif is_mixed(owner):
@@ -305,7 +322,7 @@ def set_item(owner: Any, key: Any, value: Any, lanes: Lanes) -> None:
             set_item(each, key, value, part)
     elif type(owner) is Lookup:
         set_item(owner.values, lanes.batch.applied(tuple.index, [owner.keys, key], lanes), value, lanes)
-    elif type(owner) is Several and owner.kind is list and not owner.ragged and type_of(key) is int:
+    elif type(owner) is Several and owner.kind is list and not owner.ragged and type(key) is not slice:
         places = Choice(tuple(range(len(owner.items))), _place(key, len(owner.items), lanes))
         for part, at in cases(places if type(places.codes) is Numbers else places.codes, lanes):
             owner.items[at] = overlaid(owner.items[at], owner.home, value, part)

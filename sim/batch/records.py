@@ -1,8 +1,10 @@
 """Objects whose fields are stored in columns, so that Python and a batch read and write the same ones."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from numbers import Real
+from types import CodeType, FrameType
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +13,7 @@ from sim.arrays import LARGEST, Array, Ints
 from sim.errors import nearest, quoted
 
 from .arithmetic import rounded
-from .lanes import GiveUp, Lanes, Layout, filled
+from .lanes import GiveUp, Lanes, Layout, RuleFailed, filled
 from .merging import blend, cases
 from .values import Choice, FieldList, Numbers, Rows, Varying, bounds, dtype_for, entries, identity
 
@@ -55,6 +57,7 @@ class Field:
             column.set_list(record._row, value)
             column.generation += 1
             record._lists.pop(self.name, None)
+            record._table.resized.pop((record._row, self.name), None)
 
 
 class _Codes:
@@ -116,7 +119,7 @@ class Column:
 
     def set_list(self, row: int, items: Any) -> None:
         if not isinstance(items, list | tuple) or len(items) != self.field.length:
-            raise ValueError(f"{self.field.name} is a list of {self.field.length}, and its length cannot change")
+            raise self.wrong_length()
         for at, item in enumerate(items):
             self.set(at * self.size + row, self.field.accept(item))
 
@@ -125,6 +128,9 @@ class Column:
         self.array, self.only = None, stored
         self.low, self.high = (stored, stored) if self.kind is int else (0, 1)
         self.version += 1
+
+    def wrong_length(self) -> ValueError:
+        return ValueError(f"{self.field.name} is a list of {self.field.length}, and its length cannot change")
 
     def dense(self) -> Array:
         """The array, made if need be. Write through `put`, which may replace it with a wider one."""
@@ -188,6 +194,8 @@ class Table:
         """What to say to a rule that writes, if it may not."""
         self.in_hand: dict[int, Record] = {}
         """The records that one lane's call has met, so that each row is one object."""
+        self.resized: dict[tuple[int, str], tuple[CodeType, int]] = {}
+        """The lists that have the wrong length just now, by row and field, each with the line that made it so."""
 
     def __getitem__(self, row: int) -> Any:
         if row not in self.in_hand:
@@ -204,6 +212,13 @@ class Table:
     def match(self, other: Self, rows: Ints) -> None:
         for name, column in self.columns.items():
             column.match(other.columns[name], rows)
+
+    def check_lengths(self) -> None:
+        """After a call. Within one, a list may lose an item and then gain another."""
+        for (_, name), place in self.resized.items():
+            failed = RuleFailed(is_from_python=False)
+            failed.places.append(place)
+            raise failed from self.columns[name].wrong_length()
 
     def writable(self, name: str) -> Column:
         if self._read_only:
@@ -235,14 +250,21 @@ class _FieldItems(list[Any]):
         super().__init__(column.get_list(record._row))
         self._record, self._name = record, column.field.name
 
-    def _changed(self) -> None:
-        if self._record._lists.get(self._name) is self:
-            self._record._table.writable(self._name).set_list(self._record._row, self)
+    def _changed(self, rule: FrameType) -> None:
+        if self._record._lists.get(self._name) is not self:
+            return
+        table, row = self._record._table, self._record._row
+        column = table.writable(self._name)
+        if len(self) == column.field.length:
+            table.resized.pop((row, self._name), None)
+            column.set_list(row, self)
+        else:
+            table.resized.setdefault((row, self._name), (rule.f_code, rule.f_lineno))
 
     def __setitem__(self, place: Any, value: Any) -> None:
-        if type(place) is not int or self._record._lists.get(self._name) is not self:
+        if type(place) is not int or self._record._lists.get(self._name) is not self or self._record._table.resized:
             super().__setitem__(place, value)
-            self._changed()
+            self._changed(sys._getframe(1))
             return
         column = self._record._table.writable(self._name)
         super().__setitem__(place, value := column.field.accept(value))
@@ -255,7 +277,7 @@ class _FieldItems(list[Any]):
 def _written_through(name: str) -> Callable[..., Any]:
     def change(self: _FieldItems, *arguments: Any, **named: Any) -> Any:
         result = getattr(list, name)(self, *arguments, **named)
-        self._changed()
+        self._changed(sys._getframe(1))
         return result
 
     return change

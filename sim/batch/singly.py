@@ -1,8 +1,8 @@
 """One lane at a time: from values to Python objects, and back."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from types import FunctionType, MethodType
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -60,19 +60,6 @@ def reader(value: Any, lanes: Lanes) -> Reader:
     raise GiveUp("it passes a function or a generator to something that does not batch")
 
 
-def is_handy(value: Any) -> bool:
-    """Whether it can go to Python and come back as it was."""
-    if type(value) is Several:
-        return value.kind is not list and all(map(is_handy, value.items))
-    if type(value) is tuple:
-        return all(map(is_handy, value))
-    if type(value) is Choice:
-        return all(each is not ABSENT and is_handy(each) for each in value.options[: 1 if value.fixed else None])
-    if isinstance(value, Varying):
-        return type(value) is Numbers or type(value) is Rows
-    return not (isinstance(value, list | dict | set) or callable(value))
-
-
 def array_of(value: Any, lanes: Lanes) -> Array:
     """The number in each lane that is in play. Numbers of several kinds come as floats, with NaN for None."""
     if type(value) is Numbers:
@@ -88,16 +75,18 @@ def array_of(value: Any, lanes: Lanes) -> Array:
     return lanes.only(array)
 
 
-def stacked(objects: Sequence[Any], lanes: Lanes) -> Any:
-    """One value from an object for each lane in play. Lists among them must be new, since they are copied."""
+def stacked(objects: Sequence[Any], lanes: Lanes, is_new: bool = True) -> Any:
+    """One value from an object for each lane in play. A list is copied, which is right only if it `is_new`."""
     sorts = [_sort(each) for each in objects]
+    if not is_new and list in sorts:
+        raise GiveUp("it is handed a list that something else may hold too")
     if len(distinct := list(dict.fromkeys(sorts))) > 1:
         pieces, codes = [], lanes.spread(np.array([distinct.index(sort) for sort in sorts]))
         for code, sort in enumerate(distinct):
             part = lanes.where(codes == code)
             assert part
             pieces.append(
-                (part, stacked([each for each, own in zip(objects, sorts, strict=True) if own is sort], part))
+                (part, stacked([each for each, own in zip(objects, sorts, strict=True) if own is sort], part, is_new))
             )
         return merged(lanes, pieces)
 
@@ -110,7 +99,7 @@ def stacked(objects: Sequence[Any], lanes: Lanes) -> Any:
         rows = lanes.spread(np.array([each._row for each in objects]))
         return Rows(sort, Numbers(rows, layout, int, int(rows.min()), int(rows.max())))
     if sort is not object:
-        items = [stacked(each, lanes) for each in zip_longest(*objects, fillvalue=ABSENT)]
+        items = [stacked(each, lanes, is_new=False) for each in zip_longest(*objects, fillvalue=ABSENT)]
         return Several(items, sort, lanes, ragged=len(set(map(len, objects))) > 1)
     places: dict[Any, int] = {}
     codes = np.array([places.setdefault(identity(each), len(places)) for each in objects])
@@ -127,9 +116,27 @@ def _sort(value: Any) -> Any:
         return value._table
     if type(value) is list or type(value) is tuple or hasattr(value, "_make"):
         return type(value)
-    if isinstance(value, list | dict | set | Iterator | FunctionType | MethodType | int):
-        raise GiveUp(f"it is given a {type(value).__name__} that it cannot batch")
+    if not _never_changes(value):
+        raise GiveUp(f"it is handed a {type(value).__name__} that it cannot batch")
     return object
+
+
+def _never_changes(value: Any) -> bool:
+    """Python hashes by value only what never changes. A set or a method could hide a record, which is one lane's."""
+    hashing: Any = type(value).__hash__
+    is_a_value = value is None or hashing not in (None, object.__hash__)
+    return is_a_value and not isinstance(value, frozenset | MethodType)
+
+
+def is_handy(value: Any) -> bool:
+    """Whether it can go to Python and come back as it was."""
+    if type(value) is Several:
+        return value.kind is not list and all(map(is_handy, value.items))
+    if type(value) is Choice:
+        return all(map(is_handy, value.options))
+    if isinstance(value, tuple):
+        return all(map(is_handy, value))
+    return type(value) is Numbers or type(value) is Rows or _never_changes(value)
 
 
 def frozen(value: Any, lanes: Lanes) -> Any:

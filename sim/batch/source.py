@@ -50,6 +50,9 @@ class Source:
         self.carried: dict[ast.stmt, Names] = {}
         """From one turn of each loop to the next."""
         self.captured = names_read(each for each in inside if isinstance(each, Definition | ast.GeneratorExp))
+        """Those that may be read at any point: by a closure, by a generator, or as the `self` of `super()`."""
+        if "super" in names_read(self.body):
+            self.captured |= {each.arg for each in node.args.args[:1]}
         self._needed_before(self.body, self.captured, self.captured, self.captured)
         self._binding = _binding(node.args)
 

@@ -215,7 +215,12 @@ class Frame(Expressions):
             return False
         known = [self.names.get(name, ABSENT) if name in self.locals else self._outer(name) for name in rest.reads]
         unset = {name for name, value in zip(rest.reads, known, strict=True) if value is ABSENT}
-        if unset & self.source.carried[node] or not all(is_handy(each) for each in known if isinstance(each, Varying)):
+        own = (
+            each
+            for name, each in zip(rest.reads, known, strict=True)
+            if name in self.locals or isinstance(each, Varying)
+        )
+        if unset & self.source.carried[node] or not all(each is ABSENT or is_handy(each) for each in own):
             return False
 
         lanes, names = self.lanes, self.names
@@ -225,9 +230,9 @@ class Frame(Expressions):
         if returned:
             self._returned.append((returned, stacked([each for each in results if type(each) is not Ended], returned)))
         if ended:
-            own = [each.names for each in results if type(each) is Ended]
+            left = [each.names for each in results if type(each) is Ended]
             new = {
-                name: stacked([each.get(name, ABSENT) for each in own], ended)
+                name: stacked([each.get(name, ABSENT) for each in left], ended)
                 for name in rest.sets & self.source.needed[node]
             }
             after.arrive(ended, names | new)

@@ -29,7 +29,8 @@ def rest_of(loop: ast.While, file: str) -> Rest | None:
     """None if the loop cannot stand by itself."""
     reads = tuple(sorted(names_read([loop]) | names_bound([loop])))
     is_private = any(str(getattr(node, "attr", "")).startswith("__") for node in ast.walk(loop))
-    if is_private or "super" in reads:
+    has_a_jump = any(isinstance(node, ast.Break | ast.Continue) for each in loop.orelse for node in ast.walk(each))
+    if is_private or has_a_jump or "super" in reads:
         return None
     (function,) = ast.parse(f"def rest(_ended, _locals, _turns, {', '.join(reads)}):\n return _ended(_locals())").body
     assert isinstance(function, ast.FunctionDef)

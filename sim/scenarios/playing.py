@@ -45,7 +45,7 @@ def play(pieces: Sequence[Piece], record: Record | None = None, singly: bool = F
         finally:
             stage.close()
 
-    slow = list(lessons.slow.values())
+    slow = list(dict.fromkeys(lessons.slow.values()))
     if witnesses and not is_repeatable(witnesses):
         raise unrepeatable(slow, system)
     _LEARNT[system] = Lessons(
