@@ -12,10 +12,12 @@ from .wording import percent
 
 Played = Sequence[tuple[Cell, Tallies]]
 
+_TOLD = ("stalled", "stalemate", "hurt", "unhealed", "benched")
 _MEANINGS = {
     "stalled": "A fight that was cut off counts as a draw. Played out, such fights would add to the rounds "
     "('at least') and could move a share by as much as their own; ? marks a value that they put in doubt.",
     "unhealed": "A value marked 'at least' counts those cases only as far as the horizon.",
+    "benched": "He might have come back in time, so raise it to the campaign's length.",
 }
 
 
@@ -38,7 +40,7 @@ def _facts(played: Played) -> Iterator[tuple[str, str]]:
     seen: dict[str, tuple[Measure, list[tuple[Cell, Tally]]]] = {}
     for cell, tallies in played:
         for measure in cell.setup.measures:
-            if measure.what in ("stalled", "stalemate", "hurt", "unhealed") and measure.name in tallies.own:
+            if measure.what in _TOLD and not measure.who.pooled and measure.name in tallies.own:
                 tally = tallies.own[measure.name]
                 if not tally.amount if measure.what == "hurt" else tally.amount:
                     seen.setdefault(measure.name, (measure, []))[1].append((cell, tally))
@@ -53,6 +55,7 @@ def _facts(played: Played) -> Iterator[tuple[str, str]]:
             "stalemate": f"{fights} were draws ({share}){where}, because nobody left standing was able to act.",
             "hurt": f"{who} was never hurt{where}.",
             "unhealed": f"{who} was sometimes not well by horizon_days{where}.",
+            "benched": f"In {share} of campaigns{where}, horizon_days kept a character out for good.",
         }
         yield measure.what, wordings[measure.what]
 

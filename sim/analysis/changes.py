@@ -93,7 +93,9 @@ def changes_between(base: tuple[Cell, Tallies], changed: tuple[Cell, Tallies]) -
 
 
 def is_detail(metric: Metric) -> bool:
-    """Whether it mostly repeats what `hurt`, `down` or a mean says, or only counts a house rule's firings."""
+    """Whether it mostly repeats what `hurt`, `down`, a mean or a group says, or only counts a house rule's firings."""
+    if metric.who.pooled:
+        return True
     return metric.what in ("state", "fired") or metric.measure.which == 1 or metric.quantile is not None
 
 

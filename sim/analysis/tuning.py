@@ -136,7 +136,7 @@ class Tuning(Findings):
     def side_effects(self) -> tuple[list[Change], list[Change]]:
         """What else the best values moved, largest first: deaths, with any rise before any fall; and the rest."""
         others = [each for each in self.changes if each.metric.measure.name != self.goal.metric.measure.name]
-        deaths = [each for each in others if each.metric.what in _DEATHS]
+        deaths = [each for each in others if each.metric.what in _DEATHS and not each.metric.who.pooled]
         rises = largest(each for each in deaths if (each.shift.low or 0) > 0)  # even if a limit leaves it undecided
         falls = largest(each for each in deaths if each.verdict == DOWN)
         rest = (each for each in others if each.metric.what not in _DEATHS and not is_detail(each.metric))

@@ -16,7 +16,7 @@ def needed_for(names: Iterable[str], setups: Iterable[Setup]) -> set[str]:
     names = list(names)
     needed: list[Measure | None] = []
     for setup in setups:
-        needed += [setup.measure_of(Who(), what) for what in ("stalled", "stalemate")]
+        needed += [setup.measure_of(Who(), what) for what in ("stalled", "stalemate", "benched")]
         for metric in filter(None, map(setup.metrics.get, names)):
             needed += [metric.measure, *(setup.measure_of(metric.who, what) for what in ("unhealed", "dead"))]
     return {each.name for each in needed if each}
@@ -25,9 +25,10 @@ def needed_for(names: Iterable[str], setups: Iterable[Setup]) -> set[str]:
 def _bearing_on(measure: Measure, setup: Setup) -> tuple[Measure | None, Measure | None, Measure | None]:
     """The measures of the stalled, the unhealed and the dead, each if it limits this one."""
     past_horizon = isinstance(measure.which, int) and measure.which > setup.horizon_days
+    needs_healing = past_horizon or measure.what == "downtime_mean"  # a campaign's, which keeps no histogram
     return (
         None if measure.what == "stalled" else setup.measure_of(Who(), "stalled"),
-        setup.measure_of(measure.who, "unhealed") if past_horizon else None,
+        setup.measure_of(measure.who, "unhealed") if needs_healing else None,
         setup.measure_of(measure.who, "dead") if measure.among_living else None,
     )
 
@@ -42,18 +43,20 @@ def level_of(metric: Metric, setup: Setup, tallies: Tallies) -> Estimate:
     if dead and dead.trials:
         found = found._replace(dead=dead.value)
     if unhealed and unhealed.amount and found.value is not None:  # any of them might be well by that day
-        above = min(unhealed.amount / tally.weight, 1 - found.value)
+        above = min(unhealed.amount / tally.weight, 1 - found.value) if metric.share else inf
         found = found._replace(at_least=True, horizon=True, above=above)
     if stalled and stalled.amount:
         found = _if_played_out(found._replace(cut_off=stalled.value), metric, tally, stalled.amount)
+    if (benched := setup.measure_of(Who(), "benched")) and (campaigns := tallies.own[benched.name].amount):
+        found = _if_played_out(found._replace(horizon=True), metric, tally, campaigns)
     return found
 
 
-def _if_played_out(found: Estimate, metric: Metric, tally: Tally, stalls: float) -> Estimate:
-    """Allow for each fight that was cut off ending in any way at all."""
+def _if_played_out(found: Estimate, metric: Metric, tally: Tally, cut_short: float) -> Estimate:
+    """Allow for each of so many fights or campaigns that were cut short ending in any way at all."""
     if found.value is None:
         return found
-    moved, measure = stalls / tally.trials, metric.measure
+    moved, measure = cut_short / tally.trials, metric.measure
     if measure.what == "rounds":  # they are left out of it, and each is longer than any that it counts
         longest = inf if metric.quantile is None else quantile_of(tally, metric.quantile * (1 + moved))
         return found._replace(at_least=longest > found.value, above=longest - found.value)
@@ -63,7 +66,8 @@ def _if_played_out(found: Estimate, metric: Metric, tally: Tally, stalls: float)
     else:
         below, above = (moved * reach for reach in ((1, 1) if metric.share else reach_of(tally, measure)))
     return found._replace(
-        below=min(below, found.value - measure.least), above=found.above + min(above, measure.most - found.value)
+        below=min(found.below + below, found.value - measure.least),
+        above=found.above + min(above, measure.most - found.value),
     )
 
 

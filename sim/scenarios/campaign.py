@@ -1,19 +1,22 @@
 """A campaign under 1:1 timekeeping: a day of healing in the game is a day in real life."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import cycle, islice
 from math import ceil
 from typing import Any, Self
 
 import numpy as np
 from pydantic import field_validator, model_validator
 
-from sim.arrays import Bools, Ints
+from sim.arrays import Bools
 from sim.errors import InputError, quoted, suggestion
 from sim.systems import key
 from sim.systems.model import MOST_DAYS, BadKey
 
+from .campaign_measures import OfAGroup, OfTheParty
 from .cell import Group, Scenario, Setup
-from .measures import Measure, Sample, Who, over_figures
+from .chronicle import Chronicle
+from .measures import Measure
 from .party import Party
 from .stage import Stage
 from .tactics import MOST_A_SIDE
@@ -68,83 +71,34 @@ class Campaign(Scenario):
             if group.name not in met:
                 yield f"{group.name} is never fought: no encounter that comes up names it."
 
+    def leaving_behind(self, setup: Setup) -> tuple[str, ...]:
+        return ("a",) if setup.groups[0].is_named or setup.battle.a.if_beaten != "rescued" else ()
+
     def _encounters(self, setup: Setup) -> list[list[Group]]:
         foes = setup.groups_of("b")
         return [_named(names, foes) for names in self.encounters] or [foes]
 
-    def play(self, stage: Stage) -> Party:
-        party = Party(stage, self.stable, self.quorum, in_whole_days=self.days_between_games % 1 == 0)
-        encounters = [_slots_of(foes, stage.setup) for foes in self._encounters(stage.setup)]
+    def play(self, stage: Stage) -> Chronicle:
+        party = Party(stage, self.stable, self.quorum, self.days_between_games)
+        encounters = cycle([_slots_of(foes, stage.setup) for foes in self._encounters(stage.setup)])
         for game in range(self.games):
-            fights = range(game * self.fights_per_game, (game + 1) * self.fights_per_game)
-            foes = [encounters[fight % len(encounters)] for fight in fights]
-            party.play_game(game + 1, game * self.days_between_games, foes)
-        return party
+            party.play_game(game, list(islice(encounters, self.fights_per_game)))
+        party.chronicle.first_survives = party.stables.first_survives
+        return party.chronicle
 
     def measures(self, setup: Setup) -> list[Measure]:
-        groups = [(group, seats) for group, seats in setup.slots() if group.side == "a" and group.is_named]
-        of_groups = [measure for group, seats in groups for measure in self._group_measures(group, seats)]
-        return [*self._attendance(setup), *self._losses(setup), *self._fighting(setup), *of_groups]
-
-    def _attendance(self, setup: Setup) -> Iterator[Measure]:
-        def missed(party: Party) -> Sample:
-            return Sample(self.games - party.games, self.games)
-
-        def full(party: Party) -> Sample:
-            return Sample(party.full_games, self.games)
-
-        yield Measure(Who(), "games_missed", missed, "games missed", "of games", lead=f"{_they(setup)} misses")
-        if _is_party(setup):
-            yield Measure(Who(), "full_party", full, "everyone is ready", "of games", lead="everyone is ready for")
-
-    def _losses(self, setup: Setup) -> Iterator[Measure]:
-        def deaths(party: Party) -> Ints:
-            return party.deaths.sum(axis=0)
-
-        they, seats = _they(setup), setup.size_of("a")
-        yield _count("deaths", deaths, f"{they} loses", "characters", most=self.games * seats)
-        yield Measure(
-            Who(),
-            "deaths_per_fight",
-            lambda party: Sample(deaths(party), party.fights),
-            "deaths per fight",
-            "characters a fight",
-            lead=f"{they} loses",
-            kind="mean",
-            most=seats,
-        )
-        yield _count("maimings", lambda party: party.maimings, f"{they} suffers", "maimings", most=self.games * seats)
-        survives = "a seat's first character survives" if _is_party(setup) else "his first character survives"
-        yield Measure(
-            Who(), "first_survives", lambda party: over_figures(party.first_survives), survives, "of campaigns"
-        )
-
-    def _fighting(self, setup: Setup) -> Iterator[Measure]:
-        def share(what: str, words: str, read: Callable[[Party], Ints]) -> Measure:
-            return Measure(Who(), what, lambda party: Sample(read(party), party.fights), words, "of fights")
-
-        they, most = _they(setup), self.games * self.fights_per_game
-        yield _count("fights", lambda party: party.fights, f"{they} has", "fights", most)
-        yield _count("fights_won", lambda party: party.wins, f"{they} wins", "fights", most)
-        yield share("stalled", "max_rounds runs out", lambda party: party.stalls)
-        yield share("stalemate", "nobody can act any more", lambda party: party.stalemates)
-
-    def _group_measures(self, group: Group, seats: slice) -> Iterator[Measure]:
-        def missed(party: Party) -> Sample:
-            return Sample(chances - party.games_played[seats].sum(axis=0), chances)
-
-        def deaths(party: Party) -> Sample:
-            return Sample(party.deaths[seats].sum(axis=0))
-
-        who, chances = group.who, self.games * group.size
-        yield Measure(
-            who, "games_missed", missed, f"games that {who.words} misses", "of games", lead=f"{who.words} misses"
-        )
-        words, lead = f"deaths among {group.name}", f"{group.name} loses"
-        yield Measure(who, "deaths", deaths, words, "characters a campaign", lead=lead, kind="mean", most=chances)
+        party = OfTheParty(setup, self.games, self.fights_per_game)
+        measures = [*party.attendance(), *party.losses(), *party.fighting()]
+        if setup.horizon_days < (self.games - 1) * self.days_between_games + 0.5:  # downtime is rounded to days
+            measures.append(party.benched())
+        for group, seats in setup.slots():
+            if group.side == "a":
+                own = OfAGroup(setup, self.games, group, seats)
+                measures += [*(own.over_the_campaign() if group.is_named else ()), *own.in_a_game()]
+        return measures
 
     def headline(self, setup: Setup) -> list[str]:
-        if not _is_party(setup):
+        if not setup.groups[0].is_named:
             return ["games_missed", "deaths", "deaths_per_fight", "maimings", "fights_won", "first_survives"]
         groups = [f"{group.name}.{what}" for group in setup.groups_of("a") for what in ("games_missed", "deaths")]
         return ["games_missed", "full_party", "deaths", "deaths_per_fight", "fights_won", *groups]
@@ -155,20 +109,6 @@ class Campaign(Scenario):
 
     def effort(self, setup: Setup) -> float:
         return super().effort(setup) * self.games * self.fights_per_game
-
-
-def _count(what: str, read: Callable[[Party], Ints], lead: str, things: str, most: int) -> Measure:
-    """The mean number of some things in one campaign."""
-    words, unit = what.replace("_", " "), f"{things} a campaign"
-    return Measure(Who(), what, lambda party: Sample(read(party)), words, unit, lead=lead, kind="mean", most=most)
-
-
-def _is_party(setup: Setup) -> bool:
-    return setup.groups[0].is_named
-
-
-def _they(setup: Setup) -> str:
-    return setup.battle.a.name or ("the party" if _is_party(setup) else "the player")
 
 
 def _named(names: tuple[str, ...], foes: list[Group]) -> list[Group]:

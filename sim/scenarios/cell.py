@@ -75,6 +75,10 @@ class Scenario(Model):
         """Look over a cell before it runs: give what its reader should know, or raise `BadKey`."""
         return ()
 
+    def leaving_behind(self, setup: "Setup") -> tuple[str, ...]:
+        """The sides whose results rest on `if_beaten`, so that the reader should be told what it was."""
+        return ()
+
     def block_size(self, setup: "Setup") -> int:
         """Trials played at once: enough that the last few long fights cost little, in about 300 MB."""
         return max(2**13, 2**21 // setup.figures)

@@ -1,8 +1,7 @@
 """What becomes of a figure once the blows stop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from sim.systems.model import INSTANT
 
 from . import verbs
 from .cell import Setup
-from .stage import Stage
+from .stage import Stage, Verb
+from .tactics import SIDES
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,13 @@ class Fates:
     def days_out(self) -> Floats:
         return whole_days(self.downtime)
 
+    @cached_property
+    def unhealed(self) -> Bools:
+        return np.isinf(self.downtime) & ~self.dead
+
+    def of(self, slots: slice) -> "Fates":
+        return Fates(*(getattr(self, field.name)[slots] for field in fields(self)))
+
 
 def whole_days(downtime: Floats) -> Floats:
     """To the nearest day, halves up, since games are not played to the minute."""
@@ -40,20 +47,36 @@ def whole_days(downtime: Floats) -> Floats:
 
 
 def give_care(stage: Stage, fought: Bools, left_behind: Bools) -> None:
-    """The first of a side who tends, and is on his feet, improves its care. The abandoned have only a bed."""
-    setup, column = stage.setup, stage.cast.columns["_care"]
+    """Say who is to have other care than his side's. Each flag has a row for each figure, and a column for a trial."""
     on_his_feet = fought & ~stage.cast.array("_down")
-    for place, (group, slots) in reversed(list(enumerate(setup.slots()))):
-        if group.tends:
-            cares = [column.encoded(piece.cell.setup.groups[place].tends) for piece in stage.pieces]
-            (trials,) = on_his_feet[slots].any(axis=0).nonzero()
-            side, codes = setup.side(group.side), np.repeat(cares, stage.sizes).take(trials)
-            for slot in range(side.start, side.stop):
-                column.put(slot * stage.trials + trials, codes)
-    for name, tactics in zip("ab", setup.battle.tactics, strict=True):
-        if tactics.if_beaten == "abandoned":
-            rows = left_behind[setup.side(name)].ravel().nonzero()[0] + setup.side(name).start * stage.trials
-            column.put(rows, column.encoded(_bed_rest(setup.rules.care)))
+    for side, tactics in zip(SIDES, stage.setup.battle.tactics, strict=True):
+        _tend(stage, side, on_his_feet)
+        slots = stage.setup.side(side)
+        rows = np.flatnonzero(left_behind[slots]) + slots.start * stage.trials
+        if tactics.if_beaten == "rescued":
+            stage.tell("is rescued, and gets his side's care", rows)
+        elif tactics.if_beaten == "abandoned":
+            stage.tell("is abandoned, with a bed and no doctor", rows)
+            care = stage.cast.columns["_care"]
+            care.put(rows, care.encoded(_bed_rest(stage.setup.rules.care)))
+
+
+def _tend(stage: Stage, side: str, on_his_feet: Bools) -> None:
+    """The first of a side who tends, and is on his feet, gives it his care."""
+    care, everyone = stage.cast.columns["_care"], stage.setup.side(side)
+    untended = np.ones(stage.trials, bool)
+    for place, (group, slots) in enumerate(stage.setup.slots()):
+        if group.side != side or not group.tends:
+            continue
+        trials = np.flatnonzero(untended & on_his_feet[slots].any(axis=0))
+        untended[trials] = False
+        by_piece = [care.encoded(piece.cell.setup.groups[place].tends) for piece in stage.pieces]
+        by_trial = np.repeat(by_piece, stage.sizes).take(trials)
+        for slot in range(everyone.start, everyone.stop):
+            care.put(slot * stage.trials + trials, by_trial)
+        if stage.cast.record:
+            first = slots.start + on_his_feet[slots].take(trials, axis=1).argmax(axis=0)
+            stage.tell(f"tends his side, whose care is now: {group.tends}", first * stage.trials + trials)
 
 
 @cache
@@ -99,10 +122,20 @@ def own_metrics(setup: Setup) -> list[OwnMetric]:
 
 def read_own_metrics(stage: Stage) -> dict[str, Array]:
     """For each figure, or for each fight, with NaN where there is none."""
-    found: dict[str, Any] = {}
+    found = {}
     for metric in own_metrics(stage.setup):
-        verb, slots = (verbs.fight_metric, 1) if metric.of_fights else (verbs.figure_metric, stage.slots)
-        rows, moment = np.arange(slots * stage.trials), salt("metric", metric.name)
-        (values,) = stage.serve(verb, rows, moment, metric.name, bool(metric.is_share), answers=1)
-        found[metric.name] = values.reshape(slots, -1)
+        if metric.of_fights:
+            values = _read(stage, verbs.fight_metric, metric, np.arange(stage.trials), "")
+        else:
+            values = read_figure_metric(stage, metric, np.arange(stage.slots * stage.trials), "")
+        found[metric.name] = values.reshape(-1, stage.trials)
     return found
+
+
+def read_figure_metric(stage: Stage, metric: OwnMetric, rows: Ints, moment: object) -> Array:
+    return _read(stage, verbs.figure_metric, metric, rows, moment)
+
+
+def _read(stage: Stage, verb: Verb, metric: OwnMetric, rows: Ints, moment: object) -> Array:
+    (values,) = stage.serve(verb, rows, salt(moment, metric.name), metric.name, bool(metric.is_share), answers=1)
+    return values

@@ -4,10 +4,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from sim.arrays import Array, Bools, Ints
-from sim.dice.keys import draw, fraction, salt
+from sim.arrays import Array, Ints
+from sim.dice.keys import salt
 
 from . import verbs
+from .flight import Flight
 from .lines import Lines
 from .stage import Stage
 from .turns import Turns
@@ -33,9 +34,7 @@ class Fight:
         """For each slot, whether he began this fight."""
         self.verdict = np.zeros(stage.trials, np.int8)
         self.rounds = np.zeros(stage.trials, np.int32)
-        self.broke = np.zeros((2, stage.trials), bool)
-        """For each side, whether it failed its morale."""
-        self.fled, self.left_behind = np.zeros((2, stage.slots, stage.trials), bool)
+        self.flight = Flight(stage, self.lines, self.came)
         self._everyone_came = bool(self.came.all())
 
     def play(self, trials: Ints) -> None:
@@ -58,7 +57,8 @@ class Fight:
         stage.cast.heading(f"{self.name}, afterwards" if self.name else "After the fight")
         if stage.has(verbs.settle):
             stage.serve(verbs.settle, self._everyone(trials), salt(self.name, "settle"))
-        self._leave_behind()
+        self.flight.leave_behind(0, lost=self.verdict == Verdict.B_WINS.value)
+        self.flight.leave_behind(1, lost=self.verdict == Verdict.A_WINS.value)
         stage.cast.columns["_down"].written = None
 
     def _round(self, trials: Ints, number: int) -> Ints:
@@ -77,6 +77,7 @@ class Fight:
         self._take_stock()
         if number == 1 and self.plan.surprise != "none":
             turns.only_for(lines.sides["ab".index(self.plan.surprise)])
+            stage.tell_of(self.plan.surprise, "has surprise, and alone acts in this round")
         for actors, action in turns.each(lines.can_act):
             stage.act(actors, lines.targets(actors, action), action)
             self._take_stock()
@@ -84,8 +85,8 @@ class Fight:
         if stage.has(verbs.end_round):
             stage.serve(verbs.end_round, self._everyone(trials), salt(moment, "end"))
             self._take_stock()
-        self._withdraw(trials)
-        self._test_morale(trials, moment)
+        if self.flight.is_possible:
+            self._take_flight(trials, moment)
         return idle
 
     def _idle_round(self, trials: Ints, number: int) -> Ints:
@@ -122,56 +123,9 @@ class Fight:
         a_is_beaten, b_is_beaten = (self.lines.standing.take(trials, axis=1) == 0).view(np.int8)
         self.verdict[trials] = a_is_beaten * Verdict.B_WINS.value + b_is_beaten * Verdict.A_WINS.value
 
-    def _withdraw(self, trials: Ints) -> None:
-        """On both sides at once, each who is still standing flees if his state is as bad as he will bear."""
-        setup = self.stage.setup
-        if timid := [(group.withdraws_at, slots) for group, slots in setup.slots() if group.withdraws_at]:
-            trials = self._undecided(trials)
-            states = self.stage.cast.array("_state").take(trials, axis=1)
-            leaving = np.zeros(states.shape, bool)
-            for state, slots in timid:
-                leaving[slots] = states[slots] >= setup.rules.states.index(state)
-            self._flee(leaving, trials, "withdraws")
-
-    def _test_morale(self, trials: Ints, moment: object) -> None:
-        """On both sides at once. When a side that has lost enough fails, all who stand flee."""
-        if all(tactics.breaks_at is None for tactics in self.plan.tactics):
-            return
-        stage, trials = self.stage, self._undecided(trials)
-        began = self.lines.by_side(self.came.take(trials, axis=1))
-        lost = (began - self.lines.standing.take(trials, axis=1)) / began
-        leaving = np.zeros((stage.slots, len(trials)), bool)
-        for side, (slots, tactics) in enumerate(zip(self.lines.sides, self.plan.tactics, strict=True)):
-            if tactics.breaks_at is not None:
-                tests = lost[side] >= tactics.breaks_at - 1e-9
-                holds = fraction(draw(stage.trial_keys.take(trials), salt(moment, "morale", side))) < tactics.holds
-                leaving[slots] = self.broke[side, trials] = tests & ~holds
-                if stage.rolled is not None and tactics.holds < 1:
-                    stage.rolled[trials] |= tests
-                if stage.cast.record and tests.any():
-                    name = self.plan.name_of("ab"[side])
-                    stage.cast.record.noted(
-                        name, "tests its morale and holds" if holds.any() else "fails its morale and breaks"
-                    )
-        self._flee(leaving, trials, "flees")
-
-    def _flee(self, leaving: Bools, trials: Ints, words: str) -> None:
-        rows = self.stage.rows(leaving & self.lines.stands.take(trials, axis=1), trials)
-        self.stage.tell(words, rows)
-        self.fled.ravel()[rows] = True
-        self.lines.withdraw(rows)
+    def _take_flight(self, trials: Ints, moment: object) -> None:
+        """Withdrawals and then morale, each only while the fight is undecided."""
+        self.flight.withdraw(self._undecided(trials))
         self._take_stock()
-
-    def _leave_behind(self) -> None:
-        """Those of a side that lost who are down, alive and have not fled."""
-        cast = self.stage.cast
-        helpless = cast.array("_present") & cast.array("_down") & ~cast.array("_dead")
-        for slots, tactics, lost in zip(
-            self.lines.sides, self.plan.tactics, (Verdict.B_WINS, Verdict.A_WINS), strict=True
-        ):
-            self.left_behind[slots] = helpless[slots] & (self.verdict == lost.value)
-            if tactics.if_beaten == "killed" or cast.record:
-                rows = self.left_behind[slots].ravel().nonzero()[0] + slots.start * cast.trials
-                self.stage.tell(f"is left behind, and {tactics.if_beaten}", rows)
-                if tactics.if_beaten == "killed":
-                    cast.columns["_dead"].put(rows, True)
+        self.flight.test_morale(self._undecided(trials), moment)
+        self._take_stock()

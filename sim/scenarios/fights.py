@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from .cell import Scenario, Setup
 from .fates import give_care, own_metrics, read_own_metrics, recover
 from .fight import Fight, Verdict
 from .measures import Measure, Sample, Who, distribution
-from .outcome import Outcome, figure_measures, own_measure
+from .outcome import Outcome, figure_measures, own_measure, own_sample
 from .stage import Stage
+from .tactics import SIDES
 
 
 @dataclass(frozen=True)
 class FightOutcome(Outcome):
-    """See `Fight` for each of these."""
+    """See `Fight` and `Flight` for each of these."""
 
     verdict: Ints
     rounds: Ints
@@ -33,10 +35,10 @@ class OneFight(Scenario):
         stage.make_everyone()
         fight = Fight(stage)
         fight.play(np.arange(stage.trials))
-        hurt_at = stage.cast.array("_hurt_at").copy()
-        give_care(stage, fight.came, fight.left_behind)
+        flight, hurt_at = fight.flight, stage.cast.array("_hurt_at").copy()
+        give_care(stage, fight.came, flight.left_behind)
         fates = recover(stage, np.arange(stage.slots * stage.trials), "")
-        how_it_went = fight.verdict, fight.rounds, fight.broke, fight.fled, fight.left_behind, hurt_at
+        how_it_went = fight.verdict, fight.rounds, flight.broke, flight.fled, flight.left_behind, hurt_at
         return FightOutcome(fates, read_own_metrics(stage), stage.cast.referee.fired, *how_it_went)
 
     def share(
@@ -70,7 +72,7 @@ class OneFight(Scenario):
         )
         for metric in own_metrics(setup):
             if metric.of_fights:
-                yield own_measure(setup, metric, Who(), slice(1))
+                yield own_measure(metric, Who(), partial(own_sample, metric, slice(1)), f"of {self.noun}")
 
     def group_measures(self, setup: Setup) -> Iterator[Measure]:
         for group, slots in setup.slots():
@@ -104,8 +106,11 @@ class Battle(OneFight):
     has_tactics = True
 
     def measures(self, setup: Setup) -> list[Measure]:
-        sides = [measure for side in "ab" for measure in self.side_measures(setup, side)]
+        sides = [measure for side in SIDES for measure in self.side_measures(setup, side)]
         return [*self.fight_measures(setup), *sides, *self.group_measures(setup)]
+
+    def leaving_behind(self, setup: Setup) -> tuple[str, ...]:
+        return SIDES
 
     def side_measures(self, setup: Setup, side: str) -> Iterator[Measure]:
         slots, name = setup.side(side), getattr(setup.battle, side).name or f"side {side}"
@@ -117,12 +122,12 @@ class Battle(OneFight):
         yield self.share(
             who, "any_dead", f"someone on {name} dies", lambda outcome: outcome.fates.dead[slots].any(axis=0)
         )
-        yield self.share(who, "broke", f"{name} breaks", lambda outcome: outcome.broke["ab".index(side)])
+        yield self.share(who, "broke", f"{name} breaks", lambda outcome: outcome.broke[SIDES.index(side)])
         for day in setup.ready_days:
             yield self.share(
                 who, "all_ready_by", f"all of {name} are alive and well by day {day}", all_ready_by(day), day
             )
-        yield from figure_measures(setup, Who(side, words=f"the average member of {name}"), slots, with_states=False)
+        yield from figure_measures(setup, Who(side, words=f"the average member of {name}", pooled=True), slots)
 
     def headline(self, setup: Setup) -> list[str]:
         fates = [f"{group.name}.{what}" for group in setup.groups for what in ("dead", "left_behind")]

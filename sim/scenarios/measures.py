@@ -58,6 +58,8 @@ class Who(NamedTuple):
     """Its name within the side, where sides are named groups."""
     words: str = ""
     """As the subject of a sentence, such as `the target`."""
+    pooled: bool = False
+    """Whether it is the average over a side of what each of its groups has too."""
 
     @property
     def path(self) -> str:
@@ -143,7 +145,7 @@ class Metric(NamedTuple):
         things = {self.what or own, own}
         if self.measure.kind == "distribution":
             things.add(f"{own}_{self.statistic}")
-        owners = ("", self.who.group, self.who.path)
+        owners = [self.who.path] if self.who.pooled else ["", self.who.group, self.who.path]
         return {_dotted(owner, thing).casefold() for owner in owners for thing in things}
 
     def shown(self, value: float | None, figures: int = 3) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -23,14 +25,26 @@ class Outcome:
     """How often each house rule fired."""
 
 
-def figure_measures(setup: Setup, who: Who, slots: slice, with_states: bool = True) -> Iterator[Measure]:
+BEFALLS = {
+    "hurt": "is hurt",
+    "down": "goes down",
+    "dead": "dies",
+    "maimed": "is maimed",
+    "fled": "flees",
+    "left_behind": "is left behind",
+    "unhealed": "lives but is not well by the horizon",
+}
+"""What can happen to a figure, in words that follow his name."""
+
+
+def figure_measures(setup: Setup, who: Who, slots: slice) -> Iterator[Measure]:
     """Of the figures in these slots: a group, or a whole side."""
 
     def share(what: str, words: str, read: Callable[[Any], Bools], which: str | int = "") -> Measure:
         def sample(outcome: Outcome) -> Sample:
             return over_figures(read(outcome))
 
-        return Measure(who, what, sample, f"{who.words} {words}", f"of {setup.scenario.noun}", which=which)
+        return Measure(who, what, sample, f"{who.words} {words}", unit, which=which)
 
     def in_state(index: int) -> Callable[[Outcome], Bools]:
         return lambda outcome: outcome.fates.state[slots] == index
@@ -38,25 +52,23 @@ def figure_measures(setup: Setup, who: Who, slots: slice, with_states: bool = Tr
     def ready_by(day: int) -> Callable[[Outcome], Bools]:
         return lambda outcome: outcome.fates.days_out[slots] <= day
 
-    def unhealed(outcome: Outcome) -> Bools:
-        return np.isinf(outcome.fates.downtime[slots]) & ~outcome.fates.dead[slots]
+    def flag(path: str) -> Callable[[Outcome], Bools]:
+        return lambda outcome: attrgetter(path)(outcome)[slots]
 
     def downtime(outcome: Outcome) -> Sample:
-        fates = outcome.fates
-        return distribution(fates.downtime[slots], fates.hurt[slots] & ~fates.dead[slots], setup.horizon_days)
+        fates = outcome.fates.of(slots)
+        return distribution(fates.downtime, fates.hurt & ~fates.dead, setup.horizon_days)
 
-    for index, state in enumerate(setup.rules.states if with_states else ()):
+    unit = f"of {setup.scenario.noun}"
+    for index, state in enumerate(() if who.pooled else setup.rules.states):
         yield share("state", f"is in state {state} when the blows stop", in_state(index), state)
-    yield share("hurt", "is hurt", lambda outcome: outcome.fates.hurt[slots])
-    yield share("down", "goes down", lambda outcome: outcome.fates.down[slots])
-    yield share("dead", "dies", lambda outcome: outcome.fates.dead[slots])
-    yield share("maimed", "is maimed", lambda outcome: outcome.fates.maimed[slots])
-    if setup.scenario.fights:
-        yield share("fled", "flees", lambda outcome: outcome.fled[slots])
-        yield share("left_behind", "is left behind", lambda outcome: outcome.left_behind[slots])
+    for what in ("hurt", "down", "dead", "maimed"):
+        yield share(what, BEFALLS[what], flag(f"fates.{what}"))
+    for what in ("fled", "left_behind") if setup.scenario.fights else ():
+        yield share(what, BEFALLS[what], flag(what))
     for day in setup.ready_days:
         yield share("ready_by", f"is alive and well by day {day}", ready_by(day), day)
-    yield share("unhealed", "lives but is not well by the horizon", unhealed)
+    yield share("unhealed", BEFALLS["unhealed"], flag("fates.unhealed"))
     yield Measure(
         who,
         "downtime",
@@ -70,25 +82,24 @@ def figure_measures(setup: Setup, who: Who, slots: slice, with_states: bool = Tr
     )
     for metric in own_metrics(setup):
         if not metric.of_fights:
-            yield own_measure(setup, metric, who, slots)
+            yield own_measure(metric, who, partial(own_sample, metric, slots), unit)
 
 
-def own_measure(setup: Setup, metric: OwnMetric, who: Who, slots: slice) -> Measure:
+def own_sample(metric: OwnMetric, slots: slice, outcome: Outcome) -> Sample:
+    """One of the ruleset's own metrics, which is NaN for those whom it leaves out."""
+    values = outcome.own[metric.name][slots]
+    counted = ~outcome.fates.dead[slots] if metric.among_living else None
+    if values.dtype.kind == "f":
+        counted = ~np.isnan(values) if counted is None else counted & ~np.isnan(values)
+    return over_figures(values if values.dtype == bool else np.nan_to_num(values.astype(float)), counted)
+
+
+def own_measure(metric: OwnMetric, who: Who, sample: Callable[[Any], Sample], unit: str) -> Measure:
     """Words that begin in lower case follow the figure's name, as in `is awake`. Others stand by themselves."""
-
-    def sample(outcome: Outcome) -> Sample:
-        values = outcome.own[metric.name][slots]
-        counted = ~outcome.fates.dead[slots] if metric.among_living else None
-        if values.dtype.kind == "f":
-            counted = ~np.isnan(values) if counted is None else counted & ~np.isnan(values)
-        return over_figures(values if values.dtype == bool else np.nan_to_num(values.astype(float)), counted)
-
+    measure = partial(Measure, who, "", sample, which=metric.name, among_living=metric.among_living)
     words = f"{metric.words}, for {who.words}" if who.words else metric.words
-    facts: dict[str, Any] = {"which": metric.name, "among_living": metric.among_living}
     if not metric.is_share:
-        return Measure(
-            who, "", sample, words, "", lead=f"{words}: on average", kind="mean", least=-np.inf, most=np.inf, **facts
-        )
+        return measure(words, "", lead=f"{words}: on average", kind="mean", least=-np.inf, most=np.inf)
     if who.words and metric.words[0].islower():
-        return Measure(who, "", sample, f"{who.words} {metric.words}", f"of {setup.scenario.noun}", **facts)
-    return Measure(who, "", sample, words, f"of {setup.scenario.noun}", lead=f"{words}: in", **facts)
+        return measure(f"{who.words} {metric.words}", unit)
+    return measure(words, unit, lead=f"{words}: in")

@@ -164,6 +164,11 @@ class Stage:
         for row in rows.tolist() if self.cast.record else ():
             self.cast[row].note(text)
 
+    def tell_of(self, side: str, text: str) -> None:
+        """A line in the trace for a whole side."""
+        if self.cast.record:
+            self.cast.record.noted(self.setup.battle.name_of(side), text)
+
     def close(self) -> None:
         """Let go of the figures at once: they are in cycles, which Python would otherwise be slow to collect."""
         for table in self.batch.tables:

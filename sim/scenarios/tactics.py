@@ -9,6 +9,11 @@ from sim.systems import Model, key
 
 SIDES = ("a", "b")
 MOST_A_SIDE = 100
+IF_BEATEN = {
+    "rescued": "rescued and given their side's care",
+    "abandoned": "abandoned with a bed and no doctor",
+    "killed": "killed",
+}
 
 
 def _or_never(written: Any) -> Any:

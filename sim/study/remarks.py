@@ -6,7 +6,7 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.scenarios import Cell
-from sim.scenarios.tactics import SIDES
+from sim.scenarios.tactics import IF_BEATEN, SIDES
 from sim.systems.model import OR_ATTRIBUTES, Entry, Model
 from sim.systems.settings import settings_of
 
@@ -29,6 +29,8 @@ class Remarks:
         self._taken: set[str] = {""}
         """The axes, variants and changes that reached something. A pin need not, as it may serve many studies."""
         self._shadowed: dict[str, tuple[str, str]] = {}
+        self._fallen: dict[str, dict[str, None]] = {}
+        """For each side that can leave someone behind, what becomes of him in any of the cells."""
         self._cells = 0
         self._harmless: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
         """The labels of the cells in which someone cannot harm a foe, by who and why."""
@@ -44,7 +46,20 @@ class Remarks:
                 raise InputError(f"{source}: {problem}; change his own instead, as in {name}.{key}")
         ignored = [f"Ignored {where}: {', '.join(paths)}." for where, paths in self._ignored.items()]
         harmless = [f"{who}{self._where(cells)}: {why}." for (who, why), cells in self._harmless.items()]
-        return [*self._said, *harmless, *ignored]
+        return [*self._said, *self._about_the_fallen(), *harmless, *ignored]
+
+    def _about_the_fallen(self) -> Iterator[str]:
+        def told(fates: list[str]) -> str:
+            return f"{' or '.join(fates)}, as if_beaten says" if fates[1:] else IF_BEATEN[fates[0]]
+
+        fates = {side: told(list(each)) for side, each in self._fallen.items()}
+        if len(fates) > 1 and fates["a"] == fates["b"]:
+            fates = {"": fates["a"]}
+        for side, fate in fates.items():
+            note = f"When {f'side {side}' if side else 'a side'} is beaten, those left behind are {fate}."
+            if list(fates.values()) == [IF_BEATEN["rescued"]]:
+                note += " To make losing cost more, set battle.if_beaten to abandoned or killed."
+            yield note
 
     def _where(self, cells: Sequence[Mapping[str, Any]]) -> str:
         if len(cells) == self._cells:
@@ -61,6 +76,8 @@ class Remarks:
         self.say(*cell.setup.rules.review(cell.sheets, cell.harm))
         self._cells += 1
         self._see_foes(cell)
+        for side in cell.setup.scenario.leaving_behind(cell.setup):
+            self._fallen.setdefault(side, {})[getattr(cell.setup.battle, side).if_beaten] = None
         for where, path in (*self._unread_settings(cell, tables.get("rules", {})), *_unread_keys(cell, tables, layout)):
             self._ignored.setdefault(where, {})[path] = None
 

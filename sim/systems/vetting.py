@@ -24,7 +24,8 @@ _OTHER_NAMES = {
 }
 _METRICS = (
     "hurt down dead maimed fled left_behind unhealed downtime downtime_mean ready_by state win draw stalled stalemate "
-    "rounds rounds_mean any_dead broke all_ready_by first_blood_wins trial"
+    "rounds rounds_mean any_dead broke all_ready_by first_blood_wins trial "
+    "ready_next games_missed deaths"
 )
 
 

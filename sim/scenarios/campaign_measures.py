@@ -1,0 +1,133 @@
+"""What is measured of a campaign, and the words for it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from sim.arrays import Array
+from sim.systems.metrics import OwnMetric
+
+from .cell import Group, Setup
+from .chronicle import Chronicle
+from .fates import own_metrics
+from .measures import Measure, Sample, Who, over_figures
+from .outcome import BEFALLS, own_measure
+
+Read = Callable[[Chronicle], Array]
+
+
+@dataclass(frozen=True)
+class OfTheParty:
+    """The measures of a whole campaign. A lone character is a party of one."""
+
+    setup: Setup
+    games: int
+    fights_per_game: int
+
+    @property
+    def is_party(self) -> bool:
+        return self.setup.groups[0].is_named
+
+    @property
+    def they(self) -> str:
+        return self.setup.battle.a.name or ("the party" if self.is_party else "the player")
+
+    def attendance(self) -> Iterator[Measure]:
+        def missed(chronicle: Chronicle) -> Sample:
+            return Sample(self.games - chronicle.games, self.games)
+
+        def full(chronicle: Chronicle) -> Sample:
+            return Sample(chronicle.full_games, self.games)
+
+        yield Measure(Who(), "games_missed", missed, "games missed", "of games", lead=f"{self.they} misses")
+        if self.is_party:
+            yield Measure(Who(), "full_party", full, "everyone is ready", "of games", lead="everyone is ready for")
+
+    def losses(self) -> Iterator[Measure]:
+        def per_fight(chronicle: Chronicle) -> Sample:
+            return Sample(_times("dead")(chronicle), chronicle.fights)
+
+        def first_survives(chronicle: Chronicle) -> Sample:
+            return over_figures(chronicle.first_survives)
+
+        seats, loses = self.setup.size_of("a"), f"{self.they} loses"
+        yield _count(Who(), "deaths", _times("dead"), loses, "characters", self.games * seats)
+        words, unit = "deaths per fight", "characters a fight"
+        yield Measure(Who(), "deaths_per_fight", per_fight, words, unit, lead=loses, kind="mean", most=seats)
+        yield _count(Who(), "maimings", _times("maimed"), f"{self.they} suffers", "maimings", self.games * seats)
+        whose = "a seat's" if self.is_party else "his"
+        yield Measure(Who(), "first_survives", first_survives, f"{whose} first character survives", "of campaigns")
+
+    def fighting(self) -> Iterator[Measure]:
+        def share(what: str, words: str, read: Read) -> Measure:
+            return Measure(Who(), what, lambda chronicle: Sample(read(chronicle), chronicle.fights), words, "of fights")
+
+        most = self.games * self.fights_per_game
+        yield _count(Who(), "fights", lambda chronicle: chronicle.fights, f"{self.they} has", "fights", most)
+        yield _count(Who(), "fights_won", lambda chronicle: chronicle.wins, f"{self.they} wins", "fights", most)
+        yield share("stalled", "max_rounds runs out", lambda chronicle: chronicle.stalls)
+        yield share("stalemate", "nobody can act any more", lambda chronicle: chronicle.stalemates)
+
+    def benched(self) -> Measure:
+        """For a horizon that is shorter than the campaign, so that one who is not well by then might yet come back."""
+
+        def sample(chronicle: Chronicle) -> Sample:
+            return Sample(_times("unhealed")(chronicle) > 0)
+
+        return Measure(Who(), "benched", sample, "horizon_days keeps someone out for good", "of campaigns")
+
+
+@dataclass(frozen=True)
+class OfAGroup:
+    """The measures of some of the seats."""
+
+    setup: Setup
+    games: int
+    group: Group
+    seats: slice
+
+    def over_the_campaign(self) -> Iterator[Measure]:
+        def missed(chronicle: Chronicle) -> Sample:
+            return Sample(chances - _times("played", self.seats)(chronicle), chances)
+
+        who, chances = self.group.who, self.games * self.group.size
+        misses = f"{who.words} misses"
+        yield Measure(who, "games_missed", missed, f"games that {misses}", "of games", lead=misses)
+        yield _count(who, "deaths", _times("dead", self.seats), f"{who.group} loses", "characters", chances)
+
+    def in_a_game(self) -> Iterator[Measure]:
+        """What a game that he plays does to one of them."""
+
+        def share(what: str, words: str) -> Measure:
+            def sample(chronicle: Chronicle) -> Sample:
+                return Sample(_times(what, self.seats)(chronicle), _times("played", self.seats)(chronicle))
+
+            return Measure(who, what, sample, f"{who.words} {words}", "of games played")
+
+        def downtime(chronicle: Chronicle) -> Sample:
+            return Sample(chronicle.downtime[self.seats].sum(axis=0), _times("convalescent", self.seats)(chronicle))
+
+        who = self.group.who
+        for what, words in BEFALLS.items():
+            yield share(what, words)
+        yield share("ready_next", "is alive and well for the next game")
+        words, most = f"downtime for {who.words} on average", self.setup.horizon_days
+        yield Measure(who, "downtime_mean", downtime, words, "days", kind="mean", most=most, among_living=True)
+        yield from (self._own(metric) for metric in own_metrics(self.setup) if not metric.of_fights)
+
+    def _own(self, metric: OwnMetric) -> Measure:
+        def sample(chronicle: Chronicle) -> Sample:
+            total, games = chronicle.own[metric.name][:, self.seats].sum(axis=1)
+            return Sample(total, games.astype(int))
+
+        return own_measure(metric, self.group.who, sample, "of games played")
+
+
+def _times(what: str, seats: slice = slice(None)) -> Read:
+    return lambda chronicle: chronicle.times[what][seats].sum(axis=0)
+
+
+def _count(who: Who, what: str, read: Read, lead: str, things: str, most: int) -> Measure:
+    """The mean number of some things in one campaign."""
+    words = what.replace("_", " ") + (f" among {who.group}" if who.group else "")
+    unit = f"{things} a campaign"
+    return Measure(who, what, lambda chronicle: Sample(read(chronicle)), words, unit, lead=lead, kind="mean", most=most)
