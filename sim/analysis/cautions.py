@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sim.engine import Tallies, Tally
-from sim.scenarios import Cell, Measure
+from sim.scenarios import Cell, Measure, Metric
 from sim.study import Study
 
 from .findings import place
@@ -62,22 +62,24 @@ def _facts(played: Played) -> Iterator[tuple[str, str]]:
 
 def _firings(played: Played) -> Iterator[tuple[str, str]]:
     """How often each house rule fired, in the cells that did not switch it off."""
-    seen: dict[str, list[tuple[Cell, Measure, float]]] = {}
+    seen: dict[str, list[tuple[Cell, Metric, float]]] = {}
     for cell, tallies in played:
         measures = {each.which: each for each in cell.setup.measures if each.what == "fired"}
         for rule in cell.setup.rules.house:
-            found = seen.setdefault(rule.name, [])
+            found, measure = seen.setdefault(rule.name, []), measures[rule.name]
             if rule.uses != 0:
-                found.append((cell, measures[rule.name], tallies.own[measures[rule.name].name].value))
-    for name, found in seen.items():
-        rates = sorted(rate for _, _, rate in found if rate)
-        told = []
-        if rates:
-            metric = found[0][1].metrics[0]
-            told.append(f"fired {' to '.join(dict.fromkeys(map(metric.shown, (rates[0], rates[-1]))))} {metric.unit}")
-        if idle := [cell for cell, _, rate in found if not rate]:
-            told.append(f"never fired{_where(idle, played) if rates else ''}")
-        yield "fired", f"The house rule {name} {', but '.join(told) or 'was switched off'}."
+                found.append((cell, measure.metrics[0], tallies.own[measure.name].value))
+    if seen:
+        yield "fired", f"House rules: {'; '.join(f'{name} {_how_often(each, played)}' for name, each in seen.items())}."
+
+
+def _how_often(found: Sequence[tuple[Cell, Metric, float]], played: Played) -> str:
+    rates = sorted(rate for _, _, rate in found if rate)
+    if not rates:
+        return "never fired" if found else "was switched off"
+    metric, idle = found[0][1], [cell for cell, _, rate in found if not rate]
+    span = " to ".join(dict.fromkeys(map(metric.shown, (rates[0], rates[-1]))))
+    return f"fired {span} {metric.unit}" + (f", but never{_where(idle, played) or ' in some cells'}" if idle else "")
 
 
 def _where(found: Sequence[Cell], played: Played) -> str:

@@ -54,6 +54,7 @@ class Fight:
                 idle = self._round(fighting, number)
             fighting, idle = self._undecided(fighting), self._undecided(idle)
 
+        stage.cast.round = 0
         stage.cast.heading(f"{self.name}, afterwards" if self.name else "After the fight")
         if stage.has(verbs.settle):
             stage.serve(verbs.settle, self._everyone(trials), salt(self.name, "settle"))

@@ -42,7 +42,7 @@ class Cast(Table):
         self.clock = 1
         """Counts the calls, to tell who was hurt first."""
         self.round = 0
-        """Of the fight in hand."""
+        """Of the fight in hand, and 0 outside its rounds."""
         self.in_recovery = False
         self.serves_together = False
         self.being_made = False

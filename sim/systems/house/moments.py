@@ -45,7 +45,9 @@ class Moment:
 
     @property
     def read_only(self) -> list[str]:
-        return [*(name for name in self.numbers if name not in self.changes), *self.figures]
+        """All that a rule can read and not change."""
+        numbers = [name for name in self.numbers if name not in self.changes]
+        return list(dict.fromkeys([*numbers, *([] if self is RECOVERY else ["round"]), *self.figures]))
 
 
 RECOVERY = Moment(

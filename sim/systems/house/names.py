@@ -9,7 +9,7 @@ from sim.errors import InputError, nearest, quoted, suggestion
 from sim.systems.figure import Figure, fields_of
 from sim.systems.model import Model
 
-from .moments import RECOVERY, Moment
+from .moments import Moment
 from .nodes import Constant, Node, Own, Read, Round
 
 _EVERYONE_HAS = {"state": Figure.state, "hurt": bool, "down": bool, "dead": bool}
@@ -21,7 +21,7 @@ class Names:
     def __init__(self, system: Any, moment: Moment, rule: str, own: Sequence[str]) -> None:
         self._system, self._moment = system, moment
         self._plain: dict[str, Node] = {"true": Constant(bool, True), "false": Constant(bool, False)}
-        if moment is not RECOVERY:
+        if "round" in moment.read_only:
             self._plain["round"] = Round(int)
         for name, annotation in moment.numbers.items():
             if found := self._read(name, (), annotation):

@@ -82,6 +82,13 @@ class House:
             raise InputError(f"expected a table for each rule, such as [rules.house.luck], not {quoted(written)}")
         if len(written) > MOST_RULES:
             raise InputError(f"that is {len(written):,} house rules, and the limit is {MOST_RULES}")
+        whole = [name for name, table in written.items() if isinstance(table, Mapping) and table.keys() & set(_TEXTS)]
+        for name, table in written.items():
+            if name not in whole and isinstance(table, Mapping):
+                hint = (
+                    f"did you mean {meant!r}?" if (meant := nearest(name, whole)) else "a new one needs when and then"
+                )
+                raise BadKey(name, f"there is no house rule of this name; {hint}")
         self.rules = tuple(_rule(system, name, table) for name, table in written.items())
         self.values = {
             (rule.name, name): math.inf if value == UNLIMITED else float(value)
@@ -136,8 +143,6 @@ def _rule(system: type, name: str, table: Any) -> HouseRule:
             raise InputError(f"a house rule is a table with when and then, not {quoted(table)}; {hint}")
         numbers = {key: _number(key, value) for key, value in table.items() if key not in (*_TEXTS, "uses")}
         about, when, condition, then = (_text(key, table) for key in _TEXTS)
-        if not when and not then:
-            raise InputError("there is no house rule of this name, and a new one needs when and then")
         when = when.casefold()
         program = _program(system, name, when, condition, then, tuple(numbers))
         return HouseRule(name, about, when, condition, then, _uses(table.get("uses", UNLIMITED)), numbers, program)
