@@ -45,6 +45,17 @@ class Comparison(Findings):
         main = (each for each in self.changes if self.picked or not is_detail(each.metric))
         return largest(each for each in main if each.verdict in verdicts)
 
+    def _with_death_rates(self, changes: Sequence[Change]) -> list[Change]:
+        """A campaign's deaths also fall when characters stay in bed, so deaths per fight go with them."""
+        told = list(changes)
+        for place, change in reversed(list(enumerate(changes))):
+            if change.metric.what == "deaths":
+                rates = (each for each in self.every_change if each.metric.what == "deaths_per_fight")
+                rate = next(each for each in rates if each.cell is change.cell)
+                if not any(each is rate for each in told):
+                    told.insert(place + 1, rate)
+        return told
+
     @property
     def is_unchanged(self) -> bool:
         """Whether every trial came out the same, in the metrics that were asked for."""
@@ -55,7 +66,7 @@ class Comparison(Findings):
         if not any(each.differing for each in self.every_change):
             is_cut = any(each.base.at_least or each.base.in_doubt for each in self.every_change)
             return [f"No change: every trial came out the same{', as far as it was played' if is_cut else ''}."]
-        lines = [each.sentence(self.where(each.cell)) for each in self.largest()[:most]]
+        lines = [each.sentence(self.where(each.cell)) for each in self._with_death_rates(self.largest()[:most])]
         for each in self.largest([UNDECIDED])[:1]:
             why = unsettled_by(side for side in (each.base, each.changed) if side.below or side.above)
             lines.append(f"Undecided: {each.sentence(self.where(each.cell))}. To settle it: {why}.")

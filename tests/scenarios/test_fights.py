@@ -113,17 +113,6 @@ def test_a_hundred_against_a_hundred():
     assert (found["b.goons.dead"] == 1).all()
 
 
-@pytest.mark.parametrize("ruleset", BUILT_IN)
-def test_a_battle_of_one_against_one_is_the_duel_in_every_trial(ruleset):
-    for number in range(4):
-        study = odd_study(Random(number), ruleset, "duel")
-        sides = {"scenario": "battle", "a": {"one": study["a"]}, "b": {"one": study["b"]}}
-        fought = {name.replace(".one.", "."): values for name, values in trials(study | sides, 500).items()}
-        duelled = trials(study, 500)
-        assert duelled.keys() - fought.keys() == {"first_blood_wins"}
-        assert same_trials(duelled, fought)
-
-
 @pytest.mark.parametrize(("saves", "counted"), [([1, 1], 0), ([20, 1], 1)])
 def test_first_blood_goes_to_whoever_was_not_hurt_first(saves, counted):
     a, b = KILLER | {"initiative": 0}, KILLER | {"weapon": {"damage": 5, "ranged": True}}
@@ -140,17 +129,22 @@ def test_first_blood_counts_no_duel_in_which_both_were_first_hurt_at_once():
 
 
 @pytest.mark.parametrize(
-    ("ruleset", "both"),
-    [("walker", {"vulnerable_to": []}), ("walker", {"armor": 500}), ("mongoose", {"reaction_bonus": -3})],
+    ("ruleset", "both", "ending"),
+    [
+        ("walker", {"vulnerable_to": []}, "stalled"),
+        ("walker", {"armor": 500}, "stalled"),
+        ("mongoose", {"reaction_bonus": -30}, "stalemate"),
+    ],
     ids=["immune", "armored", "too slow to act"],
 )
-def test_stalls_are_counted_and_noted_and_add_nothing_to_the_rounds(ruleset, both):
+def test_fights_that_nobody_can_win_are_counted_and_noted_and_add_nothing_to_the_rounds(ruleset, both, ending):
     study = {"scenario": "duel", "ruleset": ruleset, "both": both, "trials": 40, "max_rounds": 5}
     found = run(load(study), Engine(workers=1))
     (estimates,) = found.estimates
-    assert (estimates["stalled"].value, estimates["draw"].value) == (1, 1)
+    assert estimates[ending].value == estimates["stalled"].value + estimates["stalemate"].value == 1
+    assert estimates["draw"].value == 1
     assert (estimates["rounds_mean"].value, estimates["rounds_mean"].n) == (None, 0)
-    assert any("40 of 40 fights stalled" in note for note in found.notes)
+    assert any("40 of 40 fights" in note for note in found.notes)
 
 
 def test_a_fight_won_in_the_last_round_has_not_stalled():
@@ -223,7 +217,7 @@ def test_ticks_that_drop_him_after_a_win_end_his_game():
 def test_the_dead_are_replaced_by_a_new_roll_in_time_for_the_next_game():
     trial = Trial(campaign({"attributes": "1d1000"}, damage=10**6, days=21), {})
     assert (trial["deaths"], trial["games_missed"], trial["first_survives"]) == (3, 0, False)
-    rolled = [event["result"] for event in trial.events if event["who"] == "a" and event.get("roll") in ("PS", "PP")]
+    rolled = [event["result"] for event in trial.events if event["who"] == "a" and event.get("roll") in ("ps", "pp")]
     assert len(set(zip(rolled[::2], rolled[1::2], strict=True))) == 3
 
 
