@@ -1,7 +1,7 @@
 """The conformance test: batched, a ruleset must play every trial just as Python itself does."""
 
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,10 +12,12 @@ from sim.engine import samples_from
 from sim.engine.shipping import Shipper
 from sim.errors import InputError
 from sim.scenarios import Cell, Piece, play
+from sim.scenarios.fates import own_metrics
 from sim.study import Cells, load
+from sim.study.checking import NEEDED, Fault, checked
 from sim.systems import System, registry
 from sim.systems.blame import slow_note, unlike_python
-from sim.systems.metrics import metrics_of
+from sim.systems.fields import BadDeclaration
 
 _TRIALS = 150
 _FEW_TRIALS = 30
@@ -45,9 +47,7 @@ def register(name: str, system: type[System]) -> None:
     before = dict(registry.RULESETS)
     registry.register(name, system)
     try:
-        if not any(
-            field.is_required() for field in (*system.sheet.model_fields.values(), *system.model_fields.values())
-        ):
+        if _has_sound_defaults(system):
             common = {"ruleset": name, "trials": _FEW_TRIALS, "max_rounds": 6}
             for study in ({"scenario": "battle", "a": {"two": {"count": 2}}, "b": {"one": {}}}, *_injuries(system, {})):
                 _compare(Cells(load(common | study)).build()[0])
@@ -55,6 +55,18 @@ def register(name: str, system: type[System]) -> None:
         registry.RULESETS.clear()
         registry.RULESETS.update(before)
         raise
+
+
+def _has_sound_defaults(system: type[System]) -> bool:
+    """Whether a study can leave out every setting and key. A default that no study could give is an error."""
+    for model, owner in ((system, system), (system.sheet, system.figure)):
+        try:
+            checked(model, {}, ())
+        except Fault as fault:
+            if fault.problem == NEEDED:
+                return False
+            raise BadDeclaration(fault.path[0] if fault.path else "", f"the default of {fault}", owner) from None
+    return True
 
 
 def conform(ruleset: str, figure: Mapping[str, Any], harm: Mapping[str, Any]) -> Conformance:
@@ -97,12 +109,25 @@ def _compare(cell: Cell) -> list[str]:
         one, other = sample.by_trial().astype(float), pythons[name].by_trial().astype(float)
         if len(differing := np.flatnonzero((one != other) & ~(np.isnan(one) & np.isnan(other)))):
             raise unlike_python(system, batched.slow, f"{name} differs in trial {differing[0]}")
-
-    for metric in metrics_of(system):
-        if metric.is_share is None and metric.name in getattr(batched.outcome, "own", ()):
-            metric.is_share = batched.outcome.own[metric.name].dtype == bool
-            cell.setup.forget_measures()
+    _learn_metrics(cell, batched.outcome)
     return [slow_note(each) for each in batched.slow]
+
+
+def learn_metrics(cells: Sequence[Cell]) -> bool:
+    """Play a few trials of any ruleset with a metric whose kind is not yet known. Gives whether there was one."""
+    by_system = {type(cell.setup.rules): cell for cell in cells}.values()
+    unknown = [cell for cell in by_system if any(each.is_share is None for each in own_metrics(cell.setup))]
+    for cell in unknown:
+        _learn_metrics(cell, play([Piece(cell, 0, _FEW_TRIALS)]).outcome)
+    return bool(unknown)
+
+
+def _learn_metrics(cell: Cell, outcome: Any) -> None:
+    """A metric without an annotation is a share if it gives a `bool`."""
+    for metric in own_metrics(cell.setup):
+        if metric.is_share is None and metric.name in getattr(outcome, "own", ()):
+            metric.is_share = bool(outcome.own[metric.name].dtype == bool)
+            cell.setup.forget_measures()
 
 
 def _injuries(system: type[System], given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

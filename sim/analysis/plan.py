@@ -7,6 +7,7 @@ from typing import Any
 from sim.scenarios import Cell, Setup
 from sim.study import Cells, Study
 
+from .conform import learn_metrics
 from .picking import days_asked, metrics_of
 
 
@@ -21,6 +22,9 @@ class Plan:
         self._builder, self._days = Cells(study), days_asked(asked)
         self._with_days: dict[Setup, Setup] = {}
         self.cells = self.version()
+        if learn_metrics(self.cells):
+            self._builder, self._with_days = Cells(study), {}
+            self.cells = self.version()
         self.changed = [self.version(change) for change in changes]
         self.metrics = metrics_of(self.cells)
         self.notes = self._builder.notes()

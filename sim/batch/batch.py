@@ -210,7 +210,7 @@ class Batch:
             try:
                 keywords = dict(zip(named, given[count:], strict=True)) if named else named
                 results.append(function(*given[:count], **keywords))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise RuleFailed from error
             for table in self.tables:
                 table.check_lengths()

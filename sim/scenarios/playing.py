@@ -8,14 +8,14 @@ import numpy as np
 
 from sim.batch import GiveUp, RuleFailed, Slow
 from sim.dice import Record
-from sim.systems.blame import blamed, is_users, unrepeatable
+from sim.systems.blame import blamed, is_users, outside_dice, unrepeatable
 from sim.systems.cast import TakeTurns
 
 from .cell import Piece
 from .stage import Lessons, Stage
 
 _LEARNT: WeakKeyDictionary[type, Lessons] = WeakKeyDictionary()
-_MOST_REPLAYS = 24
+_MOST_REPLAYS, _SPOT_CHECKS = 24, 4
 
 
 class Played(NamedTuple):
@@ -32,6 +32,7 @@ def play(pieces: Sequence[Piece], record: Record | None = None, singly: bool = F
     lessons, witnesses = Lessons(dict(known.slow), known.take_turns), list[Piece]()
     while True:
         stage = Stage(pieces, lessons, record, singly)
+        outside = outside_dice(list(lessons.slow.values()))
         try:
             outcome = stage.setup.scenario.play(stage)
             break
@@ -46,7 +47,9 @@ def play(pieces: Sequence[Piece], record: Record | None = None, singly: bool = F
             stage.close()
 
     slow = list(dict.fromkeys(lessons.slow.values()))
-    if witnesses and not is_repeatable(witnesses):
+    if known.slow and not (singly or record):  # these trials may reach a line of it that no earlier one did
+        witnesses += [_trial(stage, trial) for trial in range(0, stage.trials, stage.trials // _SPOT_CHECKS + 1)]
+    if outside != outside_dice(slow) or (witnesses and not is_repeatable(witnesses)):
         raise unrepeatable(slow, system)
     _LEARNT[system] = Lessons(
         {code: each for code, each in lessons.slow.items() if is_users(code, system)}, lessons.take_turns

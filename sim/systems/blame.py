@@ -2,6 +2,8 @@
 
 import dis
 import inspect
+import linecache
+import random
 import re
 import sysconfig
 import traceback
@@ -12,12 +14,17 @@ from types import CodeType, FunctionType
 import numpy as np
 
 from sim.batch import RuleFailed, Slow
-from sim.errors import InputError
+from sim.errors import InputError, nearest
+
+from .figure import Figure
 
 UPGRADE = 'rules are now plain Python about one figure, and not arrays: see "Upgrading a plugin" in the changelog'
 _OURS = str(Path(__file__).parent.parent)
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-_UNREPEATABLE = {"random", "secrets", "time", "uuid", "datetime", "urandom", "default_rng"}
+_RANDOM = {"random", "randint", "randrange", "choice", "choices", "sample", "shuffle", "uniform", "gauss"}
+_UNREPEATABLE = {*_RANDOM, "secrets", "time", "uuid", "datetime", "urandom", "default_rng"}
+_ARRAY_STYLE = {"suffer", "at", "sheet"}
+"""What only the figures of the array style had."""
 
 
 class BadResult(ValueError):
@@ -39,9 +46,14 @@ def own_functions(system: type) -> Iterator[FunctionType]:
                     yield inspect.unwrap(function)
 
 
+def is_installed(file: str) -> bool:
+    """Whether it is Python's, a library's or ours."""
+    return file.startswith(("<frozen", "<string>", "<binding>", *_LIBRARIES, _OURS + "/", _OURS + "\\"))
+
+
 def is_users(code: CodeType, system: type) -> bool:
     file = code.co_filename
-    if file.startswith(("<frozen", "<string>", "<binding>", *_LIBRARIES, _OURS + "/", _OURS + "\\")):
+    if is_installed(file):
         return any(getattr(each, "__code__", code).co_filename == file for each in own_functions(system))
     return True
 
@@ -60,14 +72,40 @@ def in_a_sentence(error: BaseException) -> str:
     text = str(error).strip().splitlines()[0][:300] if str(error).strip() else ""
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}"
-    lacking, owner = getattr(error, "name", None), getattr(error, "obj", None)
-    if isinstance(error, AttributeError) and isinstance(owner, int | float) and hasattr(np.ndarray, lacking or ""):
-        return f"{text}; {UPGRADE}"
+    if isinstance(error, SystemExit):
+        return "a plugin must not call exit(), which would end the whole run"
+    if isinstance(error, RecursionError):
+        return "this rule calls itself without end; to use the rule that it overrides, write super(). and not self."
+    is_lacking = "has no attribute" in text
+    if isinstance(error, AttributeError) and is_lacking and (hint := _hint(error.obj, error.name or "")):
+        return hint
+    if re.search(r"^unsupported operand|not supported between", text) and re.search("'(Dice|Chain|Number)'", text):
+        return "dice are not a number until they are rolled, as in me.roll(me.damage)"
+    if re.search(r"^Figure.note\(\) (got an unexpected|takes)", text):
+        return f"note takes one line of text; {UPGRADE}"
     frames = traceback.extract_tb(error.__traceback__)
     is_our_own_words = not frames or frames[-1].filename.startswith(_OURS)
     if is_our_own_words and isinstance(error, ValueError | TypeError | AttributeError | OverflowError | RuntimeError):
         return text
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def _hint(owner: object, lacking: str) -> str | None:
+    """What to say of a name that something does not have."""
+    if isinstance(owner, int | float):
+        return f"a number has no {lacking!r}; {UPGRADE}" if hasattr(np.ndarray, lacking) else None
+    if isinstance(owner, Figure) and lacking in _ARRAY_STYLE:
+        return f"a figure has no {lacking!r}; {UPGRADE}"
+    kind = owner if isinstance(owner, type) else type(owner)
+    has_no = f"{getattr(owner, '__name__', kind.__name__)} has no {lacking!r}"
+    if hasattr(getattr(kind, "figure", None), lacking):
+        return f"{has_no}; that is a figure's, so write me.{lacking}"
+    known = [name for name in (*dir(owner), *getattr(kind, "model_fields", ())) if not name.startswith("_")]
+    if meant := nearest(lacking, known, cutoff=0.75):
+        return f"{has_no}; did you mean {meant!r}?"
+    if isinstance(owner, Figure):
+        return f"{has_no}; declare it in his class, like {lacking}: int = 0, or write self.{lacking} for a setting"
+    return None
 
 
 def blamed(failure: RuleFailed, system: type) -> BaseException:
@@ -77,6 +115,8 @@ def blamed(failure: RuleFailed, system: type) -> BaseException:
     called = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     places = [*(called[::-1] if failure.is_from_python else []), *failure.places]
     problem = in_a_sentence(error)
+    if re.search(rf"'{system.figure.__name__}' (object is not subscriptable|has no len)", problem):  # type: ignore[attr-defined]
+        problem = f"this is one figure; {UPGRADE}"
     if isinstance(error, BadResult):
         return InputError(f"{_at(inspect.unwrap(getattr(system, error.rule)).__code__)}: {problem}")
     for code, line in places:
@@ -105,6 +145,14 @@ def unrepeatable(slow: Sequence[Slow], system: type) -> InputError:
     )
 
 
+def outside_dice(slow: Sequence[Slow]) -> object:
+    """Where Python's and numpy's own generators stand, if any of these functions may draw on them unseeded."""
+    if not any(_RANDOM & set(each.code.co_names) and "seed" not in each.code.co_names for each in slow):
+        return None
+    _, words, used, *_ = np.random.get_state()
+    return random.getstate(), tuple(words), used
+
+
 def outside_luck(code: CodeType) -> Iterator[tuple[CodeType, int]]:
     """The lines of a function that set a global, or use the likes of `random`."""
     for step in dis.get_instructions(code):
@@ -127,9 +175,10 @@ def unlike_python(system: type, slow: Sequence[Slow], difference: str) -> InputE
     if slow:
         return unrepeatable(slow, system)
     for function in own_functions(system):
-        lines, first = inspect.getsourcelines(function)
-        for number, line in enumerate(lines, first):
+        code = function.__code__
+        for number in sorted({line for *_, line in code.co_lines() if line}):
+            line = linecache.getline(code.co_filename, number)
             if re.search(r"\.note\(.*\(", line):
                 problem = "a note is skipped unless the trial is traced, so its text must not roll or change anything"
-                return InputError(f"{_at(function.__code__, number)}: {problem} ({difference})")
+                return InputError(f"{_at(code, number)}: {problem} ({difference})")
     return InputError(f"{system.__name__} plays differently in a batch and one trial at a time ({difference})")

@@ -12,6 +12,7 @@ from .fields import BadDeclaration, Declared
 from .figure import Figure, sheet_of
 from .house import House, Moment
 from .model import MOST_DAYS, Entry, Model, key
+from .returns import check_returns
 
 if TYPE_CHECKING:
     from pydantic._internal._model_construction import ModelMetaclass
@@ -65,7 +66,9 @@ class _AsWritten(ModelMetaclass):
                 if each in settings:
                     raise BadDeclaration(each, f"{each} is a setting, and no rule; set it with {each} = ...")
                 annotations[each] = ClassVar
-        return super().__new__(cls, name, bases, body, **named)
+        system = super().__new__(cls, name, bases, body, **named)
+        check_returns(system)
+        return system
 
 
 class System(Model, metaclass=_AsWritten):

@@ -19,11 +19,12 @@ _KINDS = "an int, float, bool or str, a list of a fixed length, or sim.Dice"
 
 
 class BadDeclaration(InputError):
-    """A fault in one line of a class, which begins with this `name`."""
+    """A fault in the line of a class that declares this `name`, or in its first line if none does."""
 
-    def __init__(self, name: str, message: str) -> None:
+    def __init__(self, name: str, message: str, owner: type | None = None) -> None:
         super().__init__(message)
-        self.name = name
+        self.name, self.owner = name, owner
+        """The class, or one that inherits from it. There is none while it is still being made."""
 
 
 @dataclass(frozen=True)

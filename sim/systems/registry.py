@@ -1,17 +1,21 @@
 """Rulesets by name: the built-in ones, and any that a user registers."""
 
 import linecache
+import os
 import re
 import runpy
 import traceback
+from collections.abc import Collection
 from pathlib import Path
 
 from sim.errors import InputError, quoted, suggestion
 
-from .blame import in_a_sentence, own_functions, place
+from .blame import in_a_sentence, is_installed, own_functions, place
 from .contract import System
 from .fields import BadDeclaration
+from .figure import Figure
 from .palladium import Palladium, Walker
+from .proofreading import proofread
 from .shadowrun import Mongoose, MongooseDaily, Shadowrun
 from .vetting import vet
 
@@ -23,6 +27,7 @@ BUILT_IN: dict[str, type[System]] = {
     "mongoose-daily": MongooseDaily,
 }
 RULESETS = dict(BUILT_IN)
+_MODULE = "woundlab_plugin"
 
 
 def register(name: str, system: type[System]) -> None:
@@ -32,15 +37,16 @@ def register(name: str, system: type[System]) -> None:
     name = name.strip().casefold()
     if name in BUILT_IN:
         raise InputError(f"{name!r} is a built-in ruleset; register yours under another name")
+    for file in {each.__code__.co_filename for each in own_functions(system)}:
+        linecache.checkcache(file)
+        linecache.getlines(file)  # the batch and the workers need the text as it is now
     try:
         vet(system)
     except BadDeclaration as fault:
         for code in (each.__code__ for each in own_functions(system) if each.__name__ == fault.name):
             raise InputError(f"{place(code.co_filename, code.co_firstlineno)}: {fault}") from None
         raise
-    for file in {each.__code__.co_filename for each in own_functions(system)}:
-        linecache.checkcache(file)
-        linecache.getlines(file)  # the batch and the workers need the text as it is now
+    proofread(system)
     RULESETS[name] = system
 
 
@@ -53,27 +59,56 @@ def system_named(name: str) -> type[System]:
 
 def load_plugin(path: str | Path) -> None:
     """Run a Python file that calls `register`. Its classes reach workers by value, so they need no copy of it."""
-    if not Path(path).is_file():
-        raise InputError(f"{path}: no such plugin file")
+    if not os.path.isfile(file := str(path)):
+        raise InputError(f"{file[:200]}: no such plugin file")
     before = dict(RULESETS)
-    linecache.checkcache(str(path))
+    linecache.checkcache(file)
     try:
-        runpy.run_path(str(path), run_name="woundlab_plugin")
-    except Exception as error:
+        defined = runpy.run_path(file, run_name=_MODULE).values()
+        _refuse_idle_figures([each for each in defined if isinstance(each, type) and each.__module__ == _MODULE])
+    except (Exception, SystemExit) as error:
         if isinstance(error, InputError) and re.match(r".+, line \d+: ", str(error)):
             raise
-        raise InputError(f"{place(str(path), _line_of(error, str(path)))}: {in_a_sentence(error)}") from error
+        raise InputError(f"{place(*_where(error, file))}: {in_a_sentence(error)}") from error
     if before == RULESETS:
         raise InputError(f'{path} registers no ruleset; end it with sim.register("name", YourClass)')
 
 
-def _line_of(error: Exception, file: str) -> int:
-    """Python blames a whole class, or the call that registers it, so a faulty declaration is looked for by name."""
-    lines = [frame.lineno or 1 for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    line = lines[-1] if lines else getattr(error, "lineno", None) or 1
-    if isinstance(error, BadDeclaration):
-        text = linecache.getlines(file)
-        declares = re.compile(rf"\s+(def )?{re.escape(error.name)}\s*[:=(]")
-        found = [number for number, each in enumerate(text, 1) if declares.match(each)]
-        return next((number for number in found if number > line), found[-1] if found else line)
-    return line
+def _refuse_idle_figures(classes: Collection[type]) -> None:
+    """One who adds to a built-in figure can forget to name the new class, and his ruleset then plays the old one."""
+    systems = [each for each in classes if issubclass(each, System) and hasattr(each, "figure")]
+    for figure in (each for each in classes if issubclass(each, Figure)):
+        if not any(issubclass(each.figure, figure) for each in systems):
+            for system in (each for each in systems if each.figure in figure.__bases__ and each.figure not in classes):
+                name = figure.__name__
+                raise BadDeclaration(name, f"no ruleset plays {name}; add figure = {name} to {system.__name__}", figure)
+
+
+def _where(error: BaseException, plugin: str) -> tuple[str, int]:
+    """The innermost line of the user's own. Python blames a whole class for a declaration, so that is found by name."""
+    if isinstance(error, SyntaxError) and error.filename and os.path.isfile(error.filename):
+        return error.filename, error.lineno or 1
+    frames = [(frame.filename, frame.lineno or 1) for frame in traceback.extract_tb(error.__traceback__)]
+    frames = frames[next((at for at, (file, _) in enumerate(frames) if file == plugin), len(frames)) :]
+    file, line = next((each for each in frames[::-1] if each[0] == plugin or not is_installed(each[0])), (plugin, 1))
+    if not isinstance(error, BadDeclaration):
+        return file, line
+
+    def first(pattern: str, after: int = 0) -> int | None:
+        return next(
+            (at for at, text in enumerate(linecache.getlines(file), 1) if at > after and re.match(pattern, text)), None
+        )
+
+    name = re.escape(error.name)
+    if error.owner:
+        owners = (each for each in error.owner.__mro__ if _declares(each, error.name))
+        if not (owner := next(owners, None)):
+            return file, first(rf"\s*class {error.owner.__name__}\b") or line
+        line = first(rf"\s*class {owner.__name__}\b") or line
+    return file, first(rf"\s+(def )?{name}\s*[:=(]|.*['\"]{name}['\"]\s*:", after=line) or line
+
+
+def _declares(owner: type, name: str) -> bool:
+    own = vars(owner)
+    is_ours = owner.__module__.startswith("sim.")
+    return not is_ours and name in (*own, *own.get("__annotations__", ()), *own.get("defaults", ()))

@@ -11,6 +11,7 @@ from .contract import System
 from .fields import BadDeclaration
 from .figure import Figure
 from .metrics import metrics_of
+from .returns import original_of
 
 _OTHER_NAMES = {
     **dict.fromkeys(
@@ -22,6 +23,7 @@ _OTHER_NAMES = {
     **dict.fromkeys(("create", "setup", "build"), "make"),
     **dict.fromkeys(("attack", "action"), "act"),
 }
+_VERBS = {"make", "begin_round", "order", "act", "end_round", "settle", "recover", "injure"}
 _METRICS = (
     "hurt down dead maimed fled left_behind unhealed downtime downtime_mean ready_by state win draw stalled stalemate "
     "rounds rounds_mean any_dead broke all_ready_by first_blood_wins trial "
@@ -32,11 +34,17 @@ _METRICS = (
 def vet(system: type[System]) -> None:
     """Raise `BadDeclaration` for the first fault."""
     for name, problem in (*_slips(system), *_gaps(system), *_wrong_arguments(system)):
-        raise BadDeclaration(name, problem)
+        raise BadDeclaration(name, problem, system)
+    for name in _VERBS - _used(system):
+        if isinstance(getattr(system.figure, name, None), FunctionType):
+            verb = f"def {name}{_parameters(getattr(System, name))}"
+            problem = f"{name} is a verb, so it belongs in {system.__name__}, as {verb}"
+            raise BadDeclaration(name, problem, system.figure)
 
 
 def _own_classes(system: type[System]) -> list[type[System]]:
-    return [each for each in system.__mro__ if issubclass(each, System) and not each.__module__.startswith("sim.")]
+    """Mixins too."""
+    return [each for each in system.__mro__ if each not in System.__mro__ and not each.__module__.startswith("sim.")]
 
 
 def _gaps(system: type[System]) -> Iterator[tuple[str, str]]:
@@ -45,6 +53,12 @@ def _gaps(system: type[System]) -> Iterator[tuple[str, str]]:
         yield "figures", UPGRADE
     if not (isinstance(figure, type) and issubclass(figure, Figure)):
         yield "figure", f"{system.__name__} needs a line such as figure = Adventurer, naming a subclass of sim.Figure"
+    elif (expected := original_of(system, "figure")) and not issubclass(figure, expected):
+        parent = next(each for each in system.__mro__ if each.__module__.startswith("sim.")).__name__
+        yield (
+            "figure",
+            f"{parent}'s rules need their own kind of figure; write class {figure.__name__}({parent}.figure)",
+        )
     is_words = isinstance(states, tuple | list) and all(isinstance(each, str) for each in states)
     if not (is_words and states and 2 <= len(set(states)) == len(states) <= 100):
         yield "states", f'{system.__name__} needs from 2 to 100 different states, like ("unhurt", "wounded", "dead")'
@@ -61,24 +75,33 @@ def _slips(system: type[System]) -> Iterator[tuple[str, str]]:
     """A name that nearly overrides something, and that nothing uses, would have no effect."""
     own = _own_classes(system)
     ours = [each for each in system.__mro__ if issubclass(each, System) and each not in own]
-    used = {name for each in own_functions(system) for name in _names(each.__code__) - {each.__name__}}
+    used = _used(system)
     for owner in own:
-        inherited = {name for base in owner.__mro__[1:] if base in (*own, *ours) for name in _declared(base)}
+        bases = owner.__mro__[1:] if issubclass(owner, System) else system.__mro__[system.__mro__.index(owner) + 1 :]
+        inherited = {name for base in bases if base in (*own, *ours) for name in _declared(base)}
         helpers = (each for each in getattr(inspect.getmodule(owner), "__dict__", {}).values())
         used |= {name for each in helpers if isinstance(each, FunctionType) for name in _names(each.__code__)}
         for name in sorted(_declared(owner) - inherited - used):
             if hasattr(vars(owner).get(name), "metric"):
                 continue
             is_a_rule = isinstance(vars(owner).get(name), FunctionType)
-            alike = [each for each in inherited if isinstance(getattr(owner, each, None), FunctionType) == is_a_rule]
+            alike = [each for each in inherited if isinstance(getattr(system, each, None), FunctionType) == is_a_rule]
             missing = set(alike) - _declared(owner)
             meant = nearest(name.removeprefix("on_"), missing, cutoff=0.75) or _OTHER_NAMES.get(name)
             if meant in missing:
                 yield name, f"{owner.__name__}.{name} overrides nothing, and nothing uses it; did you mean {meant!r}?"
+        for name in () if issubclass(owner, System) else vars(owner).keys() & system.model_fields.keys():
+            if name not in vars(owner).get("__annotations__", ()):
+                yield name, f'{owner.__name__} is no sim.System, so it sets {name} with defaults = {{"{name}": ...}}'
         for name in vars(owner).get("defaults", {}):
-            if name not in owner.model_fields:
-                hint = f"; did you mean {meant!r}?" if (meant := nearest(name, owner.model_fields)) else ""
-                yield "defaults", f"{owner.__name__} has no setting {name!r}{hint}"
+            if name not in system.model_fields:
+                hint = f"; did you mean {meant!r}?" if (meant := nearest(name, system.model_fields)) else ""
+                yield name, f"{owner.__name__} has no setting {name!r}{hint}"
+
+
+def _used(system: type[System]) -> set[str]:
+    """The names that a user's own methods mention."""
+    return {name for each in own_functions(system) for name in _names(each.__code__) - {each.__name__}}
 
 
 def _declared(owner: type[System]) -> set[str]:
@@ -97,13 +120,21 @@ def _wrong_arguments(system: type[System]) -> Iterator[tuple[str, str]]:
         for name, method in vars(owner).items():
             if not isinstance(method, FunctionType):
                 continue
-            ours = [base for base in owner.__mro__ if base.__module__.startswith("sim.") and name in vars(base)]
-            original = vars(ours[0])[name] if ours else None
-            if wanted := _parameters(original) if isinstance(original, FunctionType) else metrics.get(name):
-                try:
-                    inspect.signature(method).bind(*wanted.split(","))
-                except TypeError:
-                    yield name, f"{name} has the wrong arguments; write def {name}{wanted}"
+            original = original_of(system, name)
+            wanted = _parameters(original) if isinstance(original, FunctionType) else metrics.get(name)
+            if wanted and not _takes(method, wanted.strip("()").split(", ")):
+                is_old = _names(method.__code__) & {"np", "numpy", "only", "suffer", "at"}
+                yield name, UPGRADE if is_old else f"{name} has the wrong arguments; write def {name}{wanted}"
+
+
+def _takes(method: FunctionType, arguments: list[str]) -> bool:
+    """Other names will do, but not the same ones in another order."""
+    signature = inspect.signature(method)
+    try:
+        signature.bind(*arguments)
+    except TypeError:
+        return False
+    return list(signature.parameters) == arguments or set(signature.parameters) != set(arguments)
 
 
 def _parameters(function: object) -> str:

@@ -1,96 +1,156 @@
+"""Rules of a user's own: the examples, the commands that start and test them, and their metrics."""
+
 import json
 
 import icepool
-import numpy as np
 import pytest
+from table import Trial, assert_mean, trials
 
 import sim
-from sim.systems import System, Walker
+from sim.systems.registry import BUILT_IN
 
 
 @pytest.fixture
-def traveller(root):
-    sim.load_plugin(root / "examples/traveller.py")
+def example(root):
+    """Loads an example, and gives a study of it."""
+
+    def example(name, scenario="duel", **tables):
+        sim.load_plugin(root / f"examples/{name.replace('-', '_')}.py")
+        return {"scenario": scenario, "ruleset": name, **tables}
+
+    return example
 
 
-@pytest.mark.parametrize("dice", [3, 4])
-def test_travellers_first_wound(traveller, dice):
-    fresh = {"strength": 7, "dexterity": 7, "endurance": 7}
-    result = sim.run({"scenario": "injury", "ruleset": "traveller", "target": fresh, "attack": f"{dice}d6"})
-    exact = dice @ icepool.d6 // 7
-    for gone, state in enumerate(["wounded", "unconscious", "serious", "dead"]):
-        chance = float(exact.probability(gone))
-        assert abs(result.value(f"state.{state}") - chance) <= 5 * (chance * (1 - chance) / 100_000) ** 0.5
+@pytest.mark.parametrize("name", ["traveller-duel", "hit-points-duel", "death-saves-battle"])
+def test_each_example_runs_as_its_first_line_says_and_conforms(command, root, monkeypatch, name):
+    monkeypatch.chdir(root)
+    line = (root / f"examples/{name}.toml").read_text().splitlines()[0].removeprefix("# sim ")
+    assert command(f"{line} --trials 50").code == 0
+    done = command(f"conform {name.rpartition('-')[0]} {line[line.index('--plugin') :]}")
+    assert (done.code, "Every rule that was played runs for many trials at once" in done.out) == (0, True)
 
 
-@pytest.mark.parametrize(
-    ("ruleset", "weapon"), [("traveller", "3D"), ("walker", "2d6 MD"), ("palladium", "9d6"), ("mongoose", "9S")]
-)
-def test_sound_systems_conform(traveller, ruleset, weapon):
-    assert sim.conform(ruleset, {"weapon": weapon}, attack=weapon) is None
+@pytest.mark.parametrize(("ruleset", "weapon"), [("walker", "2d6 MD"), ("palladium", "9d6"), ("mongoose", "9S")])
+def test_the_built_in_rules_conform_and_batch(ruleset, weapon):
+    found = sim.conform(BUILT_IN[ruleset], {"weapon": weapon}, attack=weapon)
+    assert (list(found.played), found.slow) == (["duels", "battles", "campaigns", "cases"], [])
 
 
-class OwnDice(Walker):
-    def wound_dice(self, margin):
-        return np.random.default_rng(0).integers(1, 9, len(margin))
+def test_conform_takes_keys_and_a_harm_and_fails_as_a_test_does(command, root):
+    line = f"conform traveller --plugin '{root}/examples/traveller.py' --figure weapon.dice=3"
+    assert "No injury case" in command(line).out
+    assert "150 cases" in command(f"{line} --harm attack=3D").out
+    assert command(f"{line} --figure skil=3").code == 2
+    with pytest.raises(AssertionError, match="skill"):
+        sim.conform("traveller", {"skil": 3})
 
 
-class RollsTwice(Walker):
-    def save(self, target, armor):
-        return np.maximum(super().save(target, armor), super().save(target, armor))
+@pytest.mark.parametrize("extends", [None, *BUILT_IN])
+def test_a_new_plugin_works_as_it_is_written(command, extends):
+    next_step = command(f"new --plugin my_rules.py {f'--extends {extends}' if extends else ''}").out.split("sim ")[1]
+    done = json.loads(command(f"{next_step} --trials 300 --metric a.downtime_mean --format json").out)
+    assert len({row["value"] for row in done["rows"]}) == len(done["rows"]) > 1
+    assert "one trial at a time" not in str(done)
 
 
-class Undead(Walker):
-    def resolve(self, target, damage, save, focus):
-        target[save < damage].suffer(5, down=False)
+@pytest.mark.parametrize("there", ["mine.py", "mine.toml"])
+def test_a_new_plugin_overwrites_nothing(command, folder, there):
+    (folder / there).write_text("mine")
+    assert command("new --plugin mine.py").code == 2
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {there: "mine"}
 
 
-@pytest.mark.parametrize(
-    ("system", "fault"), [(OwnDice, "played alone"), (RollsTwice, "made twice"), (Undead, "the dead are down")]
-)
-def test_unsound_systems_do_not(system, fault):
-    sim.register("mine", system)
-    with pytest.raises(AssertionError, match=fault):
-        sim.conform("mine", {"weapon": "3d6", "attacks": 1})
+def test_the_rules_are_listed_as_a_subclass_would_write_them(example):
+    text = " ".join(sim.rules(sim.systems.Walker).text().split())
+    assert "wound_dice(self, margin) -> int One die for each five points" in text
+    text = " ".join(sim.rules(example("death-saves")["ruleset"]).text().split())
+    assert "revive(self, me, hp) He gets up" in text
+    assert "wipe The whole party dies" in text
 
 
-def test_one_overridden_method_changes_one_rule(command, root):
-    line = f"compare injury --plugin '{root}/examples/gritty.py' --change ruleset=gritty --trials 2000 --format json"
-    rows = json.loads(command(line).out)["rows"]
+def test_a_built_in_name_is_refused():
+    with pytest.raises(sim.InputError, match="built-in"):
+        sim.register("Walker", sim.systems.Mongoose)
+
+
+def test_gritty_changes_one_rule(example):
+    example("gritty")
+    rows = sim.compare("injury", {"ruleset": "gritty"}, trials=2000).rows
     assert {row["verdict"] for row in rows if row["metric"] == "hurt"} == {"no change"}
     assert "up" in {row["verdict"] for row in rows if row["metric"] == "down"}
 
 
-def test_a_new_system_gets_every_command(traveller):
-    study = {"scenario": "duel", "ruleset": "traveller", "trials": 2000}
-    assert sim.sensitivity(study, "a.downtime_mean").rows[0]["value"] != 0
-    assert sim.trace(study, where="b.down").outcome["a.win"]
-    assert sim.tune(study | {"tune": {"metric": "a.win", "target": 1, "vary": {"a.skill": [0, 4]}}}).best == {
-        "a.skill": 4
-    }
-    assert "to_hit" in sim.rules("traveller").text()
+@pytest.mark.parametrize("dice", [3, 4])
+def test_travellers_first_wound(example, dice):
+    fresh = {"strength": 7, "dexterity": 7, "endurance": 7}
+    found = trials(example("traveller", "injury", target=fresh, attack=f"{dice}d6"), 20_000)
+    for gone, state in enumerate(["wounded", "unconscious", "serious", "dead"]):
+        assert_mean(found[f"state.{state}"], float((dice @ icepool.d6 // 7).probability(gone)))
 
 
-@pytest.mark.parametrize(
-    ("body", "last", "message"),
-    [
-        ("pass", "sim.regster()", "mine.py, line 5: AttributeError"),
-        ("pass", "", "registers no ruleset"),
-        ("margin_per_die = 3", "", "write defaults = "),
-        ("def wound_dices(self, margin): pass", "sim.register('mine', Mine)", "did you mean 'wound_dice'?"),
-    ],
-)
-def test_a_broken_plugin_is_named_with_its_cause(command, folder, body, last, message):
-    (folder / "mine.py").write_text(
-        f"import sim\nfrom sim.systems import Walker\nclass Mine(Walker):\n  {body}\n{last}"
-    )
-    done = command("run duel --plugin mine.py")
-    assert done.code == 2
-    assert message in done.err
+SURE, HARMLESS = {"attack": 100, "damage": 8}, {"attack": -100, "hp": 1}
 
 
-def test_an_unfinished_system_or_a_built_in_name_is_refused():
-    with pytest.raises(sim.InputError, match="lacks states, sheet, act"):
-        sim.register("mine", type("Mine", (System,), {}))
-    with pytest.raises(sim.InputError, match="built-in"):
-        sim.register("Walker", OwnDice)
+def test_the_fallen_bleed_in_the_round_that_ends_the_fight(example):
+    found = trials(example("hit-points", a=SURE, b=HARMLESS), 20_000)
+    assert set(found["rounds"]) == {1}
+    assert_mean(found["b.dead"], 0.75)  # a point short of death, with one chance in four to clot
+
+
+def test_death_saves_have_their_exact_odds(example):
+    def death(passed=0, failed=0):
+        if failed >= 3 or passed == 3:
+            return failed >= 3
+        return (death(passed, failed + 2) + 8 * death(passed, failed + 1) + 10 * death(passed + 1, failed)) / 20
+
+    assert_mean(trials(example("death-saves", a=SURE, b=HARMLESS), 20_000)["b.dead"], death())
+
+
+def test_a_friend_who_is_healed_gets_up_and_takes_his_turn(example):
+    party = {"fighter": SURE | {"hp": 1}, "medic": {"potions": 1}}
+    study = example("death-saves", "battle", a=party, b={"ogre": SURE | {"hp": 8}}, battle={"targeting": "focus"})
+    trial = Trial(study, {"b.ogre: initiative": [3], "a.medic: initiative": [2], "a.fighter: initiative": [1]})
+    assert [trial[name] for name in ("a.win", "rounds", "a.fighter.down", "a.fighter.revivals")] == [1, 1, 0, 1]
+
+
+def test_a_lasting_field_is_kept_from_game_to_game_and_no_other(example):
+    class Veteran(sim.Figure):
+        games: int = sim.lasting(0)
+        blows: int = 0
+
+    class Weary(sim.System):
+        figure, states = Veteran, ("unhurt", "tired", "dead")
+
+        def act(self, me, foe):
+            me.games, me.blows, me.state = me.games + 1, me.blows + 1, "tired"
+
+        def recover(self, me, care, horizon_days):
+            me.downtime = 1000 if me.games == 3 and me.blows == 1 else 0
+
+    study = {"scenario": "campaign", "ruleset": Weary, "max_rounds": 1, "campaign": {"days": 70}}
+    assert set(trials(study, 20)["games_played"]) == {3}
+
+
+def test_a_rulesets_own_metrics_serve_every_verb(example, folder):
+    study = example("hit-points", trials=1000)
+    assert 0 < sim.run(study).value("a.hp_lost") < 24
+    assert sim.compare(study, {"b.damage": "3d8"}, "a.hp_lost").rows[0]["verdict"] == "up"
+    assert sim.sensitivity(study, "a.hp_lost").rows
+    goal = {"metric": "a.hp_lost", "target": 0, "vary": {"b.attack": [-100, 3]}}
+    assert sim.tune(study | {"tune": goal}).best == {"b.attack": -100}
+    assert sim.check(study | {"targets": [{"metric": "a.hp_lost", "max": 1}]}).findings.exit_code == 1
+    assert sim.trace(study, where="a.hp_lost>20").outcome["a.hp_lost"] > 20
+    assert sim.run(study | {"sweep": {"b.attack": [0, 2, 4]}}).plot("a.hp_lost").axes[0].has_data()
+
+
+@pytest.mark.parametrize("register", [sim.register, sim.systems.register])
+def test_a_metric_without_annotations_is_a_share_if_it_gives_a_bool(register):
+    class Mine(sim.systems.Walker):
+        @sim.figure_metric
+        def fell(self, me):
+            return me.down
+
+    register("mine", Mine)
+    result = sim.run({"scenario": "injury", "ruleset": "mine", "attack": "6d6", "trials": 200}, "fell,down")
+    fell, down = ([row[name] for name in ("value", "low", "high")] for row in result.rows)
+    assert fell == down

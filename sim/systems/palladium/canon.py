@@ -149,7 +149,7 @@ class Palladium(PercentileComa, Combat):
             me.note(f"does not wake within {me.pe} hours")
             me.dead, me.downtime = me.pe <= 24 * horizon_days, math.inf
 
-    def healing_days(self, hit_points: int, sdc: int, supervised: bool) -> int:
+    def healing_days(self, hit_points: int, sdc: int, supervised: bool) -> float:
         """Supervised: 2 hit points on each of two days, then 4, and 6 S.D.C. a day. Otherwise 2 and 4."""
         if not supervised:
             return max(math.ceil(hit_points / 2), math.ceil(sdc / 4))
