@@ -7,7 +7,6 @@ it stands and given the output that it prints.
 """
 
 import contextlib
-import inspect
 import io
 import re
 import shlex
@@ -62,17 +61,24 @@ def gaps(ruleset):
 
 def functions(*rulesets):
     """Which file holds each rule."""
-    classes = dict.fromkeys(cls for name in rulesets for cls in reversed(BUILT_IN[name].__mro__))
+    rules = {name for each in rulesets for name in rulebook.rules_of(BUILT_IN[each])}
+    classes = dict.fromkeys(cls for each in rulesets for cls in reversed(BUILT_IN[each].__mro__))
     rows = []
     for cls in classes:
-        names = [name for name, member in vars(cls).items() if inspect.isfunction(member) and name[0] != "_"]
+        names = [name for name in vars(cls) if name in rules]
         if names and cls.__module__.count(".") == 3:
             path = cls.__module__.replace(".", "/") + ".py"
             rows.append([f"[{Path(path).name}](../{path})", ", ".join(f"`{name}`" for name in names)])
     return as_markdown_table(Grid(["file", "rules"], rows), str)
 
 
-TABLES = {table.__name__: table for table in (settings, keys, catalogue, gaps, functions)}
+def source(path):
+    """A file from its first import on. It is marked `py` so that it is not played."""
+    text = (ROOT / path).read_text(encoding="utf-8")
+    return f"```py\n{text[text.index('import ') :]}```"
+
+
+TABLES = {table.__name__: table for table in (settings, keys, catalogue, gaps, functions, source)}
 
 
 def sim_command(line, *more):
@@ -95,7 +101,11 @@ def play(language, body, namespace):
     elif language == "sh":
         for line in re.findall(r"^sim (?!.*--scheduler).*", body, re.M):
             verb = line.split()[1]
-            small = [] if verb in ("new", "rules", "trace") else ["--trials", "40", *["--quick"] * (verb == "report")]
+            small = (
+                []
+                if verb in ("new", "rules", "trace", "conform")
+                else ["--trials", "40", *["--quick"] * (verb == "report")]
+            )
             sim_command(line, *small)
     return body
 

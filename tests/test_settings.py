@@ -1,4 +1,4 @@
-"""Nothing is read and ignored: every setting, key and rule, changed alone, changes some trial of some study."""
+"""Nothing is read and ignored: every setting and every key, changed alone, changes some trial of some study."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -7,8 +7,7 @@ from typing import Literal, get_args, get_origin
 import pytest
 from table import same_trials, trials
 
-from sim.reporting.rulebook import rules_of
-from sim.systems import Mongoose, System, register
+from sim.systems import Mongoose
 from sim.systems.model import table_of
 from sim.systems.registry import BUILT_IN
 from sim.systems.settings import settings_of
@@ -146,60 +145,6 @@ def test_each_key_changes_some_result_unless_the_ruleset_says_that_it_ignores_it
         others = [18]  # a thinner hide adds nothing to the armor that he wears
     for value in others:
         assert changes_a_trial(ruleset, path, value) != ignored, value
-
-
-def register_twisted(ruleset, name):
-    """With one rule overridden, to give another answer or, if it gives none, to maim whom it serves."""
-    rule = getattr(BUILT_IN[ruleset], name)
-    kind = rule.__annotations__["return"]
-    twist = TWISTS.get(name) or {int: lambda n: n + 1, float: lambda n: n / 2, bool: lambda yes: not yes}.get(kind)
-
-    def twisted(self, *arguments, **named):
-        answer = rule(self, *arguments, **named)
-        if kind:
-            return twist(answer)
-        arguments[0].maimed = True
-        return None
-
-    register("twisted", type("Twisted", (BUILT_IN[ruleset],), {name: twisted, "__module__": __name__}))
-
-
-TWISTS = {
-    "order": lambda order: order._replace(actions=0),
-    "damp": lambda boxes: (boxes[0] + 1, boxes[1]),
-    "state_of": lambda state: "dead",
-    **dict.fromkeys(("aim", "carry", "triage", "any_attribute"), lambda attribute: 2),
-    "level_of": lambda level: min(level, 1),
-    "a_level_down": lambda boxes: 0,
-}
-NEEDS = {
-    **dict.fromkeys(("heal_by_stage", "stage_time"), (("healing", "stages"),)),
-    **dict.fromkeys(("coma_bonus", "coma_try"), (("coma_check", "percentile"),)),
-    "successes_of_a_pass": (("healing", "stages"), ("zero_successes", "retry")),
-}
-IN_FIGHTS = ("modifier", "level_of", "successes")
-
-
-def rules():
-    """Those that Palladium shares with Walker are tried once. Verbs that do nothing are left out."""
-    for ruleset in ("walker", "palladium", "mongoose"):
-        for name, rule in rules_of(BUILT_IN[ruleset]).items():
-            if rule is not getattr(BUILT_IN["walker"] if ruleset == "palladium" else System, name, None):
-                yield ruleset, name
-
-
-@pytest.mark.parametrize(
-    ("ruleset", "name"), [each for each in rules() if each[1] not in ("begin_round", "knows_the_odds")]
-)
-def test_each_rule_that_is_overridden_changes_some_result(ruleset, name):
-    register_twisted(ruleset, name)
-    studies = STUDIES[BUILT_IN[ruleset].family]
-    for number in [0] if name in IN_FIGHTS else sorted(range(len(studies)), key=lambda n: "a" in studies[n]):
-        study, before = as_written(ruleset, number, NEEDS.get(name, ()))
-        before = {"rounds": before["rounds"]} if name in IN_FIGHTS else before
-        if not same_trials(before, trials(study | {"ruleset": "twisted"}, TRIALS)):
-            return
-    pytest.fail("it changed no trial")
 
 
 def test_a_subclass_adds_its_defaults_to_those_that_it_inherits():

@@ -128,7 +128,7 @@ def test_a_lasting_field_is_kept_from_game_to_game_and_no_other(example):
             me.downtime = 1000 if me.games == 3 and me.blows == 1 else 0
 
     study = {"scenario": "campaign", "ruleset": Weary, "max_rounds": 1, "campaign": {"days": 70}}
-    assert set(trials(study, 20)["games_played"]) == {3}
+    assert set(trials(study, 20)["fights"]) == {3}
 
 
 def test_a_rulesets_own_metrics_serve_every_verb(example, folder):
