@@ -13,6 +13,7 @@ from sim.engine.shipping import Shipper
 from sim.errors import InputError
 from sim.scenarios import Cell, Piece, play
 from sim.scenarios.fates import own_metrics
+from sim.scenarios.outcome import Outcome
 from sim.study import Cells, load
 from sim.study.checking import NEEDED, Fault, checked
 from sim.systems import System, registry
@@ -125,7 +126,7 @@ def learn_metrics(cells: Sequence[Cell]) -> bool:
 def _learn_metrics(cell: Cell, outcome: Any) -> None:
     """A metric without an annotation is a share if it gives a `bool`."""
     for metric in own_metrics(cell.setup):
-        if metric.is_share is None and metric.name in getattr(outcome, "own", ()):
+        if metric.is_share is None and isinstance(outcome, Outcome):
             metric.is_share = bool(outcome.own[metric.name].dtype == bool)
             cell.setup.forget_measures()
 
