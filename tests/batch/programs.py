@@ -37,6 +37,7 @@ BRANCHES = {
         me.d(1 + <int> % 9) | <who>.d(4, <str>) | me.roll(DICE[<str>]) | min(me.tries(0.3), 9)
         step(<int>) | step(<int>, by=<int> % 3) | self.cost(<str>, <int> % 4) | <who>.margin | near(<int>)
         <int> if maybe is None else maybe | maybe or <int> | <helper>
+        tally[<str>] | sum(tally.values()) | super().cost(<str>, <int> % 4) | CHART[<bool>, <int> % 2]
     """,
     "float": """
         <float> + <float> | <float> - <int> | <float> * <float> | <int> / (<int> or 2) | <float> / (<float> or 0.5)
@@ -57,7 +58,8 @@ BRANCHES = {
         max((f for f in <figures> if <bool>), key=lambda f: (f.bound, f.luck), default=foe)
         (<figures> or [me])[0] | [foe, *<figures>][-1] | next((f for f in <figures> if f.hp > <int>), w)
     """,
-    "figures": "[f for f in <figures> if f.hp <order> <int>] | me.allies + me.foes | me.foes[:1]",
+    "figures": "[f for f in <figures> if f.hp <order> <int>] | me.allies + me.foes | me.foes[:1]"
+    " | sorted(<figures>, key=lambda f: f.hp % 3, reverse=<bool>)",
     "ints": """
         [<int>, <int>] | [k + <int> for k in <ints> if <bool>] | range(<int> % 3, <int> % 5) | range(<int> % 4, 0, -1)
         [f.hp for f in <figures>] | sorted(<ints>) | row[:<int> % 4] | list(reversed(row)) | GRID[<int> % 2]
@@ -71,6 +73,7 @@ SIMPLE = """
     <field> = <int> % 401 - 200 | <field> -= <int> % 5 | <figure>.hp += 1 | <who>.blood = <float>
     <who>.bound = <bool> | <who>.stance = <str> | <who>.damage = DICE[<str>] | <who>.boxes[<int> % 3] += <int> % 4
     <who>.margin = <int> % 30 | <who>.down = <bool> and me.d(4) == 1 | <who>.state = STATES[me.d(30) // 15]
+    tally[<str>] += <int> % 5 | row.sort(reverse=True) | found = found[:1] + [j]
     me.see(<int>) | me.see(<int>) | me.see(<bool>) | me.see(<helper>) | me.see(late(<int>))
 """
 COMPOUND = [
@@ -87,11 +90,12 @@ COMPOUND = [
     "for j in (k % 9 for k in <ints> if k != i):\n<loop>",
     "while me.d(5) > 3 and <bool>:\n<loop>",
     "while (j := me.d(6)) > 4:\n<loop>\nelse:\n<block>",
+    "while me.d(3) > 1:\n    i += 1\n<loop>",
     "while True:\n    if me.d(3) > 1:\n        break\n<loop>",
 ]
 VARIABLES = """\
 j, x, p, s, w, maybe = me.d(6), me.blood, foe.bound, me.stance, foe, None
-pair, row, found = (i, 2), [1, j, 3], []
+pair, row, found, tally = (i, 2), [1, j, 3], [], {'low': 0, 'mid': j, 'high': 1}
 late = lambda k: k + j
 """
 ENDINGS = "i | j | p | COSTS[s] | w.hp | maybe or 0 | pair[0] | sum(row) | sum(found) | x > 1"
@@ -107,6 +111,7 @@ RATES = [0.5, 2, -1.25]
 GRID = [[1, 2, 3], [40, 0, -6]]
 COSTS = {"low": 1, "mid": 4, "high": -2}
 SPARSE = {1: 10, 4: -3, 20: 0}
+CHART = {(False, 0): 1, (False, 1): -2, (True, 0): 30, (True, 1): 4}
 DICE = {"low": "1d4", "mid": "2d6-3", "high": "1d8*10"}
 
 def step(number, by=2):
@@ -142,7 +147,7 @@ class Fighter(sim.Figure):
     def see(self, number):
         self.seen = (self.seen * 31 + number) % 1_000_003
 
-class Rules(sim.System):
+class Base(sim.System):
     figure = Fighter
     states = STATES
     edge: int = sim.setting(2, "A number")
@@ -153,6 +158,7 @@ class Rules(sim.System):
     def cost(self, word, times):
         return COSTS[word] * times + self.edge
 
+class Rules(Base):
     def order(self, me):
         return me.d(4)
 
@@ -191,6 +197,8 @@ class _Writer:
             kind = "who"
         is_leaf = kind in LEAVES and (kind not in BRANCHES or depth <= 0 or self.random.random() < 0.3)
         text = self.filled(self.random.choice(_options((LEAVES if is_leaf else BRANCHES)[kind])), depth - 1)
+        if "super()" in text and re.search("for |lambda", text):  # where Python has no super()
+            return self.expression(kind, depth)
         return f"({text})" if " " in text or text[0] in "-~" else text
 
     def block(self, depth, in_loop, least=1):
