@@ -256,7 +256,8 @@ def subscript(owner: Any, key: Any, lanes: Lanes) -> Any:
     if type(owner) is Several and type(key) is not slice:
         key = _index(key, lanes)
         if owner.ragged:
-            return _nth(owner, key, lanes)
+            holders = _holders(owner, key, lanes)
+            return merged(lanes, [piece for part, at in holders for piece in cases(owner.items[at], part)])
         if type(key) is not Numbers:
             return owner.items[key]
         if frozen(owner, lanes) is owner:
@@ -285,21 +286,21 @@ def _index(key: Any, lanes: Lanes) -> Any:
     return key if number_kind(key) is int else lanes.batch.applied(operator.index, [key], lanes)
 
 
-def _nth(items: Several, place: Any, lanes: Lanes) -> Any:
-    """Each lane counts only the items that it has."""
+def _holders(items: Several, place: Any, lanes: Lanes) -> list[tuple[Lanes, int]]:
+    """Which of the items is at this place, and in which lanes. Each lane counts only the items that it has."""
     size = lanes.layout.size
     to_go = np.broadcast_to(entries(place, lanes.layout), size).astype(np.int64)
     if bounds(place)[0] < 0:
         to_go += (to_go < 0) * entries(length(items, lanes), lanes.layout)
     pieces = []
-    for item in items.items:
+    for at, item in enumerate(items.items):
         has_it = np.logical_not(entries(same(item, ABSENT, lanes), lanes.layout))
         if part := lanes.where(has_it & (to_go == 0)):
-            pieces.append((part, item))
+            pieces.append((part, at))
         to_go -= has_it
     if sum(part.count for part, _ in pieces) < lanes.count:
         raise IndexError(place)
-    return merged(lanes, [piece for part, item in pieces for piece in cases(item, part)])
+    return pieces
 
 
 def _place(key: Any, count: int, lanes: Lanes) -> Any:
@@ -322,9 +323,8 @@ def set_item(owner: Any, key: Any, value: Any, lanes: Lanes) -> None:
             set_item(each, key, value, part)
     elif type(owner) is Lookup:
         set_item(owner.values, lanes.batch.applied(tuple.index, [owner.keys, key], lanes), value, lanes)
-    elif type(owner) is Several and owner.kind is list and not owner.ragged and type(key) is not slice:
-        places = Choice(tuple(range(len(owner.items))), _place(key, len(owner.items), lanes))
-        for part, at in cases(places if type(places.codes) is Numbers else places.codes, lanes):
+    elif type(owner) is Several and owner.kind is list and type(key) is not slice:
+        for part, at in _holders(owner, _index(key, lanes), lanes):
             owner.items[at] = overlaid(owner.items[at], owner.home, value, part)
     else:
         raise GiveUp("it changes a list or a dict in a way that does not batch", shared=not is_own(owner))

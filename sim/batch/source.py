@@ -134,10 +134,18 @@ def source_of(code: CodeType, file: str) -> Source:
     for _ in range(2):
         definitions, codes = _parsed("".join(linecache.getlines(file)), flags)
         found = definitions.get((code.co_firstlineno, code.co_name), [])
-        if len(found) == 1 and any(code in each for each in codes(found[0])):
+        if len(found) > 1:  # lambdas on one line: the innermost that holds all of the code
+            found = sorted((each for each in found if _holds(each, code)), key=lambda each: each.col_offset)[-1:]
+        if found and any(code in each for each in codes(found[0])):
             return Source(found[0], file)
         linecache.checkcache(file)
     raise GiveUp("its source cannot be found")
+
+
+def _holds(node: Any, code: CodeType) -> bool:
+    start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
+    places = [(line, column) for line, _, column, _ in code.co_positions() if column]
+    return bool(places) and all(start <= place < end for place in places)
 
 
 @lru_cache(maxsize=256)

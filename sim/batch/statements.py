@@ -158,10 +158,11 @@ class Frame(Expressions):
         change = self.value(node.value)
         if type(old) is Numbers:
             return binary(OPERATORS[type(node.op)], old, change, self.lanes)
-        if type(old) is Several and old.kind is list and isinstance(node.op, ast.Add):
+        options = old.options if type(old) is Choice else [old]
+        if isinstance(node.op, ast.Add) and all(type(each) is Several and each.kind is list for each in options):
             self.lanes.batch.call(list.extend, [old, change], {}, self.lanes)
             return old
-        for each in old.options if type(old) is Choice else [old]:
+        for each in options:
             if hasattr(kind := type_of(each), "__setitem__") or kind in (set, frozenset):
                 raise GiveUp("it changes a list, a dict or a set in place", shared=not isinstance(each, Varying))
         return binary(OPERATORS[type(node.op)], old, change, self.lanes)

@@ -185,7 +185,7 @@ def as_dice(dice: Any) -> Expression:
     """What a rule passes to `roll`: dice, their notation, or a number."""
     if isinstance(dice, Expression):
         return dice
-    if isinstance(dice, bool) or not isinstance(dice, str | int):
+    if isinstance(dice, bool) or not isinstance(dice, str | int | np.integer):
         raise TypeError(f'roll takes dice such as "2d6+1", not {quoted(dice)}')
     return parse(str(dice))
 

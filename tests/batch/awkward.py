@@ -4,7 +4,7 @@ A case is one line, with any lines under it that begin with `...`. The value of 
 `n` and `m` are from -6 to 6, and `x` and `y` are among the `FLOATS`.
 """
 
-RULES = """\
+PRELUDE = """\
 import bisect, contextlib, dataclasses, enum, functools, math, operator, statistics, typing
 from collections import Counter, defaultdict
 from fractions import Fraction
@@ -15,7 +15,9 @@ FLOATS = (0.0, -0.0, 0.5, -2.5, 1.5, 0.1, 1e308, 5e-324, 3.0, math.inf, -math.in
 WORDS = ("head", "arm", "leg")
 PLACES = dict(head=0, arm=2)
 ARMS = dict(head=dict(dice="1d4", hits=[1, 2]), arm=dict(dice="2d6", hits=[3]), leg=dict(dice=5, hits=[]))
+SIDES = np.array([4, 6])
 CHART = {(False, 0): [1], (False, 1): [2], (True, 0): [3], (True, 1): [4]}
+EFFECTS = (lambda f: f.d(4), lambda f: 7, lambda f: (lambda k: k + f.hp if k else 0)(2), lambda f: lambda: f.hp)
 BANDS = [(range(-6, 0), "low"), (range(0, 3), "mid"), (range(3, 7), "high")]
 
 class Part(enum.Enum):
@@ -112,7 +114,7 @@ class Base(sim.System):
     def recover(self, me, care, horizon_days): pass
     def bonus(self, n): return n + self.edge
 
-class Rules(Base):
+class Middle(Base):
     TABLE = (4, 5, 6)
     def bonus(self, n):
         for _ in range(n):
@@ -128,12 +130,9 @@ class Rules(Base):
     def thrice(self): return 3 * self.edge
     def on_head(self, me): return me.d(4)
     def on_arm(self, me): return me.hp
-    def __own(self, n): return n
 
     def act(self, me, foe):
         me.seen = repr(self.case(me, foe, me.d(13) - 7, me.d(13) - 7, FLOATS[me.d(12) - 1], FLOATS[me.d(12) - 1]))
-
-    def case(self, me, foe, n, m, x, y):
 """
 
 BATCHED = """
@@ -214,6 +213,9 @@ mine = me.boxes; mine[n % 3] += 1; bump(mine); bump(foe.boxes); copy = mine[:]; 
 mine = me.boxes if n > 0 else foe.marks; mine[m % 3] = n; mine
 me.boxes = me.boxes[1:] + [n]; foe.marks = [max(0, mark - m) for mark in foe.marks]; me.boxes == me.start.boxes
 one = both(n); other = one; bump(other); one += [m]; one, both(n)
+EFFECTS[n % 3](foe), EFFECTS[3](me)(), me.roll(SIDES[n % 2])
+dice = [me.d(6) for _ in range(n + 7)]; dice.sort(); dice[0] = me.d(6); dice[-1] += m; dice, dice.count(6)
+some = [n] if n > 0 else []; same = some; some += [m]; some.extend(me.boxes); same
 counts = [0] * 3; counts[n % 3] += 1; counts[m % 3] += 1; counts
 me.start.hp - me.hp, foe.start.boxes[n % 3], me.start.pain, me.start.state, [f.start.hp for f in me.allies]
 queue = [n]
@@ -296,7 +298,7 @@ total = 0
 ... add(n); add(m); total
 [each() for each in [lambda: k + n for k in range(2)]]
 functools.reduce(lambda a, b: a * b, (n, m, 2)), functools.partial(plus, n)(m)
-self.__own(n), Hit(n)._replace(critical=True), eval("n + 1")
+Hit(n)._replace(critical=True), eval("n + 1")
 """
 
 
@@ -307,4 +309,5 @@ def cases(text):
 def source(case):
     *steps, last = case
     *firsts, value = last.split("; ")
-    return RULES + "".join(f"        {line}\n" for line in (*steps, *firsts, f"return {value}"))
+    start = "class Rules(Middle):\n    def case(self, me, foe, n, m, x, y):\n"
+    return start + "".join(f"        {line}\n" for line in (*steps, *firsts, f"return {value}"))

@@ -35,13 +35,13 @@ class Compared(NamedTuple):
     """The fields that were not the same in every trial."""
 
 
-def rules_in(source):
-    """The class `Rules` of some source, which is kept as a notebook keeps a cell's."""
+def cell(source, earlier=()):
+    """Run some source as a notebook does, after an earlier cell, and give its names."""
     file = f"rules-{next(_FILES)}.py"
     linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
-    names = {"__name__": "rules"}
+    names = dict(earlier, __name__="rules")
     exec(compile(source, file, "exec"), names)
-    return names["Rules"]
+    return names
 
 
 def compared(rules, trials, checked, **study):
@@ -49,9 +49,9 @@ def compared(rules, trials, checked, **study):
     register("tested", rules)
     sides = {"a": {"two": {"count": 2}}, "b": {"two": {"count": 2}}}
     cells = cells_of({"scenario": "battle", "ruleset": "tested", "max_rounds": 2, **sides, **study})
-    cells = [replace(cell, setup=replace(cell.setup, scenario=Watched())) for cell in cells]
-    batched = play([Piece(cell, 0, trials) for cell in cells])
-    plain = play([Piece(cell, trials - checked, trials) for cell in cells], singly=True)
+    cells = [replace(each, setup=replace(each.setup, scenario=Watched())) for each in cells]
+    batched = play([Piece(each, 0, trials) for each in cells])
+    plain = play([Piece(each, trials - checked, trials) for each in cells], singly=True)
 
     columns = np.add.outer(np.arange(len(cells)) * trials, np.arange(trials - checked, trials)).ravel()
     differences, varied = [], set()

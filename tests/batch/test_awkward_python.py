@@ -1,12 +1,18 @@
 """Python that a designer might write, batched or not, plays every trial as Python itself does."""
 
 import pytest
-from awkward import BATCHED, ONE_AT_A_TIME, cases, source
-from both_ways import compared, rules_in
+from awkward import BATCHED, ONE_AT_A_TIME, PRELUDE, cases, source
+from both_ways import cell, compared
 
 from sim.batch import library
 from sim.errors import InputError
 from sim.scenarios import playing
+
+NAMES = cell(PRELUDE)
+
+
+def rules_in(text):
+    return cell(text, NAMES)["Rules"]
 
 
 def each_case(text):
@@ -44,7 +50,7 @@ def test_floats_are_summed_by_python_where_it_makes_up_for_rounding(monkeypatch)
 
 
 def test_rules_without_source_are_left_to_python():
-    names = {"__name__": "rules"}
+    names = dict(NAMES)
     exec(source(["me.d(6) + n"]), names)
     found = played(names["Rules"])
     assert not found.differences

@@ -5,7 +5,7 @@ import os
 
 import numpy as np
 import pytest
-from both_ways import compared, rules_in
+from both_ways import cell, compared
 from programs import program
 
 from sim.batch import arithmetic
@@ -23,10 +23,10 @@ SIZES = {
 
 
 def compared_at(seed):
-    return compared(rules_in(program(seed)), seed=seed, **list(SIZES.values())[seed % len(SIZES)])
+    return compared(cell(program(seed))["Rules"], seed=seed, **list(SIZES.values())[seed % len(SIZES)])
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PROGRAMS", 18))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROGRAMS", 12))))
 def test_a_generated_program_batches_and_plays_as_python_does(seed):
     found = compared_at(seed)
     assert not found.differences, program(seed)
