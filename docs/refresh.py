@@ -1,7 +1,7 @@
 """Bring the docs up to date: python docs/refresh.py
 
-It fills the tables between `<!-- table: ... -->` marks from the code, and plays each page from the top in an empty
-folder. A `toml`, `csv` or `python` block whose first line is a comment with a file's name is saved as that file; any
+It plays each page from the top in an empty folder, and then fills the tables between `<!-- table: ... -->` marks.
+A `toml`, `csv` or `python` block whose first line is a comment with a file's name is saved as that file; any
 other `python` block is run; the `sim` lines of an `sh` block are run at a small size; and a `console` block is run as
 it stands and given the output that it prints.
 """
@@ -12,8 +12,10 @@ import re
 import shlex
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+import sim
 from sim.cli import run
 from sim.reporting import rulebook
 from sim.reporting.formats import as_markdown_table
@@ -21,6 +23,8 @@ from sim.reporting.views import Grid
 from sim.scenarios import SCENARIOS
 from sim.scenarios.tactics import BattlePlan
 from sim.study.layout import Header
+from sim.study.rulesets import find_ruleset
+from sim.systems.house import fields_in_play
 from sim.systems.registry import BUILT_IN
 
 ROOT = Path(__file__).parent.parent
@@ -78,7 +82,29 @@ def source(path):
     return f"```py\n{text[text.index('import ') :]}```"
 
 
-TABLES = {table.__name__: table for table in (settings, keys, catalogue, gaps, functions, source)}
+def moments(ruleset):
+    table = as_markdown_table(replace(rulebook.moments_grid(BUILT_IN[ruleset]), caption=""), str)
+    return f"{table}\n\nA figure's fields: {', '.join(f'`{name}`' for name in fields_in_play(BUILT_IN[ruleset]))}."
+
+
+def recipe(study, file):
+    """What the one house rule in a ruleset file does to side a."""
+    ruleset = find_ruleset(file, Path())
+    (rule,) = ruleset.rules().house
+    uses, metrics = f"rules.house.{rule.name}.uses", ["a.dead", "a.downtime_mean", "fired"]
+    found = sim.compare(study, {uses: rule.settings["uses"]}, metrics, set={"ruleset": file, uses: 0}, workers=1)
+    *effects, fired = found.findings.changes
+    if not fired.changed.value:
+        raise RuntimeError(f"the rule in {file} never fires")
+    rows = [
+        [words, each.metric.shown(each.base.value), each.metric.shown(each.changed.value), each.verdict]
+        for words, each in zip(("dies", "days out"), effects, strict=True)
+    ]
+    table = as_markdown_table(Grid([f"`{ruleset.extends}`", "without", "with", "verdict"], rows), str)
+    return f"{table}\n\nIt fires {fired.metric.shown(fired.changed.value, 2)} {fired.metric.unit}."
+
+
+TABLES = {table.__name__: table for table in (settings, keys, catalogue, gaps, functions, source, moments, recipe)}
 
 
 def sim_command(line, *more):
@@ -115,13 +141,13 @@ def refreshed(text):
         name, *arguments = match[1].split()
         return f"<!-- table: {match[1]} -->\n{TABLES[name](*arguments)}\n<!-- end -->"
 
-    text = re.sub(r"<!-- table: (.*?) -->.*?<!-- end -->", table, text, flags=re.S)
     namespace = {"__name__": "__main__"}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         shutil.copytree(ROOT / "examples", "examples")
-        return re.sub(
+        text = re.sub(
             r"^```(\w+)\n(.*?)^```", lambda m: f"```{m[1]}\n{play(m[1], m[2], namespace)}```", text, flags=re.S | re.M
         )
+        return re.sub(r"<!-- table: (.*?) -->.*?<!-- end -->", table, text, flags=re.S)
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ def levels_of(name: str, cells: Sequence[Cell], tallies: Sequence[Tallies]) -> l
 
 def raw_trials(cell: Cell, count: int | None = None) -> Iterator[dict[str, Array]]:
     """Each trial's own value of every measure, a block at a time."""
-    size, stop = cell.setup.scenario.block_size(cell.setup), min(cell.trials, count or cell.trials)
+    size, stop = cell.setup.block_size, min(cell.trials, count or cell.trials)
     for start in range(0, stop, size):
         piece = Piece(cell, start, min(start + size, stop))
         yield {"trial": np.arange(start, piece.stop)} | {k: each.by_trial() for k, each in samples_of([piece]).items()}

@@ -65,7 +65,7 @@ def blocks_of(cases: Sequence[Case], workers: int = 1) -> Iterator[list[Part]]:
         alike.setdefault(tuple(cell.setup.shape for cell in case), []).append(number)
     for numbers in alike.values():
         setups = [cell.setup for cell in cases[numbers[0]]]
-        most = min(setup.scenario.block_size(setup) for setup in setups)
+        most = min(setup.block_size for setup in setups)
         effort = sum(setup.scenario.effort(setup) for setup in setups)
         total = sum(cases[number][0].trials for number in numbers)
         share = workers if total * effort > WORTH_WORKERS else 1

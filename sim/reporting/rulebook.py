@@ -9,7 +9,7 @@ from sim.analysis import Row
 from sim.analysis.findings import label
 from sim.study.rulesets import Ruleset
 from sim.systems import Entry, Model, System
-from sim.systems.house import moments_of
+from sim.systems.house import fields_in_play, moments_of
 from sim.systems.metrics import metrics_of
 from sim.systems.model import table_of
 from sim.systems.registry import RULESETS
@@ -63,6 +63,10 @@ def moments_grid(system: type[System]) -> Grid:
         for when, moment in moments_of(system).items()
     ]
     return Grid(["when", "can change", "can also read", "comes"], rows, caption="Moments, for house rules")
+
+
+def fields_grid(system: type[System]) -> Grid:
+    return Grid(["Besides his keys, a house rule can read a figure's"], [[", ".join(fields_in_play(system))]])
 
 
 def house_grids(rules: System) -> list[Grid]:
@@ -142,7 +146,7 @@ def rules_view(name: str, ruleset: Ruleset) -> View:
     basis = "Basis: text is what the post says, canon is the published game, and assumed is our reading."
     lead = summary(system) if name.casefold() == ruleset.extends else f"Extends {ruleset.extends}."
     rules = ruleset.rules()
-    own = [*house_grids(rules), settings_grid(rules), moments_grid(system)]
+    own = [*house_grids(rules), settings_grid(rules), moments_grid(system), fields_grid(system)]
     return View(name, [lead], [*own, *lists, *keys, *rule_grids(system), *catalogue_grids(system)], [basis])
 
 

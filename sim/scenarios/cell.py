@@ -134,6 +134,11 @@ class Setup:
         return sorted({*(day for day in READY_BY if day <= self.horizon_days), *self.asked_days})
 
     @property
+    def block_size(self) -> int:
+        """Fewer trials where many house rules each keep their counts."""
+        return self.scenario.block_size(self) // (1 + len(self.rules.house) // 20)
+
+    @property
     def figures(self) -> int:
         return sum(group.size for group in self.groups)
 

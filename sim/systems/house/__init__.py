@@ -12,7 +12,8 @@ that a study says is ever run as code.
 """
 
 from .moments import RECOVERY, Moment, moments_of
+from .names import fields_in_play
 from .referee import Referee
 from .rules import House, HouseRule
 
-__all__ = ["RECOVERY", "House", "HouseRule", "Moment", "Referee", "moments_of"]
+__all__ = ["RECOVERY", "House", "HouseRule", "Moment", "Referee", "fields_in_play", "moments_of"]

@@ -1,8 +1,8 @@
 """What a house rule's text can refer to. Nothing outside these tables can be reached."""
 
 from collections.abc import Sequence
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from types import GenericAlias, NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from sim.dice import Expression
 from sim.errors import InputError, nearest, quoted, suggestion
@@ -11,6 +11,8 @@ from sim.systems.model import Model
 
 from .moments import Moment
 from .nodes import Constant, Node, Own, Read, Round
+
+Parts = dict[str, tuple[str, Any]]
 
 _EVERYONE_HAS = {"state": Figure.state, "hurt": bool, "down": bool, "dead": bool}
 
@@ -70,39 +72,55 @@ class Names:
             raise InputError(f"{written} is neither a number nor a word; add a key, as in {written}.{inside[0]}")
         raise InputError(f"{written} is neither a number nor a word; {suggestion(steps[-1], self._usable(parts))}")
 
-    def _usable(self, parts: dict[str, tuple[str, Any]]) -> list[str]:
+    def _usable(self, parts: Parts) -> list[str]:
         """Those worth suggesting."""
-        usable = [name for name, (_, each) in parts.items() if self._read(None, (), each) or _parts(each)]
-        return sorted(usable, key=lambda name: name in ("maimed", "downtime", "attributes"))
+        return [name for name, (_, each) in parts.items() if _value_of(each, self._system) or _parts(each)]
 
     def _read(self, name: str | None, path: tuple[str, ...], annotation: Any) -> Read | None:
-        """None if values of this type are no use to a rule."""
-        if annotation is Figure.state:
-            return Read(str, name, path, tuple(map(str.lower, self._system.states)))
-        kind = _bare(annotation)
-        origin, arguments = get_origin(kind), get_args(kind)
-        if kind in (bool, int, float, str, Expression):
-            return Read(kind, name, path)
-        if origin is Literal and all(isinstance(each, str) for each in arguments):
-            return Read(str, name, path, tuple(map(str.lower, arguments)))
-        if origin is Literal and all(isinstance(each, int) for each in arguments):
-            return Read(int, name, path)
-        if origin in (list, tuple) and (item := self._read(name, path, arguments[0])) and item.kind is not Expression:
-            return Read(list[item.kind], name, path, item.words)  # type: ignore[name-defined]
-        if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
-            word = self._read(name, path, arguments[0])
-            if word and word.kind is str:
-                return Read(str, name, path, word.words and (*word.words, "none"))
-        return None
+        value = _value_of(annotation, self._system)
+        return value and Read(value.kind, name, path, value.words)
 
 
-def _parts(annotation: Any) -> dict[str, tuple[str, Any]]:
+def fields_in_play(system: Any) -> list[str]:
+    """What a rule can read of a figure, besides his keys."""
+    parts = _parts(system.figure).items()
+    return [name for name, (_, each) in parts if name not in system.sheet.model_fields and _value_of(each, system)]
+
+
+class _Value(NamedTuple):
+    kind: Any
+    words: tuple[str, ...] = ()
+    """Those that it can be or hold, where they are known."""
+
+
+def _value_of(annotation: Any, system: Any) -> _Value | None:
+    """What a rule sees in something of this type, or None if it is no use to one."""
+    if annotation is Figure.state:
+        return _Value(str, tuple(map(str.lower, system.states)))
+    kind = _bare(annotation)
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind in (bool, int, float, str, Expression):
+        return _Value(kind)
+    if origin is Literal and all(isinstance(each, str) for each in arguments):
+        return _Value(str, tuple(map(str.lower, arguments)))
+    if origin is Literal and all(isinstance(each, int) for each in arguments):
+        return _Value(int)
+    inner = _value_of(arguments[0], system) if arguments else None
+    if inner and origin in (list, tuple):
+        return _Value(GenericAlias(list, inner.kind), inner.words)
+    if inner and inner.kind is str and origin in (Union, UnionType) and arguments[1:] == (NoneType,):
+        return _Value(str, inner.words and (*inner.words, "none"))
+    return None
+
+
+def _parts(annotation: Any) -> Parts:
     """What may follow a dot after a figure or a table: each with its attribute and its type."""
     kind = _bare(annotation)
     if get_origin(kind) or not isinstance(kind, type):
         return {}
     if issubclass(kind, Figure):
         fields = {name: field.annotation for name, field in fields_of(kind).items() if not name.startswith("_")}
+        fields = dict(sorted(fields.items(), key=lambda each: hasattr(Figure, each[0])))  # his own come first
         return {name.lower(): (name, each) for name, each in (_EVERYONE_HAS | fields | {"start": kind}).items()}
     if issubclass(kind, Model):
         return {name: (kind.played_as.get(name, name), field.annotation) for name, field in kind.model_fields.items()}
