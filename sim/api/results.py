@@ -217,7 +217,11 @@ class RulesResult(Shown):
 
     def document(self) -> Row:
         systems = {self._name: self._ruleset.system} if self._ruleset else RULESETS
-        return {"rows": self.rows, "catalogue": {name: rulebook.catalogue(each) for name, each in systems.items()}}
+        return {
+            "rows": self.rows,
+            "moments": {name: rulebook.moment_rows(each) for name, each in systems.items()},
+            "catalogue": {name: rulebook.catalogue(each) for name, each in systems.items()},
+        }
 
 
 def _scalar(value: Any) -> Any:

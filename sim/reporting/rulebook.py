@@ -57,10 +57,16 @@ def settings_grid(rules: System) -> Grid:
     return Grid(["setting", "default", "other readings", "basis", "meaning"], rows, caption="Settings, under [rules]")
 
 
+def moment_rows(system: type[System]) -> list[Row]:
+    return [
+        {"when": when, "changes": list(moment.changes), "reads": moment.read_only, "comes": moment.about}
+        for when, moment in moments_of(system).items()
+    ]
+
+
 def moments_grid(system: type[System]) -> Grid:
     rows = [
-        [when, ", ".join(moment.changes), ", ".join(moment.read_only), moment.about]
-        for when, moment in moments_of(system).items()
+        [row["when"], ", ".join(row["changes"]), ", ".join(row["reads"]), row["comes"]] for row in moment_rows(system)
     ]
     return Grid(["when", "can change", "can also read", "comes"], rows, caption="Moments, for house rules")
 
