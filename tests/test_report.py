@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-
-import sim
-from sim.engine import Engine
 from sim.reporting.audit import judge
 from sim.reporting.outlines import Outline
 from sim.reporting.outlines.claims import mongoose_claims, walker_claims
 from sim.reporting.outlines.house import base_of, house_outline
 from sim.reporting.pinning import pinned
+
+import sim
+from sim.engine import Engine
 from sim.study.rulesets import find_ruleset
 
 OWN = """

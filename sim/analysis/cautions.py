@@ -7,16 +7,16 @@ from sim.engine import Tallies, Tally
 from sim.scenarios import Cell, Measure, Metric
 from sim.study import Study
 
-from .findings import place
-from .wording import percent
+from .labels import Labels
+from .wording import percent, sentence
 
 Played = Sequence[tuple[Cell, Tallies]]
 
 _TOLD = ("stalled", "stalemate", "hurt", "unhealed", "benched")
 _MEANINGS = {
-    "stalled": "A fight that was cut off counts as a draw. Played out, such fights would add to the rounds "
-    "('at least') and could move a share by as much as their own; ? marks a value that they put in doubt.",
-    "unhealed": "A value marked 'at least' counts those cases only as far as the horizon.",
+    "stalled": "Those fights count as draws, and ? marks a result that could change if they were played out. "
+    "Raise max_rounds to finish them.",
+    "unhealed": "The count of days stops there, so a result marked 'at least' is really higher.",
     "benched": "He might have come back in time, so raise it to the campaign's length.",
 }
 
@@ -46,15 +46,15 @@ def _facts(played: Played) -> Iterator[tuple[str, str]]:
                     seen.setdefault(measure.name, (measure, []))[1].append((cell, tally))
     for measure, found in seen.values():
         found.sort(key=lambda pair: -pair[1].value)
-        where, who = _where([cell for cell, _ in found], played), measure.who.path or "The target"
+        where, who = _where([cell for cell, _ in found], played), Labels(played[0][0]).name(measure.who) or "the target"
         amount, weight = sum(tally.amount for _, tally in found), sum(tally.weight for _, tally in found)
         fights = f"{amount:,.0f} of {weight:,.0f} fights"
         share = percent(amount / weight)
         wordings = {
-            "stalled": f"{fights} stalled ({share}){where}: max_rounds cut them off with both sides still standing.",
+            "stalled": f"{fights} stalled ({share}){where}: both sides were still standing at max_rounds.",
             "stalemate": f"{fights} were draws ({share}){where}, because nobody left standing was able to act.",
-            "hurt": f"{who} was never hurt{where}.",
-            "unhealed": f"{who} was sometimes not well by horizon_days{where}.",
+            "hurt": sentence(f"{who} was never hurt{where}"),
+            "unhealed": sentence(f"{who} was sometimes still not well when horizon_days ran out{where}"),
             "benched": f"In {share} of campaigns{where}, horizon_days kept a character out for good.",
         }
         yield measure.what, wordings[measure.what]
@@ -83,12 +83,12 @@ def _how_often(found: Sequence[tuple[Cell, Metric, float]], played: Played) -> s
 
 
 def _where(found: Sequence[Cell], played: Played) -> str:
-    first, *others = dict.fromkeys(place(cell.labels) for cell in found)
+    first, *others = dict.fromkeys(Labels(cell).place(cell.labels) for cell in found)
     if len(found) == len(played) or not first:
         return ""
     if not others:
-        return f" where {first}"
-    return f" where {first}, and in {len(others)} more {'cell' if len(others) == 1 else 'cells'}"
+        return f" ({first})"
+    return f" ({first}; and {len(others)} more {'combination' if len(others) == 1 else 'combinations'})"
 
 
 def _idle_axes(study: Study, versions: Sequence[Played]) -> Iterator[str]:

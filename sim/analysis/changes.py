@@ -51,7 +51,7 @@ class Change(NamedTuple):
         link = f"{verdict} from" if verdict in (UP, DOWN) else "against"
         told = f"{metric.says(stated(metric, self.changed))}, {link} {stated(metric, self.base)}{where}"
         if self.deaths_moved:
-            told += " (deaths changed too, so the survivors are different people)"
+            told += "; but deaths changed too, and this counts only those who live"
         return told + caveat([self.base, self.changed])
 
     def row(self) -> Row:

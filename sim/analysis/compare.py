@@ -14,9 +14,12 @@ from sim.study.cells import refuse_too_many
 from .cautions import cautions
 from .changes import DOWN, SAME, UNKNOWN, UP, Change, changes_between, is_detail, largest
 from .findings import Findings, Row
+from .leading import is_ours, party_of
 from .picking import chosen, metrics_of
 from .plan import Plan
-from .wording import percent, unsettled_by
+from .wording import capital, listed, percent, sentence, unsettled_by
+
+_MOST_HEADLINES = 5
 
 
 @dataclass(frozen=True)
@@ -61,26 +64,48 @@ class Comparison(Findings):
         """Whether every trial came out the same, in the metrics that were asked for."""
         return not any(each.differing for each in self.changes)
 
-    def headlines(self, most: int = 5) -> list[str]:
+    def leading(self) -> list[Change]:
+        """The real changes to tell first. They are about side a, with one for each of its groups that has any."""
+        moved = self.largest()
+        ours, theirs = ([each for each in moved if is_ours(each.metric.who) == flag] for flag in (True, False))
+        if not (party := party_of(self)):
+            room = _MOST_HEADLINES - min(len(theirs), 2)
+            return [*ours[:room], *theirs][:_MOST_HEADLINES]
+        order = [each.name for each in party.whole]
+        whole = [each for each in ours if not each.metric.who.group and (self.picked or each.metric.name in order)]
+        if not self.picked:
+            whole.sort(key=lambda each: order.index(each.metric.name))
+        firsts: dict[str, Change] = {}
+        for change in sorted(ours, key=lambda each: each.metric.what != "dead"):  # deaths, or else the largest
+            firsts.setdefault(change.metric.who.group, change)
+        told = [*whole[:2], *(firsts[name] for name in party.groups if name in firsts)]
+        return [*told, *theirs[:2]] if self.picked or not told else told
+
+    def headlines(self) -> list[str]:
         """The largest real changes, in a designer's words, and the largest that a limit leaves open."""
         if not any(each.differing for each in self.every_change):
             is_cut = any(each.base.at_least or each.base.in_doubt for each in self.every_change)
             return [f"No change: every trial came out the same{', as far as it was played' if is_cut else ''}."]
-        lines = [each.sentence(self.where(each.cell)) for each in self._with_death_rates(self.largest()[:most])]
+        leading = self._with_death_rates(self.leading())
+        lines = [sentence(each.sentence(self.where(each.cell))) for each in leading]
+        told = [each.metric.who.group for each in leading if is_ours(each.metric.who)]
+        groups = dict.fromkeys(each.metric.who.group for each in self.changes if is_ours(each.metric.who))
+        if lines and (others := [name for name in groups if name and name not in told]):
+            lines.insert(len(told), f"Nothing clearly changes for {listed(others, 'or')}.")
         for each in self.largest([UNDECIDED])[:1]:
             why = unsettled_by(side for side in (each.base, each.changed) if side.below or side.above)
-            lines.append(f"Undecided: {each.sentence(self.where(each.cell))}. To settle it: {why}.")
+            lines.append(f"Undecided: {each.sentence(self.where(each.cell))}. To settle it, {why}.")
         if lines:
             return lines
         if any(each.verdict not in (SAME, UNKNOWN) for each in self.changes):
-            return ["Too close to call: no main result moved by more than chance allows. More trials may tell."]
+            return ["Too close to call: the differences are small enough to be luck. More trials may tell."]
         moved = max(self.changes, key=lambda each: each.differing)
         if not moved.differing:
             return ["No change in what was asked for, though other results changed."]
-        where = self.where(moved.cell)
+        where, words = self.where(moved.cell), self.labels.heading(moved.metric)
         if moved.verdict == UNKNOWN:
-            return [f"Nothing to compare: one side has no value for {moved.metric.name}{where}."]
-        return [f"{moved.metric.name} did not move, though {percent(moved.differing)} of the trials changed{where}."]
+            return [f"Nothing to compare: before or after the change, there is no value for “{words}”{where}."]
+        return [f"“{capital(words)}” did not move, though {percent(moved.differing)} of the trials changed{where}."]
 
 
 class ComparePlan(Plan):

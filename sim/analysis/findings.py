@@ -1,6 +1,5 @@
 """What every analysis gives back: tidy rows, notes for the reader, and enough to run it again."""
 
-import json
 import platform
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from sim.scenarios import Cell
 from sim.study import Study
 from sim.study.study import FORMAT
+
+from .labels import Labels
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -46,10 +47,19 @@ class Findings(ABC):
     def axes(self) -> list[str]:
         return [axis.name for axis in self.study.axes]
 
+    @property
+    def varied(self) -> list[str]:
+        """The axes that have more than one value."""
+        return [axis.name for axis in self.study.axes if len(axis.labels) > 1]
+
+    @property
+    def labels(self) -> Labels:
+        return self.plan.labels
+
     def where(self, cell: Cell) -> str:
-        """The end of a sentence that places a cell in the sweep, by the axes that have more than one value."""
-        varied = place({axis.name: cell.labels[axis.name] for axis in self.study.axes if len(axis.labels) > 1})
-        return f" where {varied}" if varied else ""
+        """What follows a value in a sentence, to place its cell in the sweep."""
+        place = self.labels.place({axis: cell.labels[axis] for axis in self.varied})
+        return f" ({place})" if place else ""
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -92,21 +102,3 @@ class Findings(ABC):
 @cache
 def versions() -> dict[str, str]:
     return {name: version(name) for name in ("woundlab", "numpy", "scipy")} | {"python": platform.python_version()}
-
-
-def label(value: Any) -> str:
-    """A study's value as text: a word as it is, and anything else as compact TOML."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key} = {_written(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_written, value))}]"
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def _written(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else label(value)
-
-
-def place(labels: Mapping[str, Any]) -> str:
-    """Where a cell is in its sweep, or what a change is: `a.armor = 4, ruleset = sr2`."""
-    return ", ".join(f"{axis} = {label(value)}" for axis, value in labels.items())

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from sim.errors import InputError, quoted, suggestion
 from sim.scenarios import Cell, Metric
 
-from .findings import place
+from .labels import place
 
 
 def metrics_of(cells: Iterable[Cell]) -> dict[str, Metric]:

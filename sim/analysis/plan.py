@@ -6,8 +6,10 @@ from typing import Any
 
 from sim.scenarios import Cell, Setup
 from sim.study import Cells, Study
+from sim.systems import Model
 
 from .conform import learn_metrics
+from .labels import Labels
 from .picking import days_asked, metrics_of
 
 
@@ -29,6 +31,14 @@ class Plan:
         self.metrics = metrics_of(self.cells)
         self.notes = self._builder.notes()
         self.rosters = self._builder.remarks.rosters
+
+    @property
+    def labels(self) -> Labels:
+        return Labels(self.cells[0])
+
+    def as_written(self, sheet: Model) -> dict[str, Any]:
+        """A cell's figure, with the study's own names for his preset and his gear."""
+        return self._builder.as_written[id(sheet)]
 
     def version(self, *changes: Mapping[str, Any]) -> list[Cell]:
         """The cells, with each table of changes laid over the study in turn."""

@@ -9,12 +9,14 @@ from sim.arrays import Array, Floats
 from sim.engine import Engine, Estimate, Tallies, level_of, needed_for, samples_of
 from sim.engine.intervals import clopper_pearson
 from sim.errors import InputError, quoted, suggestion
-from sim.scenarios import Cell, Piece, Who
+from sim.scenarios import Cell, Metric, Piece, Who
 from sim.scenarios.fates import whole_days
+from sim.scenarios.figure_rows import figure_rows
 from sim.study import Study
 
 from .cautions import cautions
 from .findings import Findings, Row
+from .leading import shown_metrics
 from .picking import chosen
 from .plan import Plan
 
@@ -34,6 +36,12 @@ class Run(Findings):
 
     def question(self) -> Row:
         return {"metrics": self.picked} if self.picked else {}
+
+    def telling(self) -> list[Metric]:
+        """Of the few that matter, those that differ between cells and are more than all or nothing; `hurt` last."""
+        metrics = sorted(shown_metrics(self), key=lambda each: each.what == "hurt")
+        values = [{found[each.name].value for found in self.estimates if each.name in found} for each in metrics]
+        return [each for each, seen in zip(metrics, values, strict=True) if len(seen) > 1 and seen != {0, 1}] or metrics
 
     def ready_curve(self, cell: int, who: Who, days: Floats) -> list[tuple[float, float, float]]:
         """`ready_by` for each of these days, with an interval that errs wide for a group. Empty if it has none."""
@@ -105,7 +113,16 @@ def levels_of(name: str, cells: Sequence[Cell], tallies: Sequence[Tallies]) -> l
 
 def raw_trials(cell: Cell, count: int | None = None) -> Iterator[dict[str, Array]]:
     """Each trial's own value of every measure, a block at a time."""
+    for piece in _pieces(cell, count):
+        values = {name: sample.by_trial() for name, sample in samples_of([piece]).items()}
+        yield {"trial": np.arange(piece.start, piece.stop)} | values
+
+
+def raw_figures(cell: Cell, count: int | None = None) -> Iterator[dict[str, Array]]:
+    """The same with a row for each figure of each trial."""
+    return map(figure_rows, _pieces(cell, count))
+
+
+def _pieces(cell: Cell, count: int | None) -> Iterator[Piece]:
     size, stop = cell.setup.block_size, min(cell.trials, count or cell.trials)
-    for start in range(0, stop, size):
-        piece = Piece(cell, start, min(start + size, stop))
-        yield {"trial": np.arange(start, piece.stop)} | {k: each.by_trial() for k, each in samples_of([piece]).items()}
+    return (Piece(cell, start, min(start + size, stop)) for start in range(0, stop, size))

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import isnan
 
 from sim.dice import Event, Record
@@ -33,6 +34,12 @@ class Trace(Findings):
     def tidied(self) -> Iterator[Row]:
         for event in self.events:
             yield {name: event.get(name) for name in ("when", "who", "text", "roll", "result")}
+
+    def steps(self) -> list[tuple[str, str, str]]:
+        """When, who and what, without the dice. What befalls one figure at one time is one step."""
+        told = (row for row in self.rows if row["roll"] is None)
+        steps = groupby(told, lambda row: (row["when"], row["who"]))
+        return [(when, who, "; ".join(row["text"] for row in rows)) for (when, who), rows in steps]
 
     def question(self) -> Row:
         return {"cell": self.cell, "trial": self.trial}

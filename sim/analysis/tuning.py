@@ -64,7 +64,7 @@ class Goal(NamedTuple):
     def distance(self, amount: float) -> str:
         """In the metric's own unit."""
         shown = self.metric.shown(amount)
-        return f"{shown.removesuffix('%')} points" if self.metric.share else f"{shown} {self.metric.unit}"
+        return f"{shown.removesuffix('%')} percentage points" if self.metric.share else f"{shown} {self.metric.unit}"
 
     def missed_by(self, miss: float) -> str:
         if not isfinite(miss):

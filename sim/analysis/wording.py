@@ -1,6 +1,7 @@
 """Values as text. An estimate is never shown without its limits."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from sim.engine import Estimate
 from sim.scenarios import Metric
@@ -30,11 +31,11 @@ def unsettled_by(estimates: Iterable[Estimate]) -> str:
     estimates = list(estimates)
     reasons = []
     if cut_off := max((each.cut_off for each in estimates), default=0):
-        reasons.append(f"max_rounds cut off as many as {percent(cut_off)} of the fights, so raise it")
+        reasons.append(f"raise max_rounds, which cut off as many as {percent(cut_off)} of the fights")
     if any(each.horizon for each in estimates):
-        reasons.append("some figures were not well by horizon_days, so raise it or ask for ready_by")
+        reasons.append("raise horizon_days or ask for ready_by, since some were still not well when it ran out")
     if not all(each.at_least or each.in_doubt for each in estimates):
-        reasons.append("more trials may tell")
+        reasons.append("play more trials")
     return "; ".join(reasons)
 
 
@@ -45,3 +46,17 @@ def percent(share: float) -> str:
     if 0.999 < share < 1:
         return "over 99.9%"
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def capital(text: str) -> str:
+    """With a capital letter, unless it begins with the side that a study calls a or b."""
+    return text if re.match(r"[ab]\b(?! (figure|hero|seat|fight))", text) else text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    return capital(text) + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+def listed(words: Sequence[str], link: str = "and") -> str:
+    """Such as `Ann, Bo and Cy`."""
+    return f"{', '.join(words[:-1])} {link} {words[-1]}" if len(words) > 1 else "".join(words)

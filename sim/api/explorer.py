@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from typing import Any, Literal, Unpack, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-from sim.analysis.findings import label
+from sim.analysis.labels import label
+from sim.analysis.questions import Question
 from sim.errors import InputError
 from sim.study import Cells, Source, Study
 from sim.study.files import parse_assignment
@@ -13,24 +14,32 @@ from sim.systems import Model
 from sim.systems.settings import settings_of
 
 from .results import RunResult
-from .verbs import Options, _study, run
+from .verbs import Paths, pinned, run
 
 _EFFORT = 200_000
 """Roughly the microseconds of play that a redraw may take."""
 _FEWEST_TRIALS = 200
 
 
-def explore(study: Source, metric: str | Sequence[str] | None = None, **options: Unpack[Options]) -> "Explorer":
-    """A plot of the study that is drawn again as you change its rules and care.
+def explore(
+    study: Source,
+    metric: str | Sequence[str] | None = None,
+    *,
+    set: Paths | None = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    workers: Any = None,
+) -> "Explorer":
+    """A plot of the study that is drawn again as you change its rules and care. The arguments are as for `run`.
 
     Unless `trials` is given, it plays as many as keep a redraw to about a second.
     """
-    loaded = _study(study, options)
-    if options.get("trials") is None:
+    loaded = pinned(study, set, trials, seed)
+    if trials is None:
         cells = Cells(loaded).build()
         affordable = _EFFORT / sum(cell.setup.scenario.effort(cell.setup) for cell in cells)
         loaded = loaded.pinned({"trials": min(cells[0].trials, max(_FEWEST_TRIALS, int(round(affordable, -2))))})
-    return Explorer(loaded, metric, options.get("workers") or 1)
+    return Explorer(loaded, metric, workers or 1)
 
 
 class Explorer:
@@ -122,12 +131,10 @@ class Explorer:
             control.disabled = path.startswith("rules.") and not read[path.split(".")[1]]
 
     def _draw(self) -> None:
-        from sim.reporting.questions import Question
-
         self._dim_unread()
         study = self._study.pinned(self.changes)
         self.result: RunResult = run(study, workers=self._workers)
-        self._picture.value, _ = self.result.plot(self._metric)._repr_png_()  # type: ignore[attr-defined]
+        self._picture.value, _ = self.result.plot(self._metric)._repr_png_()
         question = Question(study)
         self.message.value = f"<code>{escape(question.command())}</code>" if question.has_file else ""
 

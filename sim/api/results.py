@@ -3,27 +3,28 @@
 import io
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sim.analysis import Check, ComparePlan, Comparison, Findings, Row, Run, RunPlan, Trace, Tuning
-from sim.analysis.findings import label
+from sim.analysis.labels import label
 from sim.analysis.picking import days_asked, the_one
-from sim.analysis.run import raw_trials
+from sim.analysis.run import raw_figures, raw_trials
 from sim.dice import Event
 from sim.engine import Engine
 from sim.errors import InputError, suggestion
 from sim.reporting import formats, rulebook
+from sim.reporting.answers import view
 from sim.reporting.saving import format_of, write_whole
-from sim.reporting.views import View, view
+from sim.reporting.views import View
+from sim.scenarios import Cell
 from sim.study.rulesets import Ruleset
 from sim.systems.registry import RULESETS
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 F = TypeVar("F", bound=Findings)
 
@@ -100,11 +101,30 @@ class Result(Shown, Generic[F]):
     def document(self) -> Row:
         return self.findings.document()
 
-    def plot(self, metric: str | Sequence[str] | None = None, **options: Any) -> "Figure":
-        """A matplotlib figure that fits these findings. The options are `title`, `kind`, `x`, `by` and `width`."""
+    def plot(
+        self,
+        metric: str | Sequence[str] | None = None,
+        *,
+        ax: Any = None,
+        title: str | None = None,
+        kind: str | None = None,
+        x: str | None = None,
+        by: str | None = None,
+        width: float | None = None,
+    ) -> Any:
+        """Draw these findings, and give the matplotlib `Figure`; or with `ax`, draw there and give that back.
+
+        metric: one or several; by default those that matter. For a run, `ready_by`, `downtime`, `rounds` and `state`
+            draw the whole spread.
+        ax: matplotlib axes of your own, or an array of them for a plot with several panels.
+        kind: `lines`, `bars` or `heat`.
+        x, by: the axis of the sweep to run along the plot, and the one to set side by side.
+        width: of a new figure, in inches.
+        """
         from sim.reporting.plots import plot
 
-        return plot(self._knowing([metric] if isinstance(metric, str) else metric or ()), metric, **options)
+        metrics = metric_names(metric or ())
+        return plot(self._knowing(metrics), metrics, ax=ax, title=title, kind=kind, x=x, by=by, width=width)
 
     def _knowing(self, metrics: Sequence[str]) -> F:
         """A `ready_by.N` that was not measured is found by playing the same trials again."""
@@ -149,17 +169,25 @@ class RunResult(Result[Run]):
         return _frame(self.findings.distribution(name))
 
     def trials(self, count: int | None = None) -> "pd.DataFrame":
-        """The run's own trials, a row each, played again from their dice: all, or the first `count` of each cell."""
+        """The run's own trials, a row each, played again from their dice: all, or the first `count` of each cell.
+
+        A group's column holds its average. `figures` has each member.
+        """
+        return self._raw(raw_trials, count)
+
+    def figures(self, count: int | None = None) -> "pd.DataFrame":
+        """The same trials with a row for each figure: who he is, what became of him, and his own fields."""
+        return self._raw(raw_figures, count)
+
+    def _raw(self, blocks: Callable[[Cell, int | None], Iterable[Row]], count: int | None) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.concat(
-            [
-                pd.DataFrame({**{axis: _scalar(value) for axis, value in cell.labels.items()}, **block})
-                for cell in self.findings.cells
-                for block in raw_trials(cell, count)
-            ],
-            ignore_index=True,
-        )
+        frames = [
+            pd.DataFrame({**{axis: _scalar(value) for axis, value in cell.labels.items()}, **block})
+            for cell in self.findings.cells
+            for block in blocks(cell, count)
+        ]
+        return pd.concat(frames, ignore_index=True)
 
 
 class CompareResult(Result[Comparison]):
@@ -222,6 +250,10 @@ class RulesResult(Shown):
             "moments": {name: rulebook.moment_rows(each) for name, each in systems.items()},
             "catalogue": {name: rulebook.catalogue(each) for name, each in systems.items()},
         }
+
+
+def metric_names(metrics: str | Sequence[str]) -> list[str]:
+    return [name for each in ([metrics] if isinstance(metrics, str) else metrics) for name in each.split(",")]
 
 
 def _scalar(value: Any) -> Any:

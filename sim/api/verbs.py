@@ -4,116 +4,133 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any
 
 from sim import analysis
 from sim.engine import Engine
-from sim.errors import InputError, suggestion
+from sim.errors import InputError, quoted, suggestion
 from sim.study import Source, Study, load
 from sim.study.rulesets import find_ruleset, name_of
 from sim.systems import System
 
 from .progress import progress_bar
-from .results import CheckResult, CompareResult, Result, RulesResult, RunResult, TraceResult, TuneResult
+from .results import CheckResult, CompareResult, Result, RulesResult, RunResult, TraceResult, TuneResult, metric_names
+
+Paths = Mapping[str, Any]
+RulesetName = str | os.PathLike[str] | type[System]
 
 
-class Options(TypedDict, total=False):
-    """What every verb takes.
+# fmt: off
+def run(
+    study: Source, metrics: str | Sequence[str] = (), *,
+    set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
+) -> RunResult:
+    """Play a study: `sim.run("duel", "a.dead", set={"a.armor": 4})`.
 
-    `set` pins dotted paths over the study. `workers` is a number of processes, an `Executor` or a Dask client.
+    study: a TOML file, a saved JSON result, the name of a built-in example, or a dict shaped like the TOML.
+    metrics: those to give, such as `dead` or `a.ready_by.14`. By default, all.
+    set: dotted paths and values to pin over the study.
+    trials, seed: in place of the study's own.
+    workers: a number of processes, an `Executor` or a Dask client. By default all cores, for a big enough run.
     """
-
-    set: Mapping[str, Any] | None
-    trials: int | None
-    seed: int | None
-    workers: Any
-
-
-def run(study: Source, metrics: str | Sequence[str] = (), **options: Unpack[Options]) -> RunResult:
-    """Every metric of every cell, or just those named.
-
-    A study is a TOML file, a saved JSON result, the name of a built-in example, or a dict shaped like the TOML.
-    """
-    with _engine(options) as engine:
-        return RunResult(analysis.RunPlan(_study(study, options), _names(metrics)).play(engine))
+    with _engine(workers) as engine:
+        return RunResult(analysis.RunPlan(pinned(study, set, trials, seed), metric_names(metrics)).play(engine))
 
 
 def compare(
-    study: Source,
-    change: Mapping[str, Any] | None = None,
-    metrics: str | Sequence[str] = (),
-    **options: Unpack[Options],
+    study: Source, change: Paths | None = None, metrics: str | Sequence[str] = (), *,
+    set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
 ) -> CompareResult:
-    """What `change` (dotted paths and their values) does to the study, trial by trial on the same dice."""
-    with _engine(options) as engine:
-        return CompareResult(analysis.ComparePlan(_study(study, options), change or {}, _names(metrics)).play(engine))
+    """What a change does, on the same dice: `sim.compare("duel", {"a.strike": 2})`. The rest is as for `run`."""
+    plan = analysis.ComparePlan(pinned(study, set, trials, seed), change or {}, metric_names(metrics))
+    with _engine(workers) as engine:
+        return CompareResult(plan.play(engine))
 
 
-def sensitivity(study: Source, metric: str | None = None, **options: Unpack[Options]) -> Result[analysis.Sensitivity]:
-    """How far each other reading of each ruling moves `metric`, largest first."""
-    with _engine(options) as engine:
-        return Result(analysis.SensitivityPlan(_study(study, options), metric).play(engine))
+def sensitivity(
+    study: Source, metric: str | None = None, *,
+    set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
+) -> Result[analysis.Sensitivity]:
+    """How far each other reading of each ruling moves `metric`, largest first. The rest is as for `run`."""
+    with _engine(workers) as engine:
+        return Result(analysis.SensitivityPlan(pinned(study, set, trials, seed), metric).play(engine))
 
 
-def tune(study: Source, **options: Unpack[Options]) -> TuneResult:
-    """Search the study's `[tune.vary]` for the values nearest to its goal."""
-    with _engine(options) as engine:
-        return TuneResult(analysis.TunePlan(_study(study, options)).play(engine))
+def tune(
+    study: Source, *,
+    set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
+) -> TuneResult:
+    """Search the study's `[tune.vary]` for the values nearest to its goal. The arguments are as for `run`."""
+    with _engine(workers) as engine:
+        return TuneResult(analysis.TunePlan(pinned(study, set, trials, seed)).play(engine))
 
 
-def check(study: Source, **options: Unpack[Options]) -> CheckResult:
-    """Hold every cell to the study's `[[targets]]`."""
-    with _engine(options) as engine:
-        return CheckResult(analysis.CheckPlan(_study(study, options)).play(engine))
+def check(
+    study: Source, *,
+    set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
+) -> CheckResult:
+    """Hold every cell to the study's `[[targets]]`. The arguments are as for `run`."""
+    with _engine(workers) as engine:
+        return CheckResult(analysis.CheckPlan(pinned(study, set, trials, seed)).play(engine))
 
 
 def trace(
-    study: Source,
-    trial: int | None = None,
-    where: str | None = None,
-    cell: int | None = None,
-    **options: Unpack[Options],
+    study: Source, trial: int | None = None, where: str | None = None, cell: int | None = None, *,
+    set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
 ) -> TraceResult:
-    """One trial of the run, roll by roll: number `trial`, or the first with `where`, as `b.dead` or `rounds>10`."""
-    return TraceResult(analysis.trace(_study(study, options), trial, where, cell))
+    """One trial, roll by roll: number `trial`, or the first with `where`, such as `b.dead` or `rounds>10`.
+
+    `cell` picks from a sweep, counting from 0. The rest is as for `run`, though one trial needs no workers.
+    """
+    return TraceResult(analysis.trace(pinned(study, set, trials, seed), trial, where, cell))
 
 
 def report(
-    *studies: Source,
-    ruleset: str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] = "reports",
-    quick: bool = False,
-    plugins: Sequence[str | os.PathLike[str]] = (),
-    **options: Unpack[Options],
+    *studies: Source, ruleset: RulesetName | None = None, out: str | os.PathLike[str] = "reports",
+    title: str | None = None, format: str = "html", quick: bool = False, plugins: Sequence[str | os.PathLike[str]] = (),
+    set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
 ) -> Path:
-    """Write a report into the folder `out`, and give the path of its page.
+    """Write a report on your studies, and give the path of its page. With none it is the built-in report.
 
-    With no study it is the built-in balance report; with `ruleset`, its standard sections for those house rules.
-    `plugins` are files already loaded, which the commands on the page should name.
+    ruleset: house rules to set beside what they extend: a name, a file or a class.
+    out: the folder to write.
+    title: in place of the study's own.
+    format: `html` for one offline page, or `markdown` for a post with its pictures beside it.
+    quick: fewer trials, for a first look.
+    plugins: files already loaded, which the commands on the page should name.
+
+    The rest is as for `run`.
     """
-    from sim.reporting.build import write_report
+    from sim.analysis.reports import outline_of, played
+    from sim.reporting import page, publishing
 
-    with _engine(options) as engine:
-        loaded = [load(study) for study in studies]
-        name, files = None if ruleset is None else os.fspath(ruleset), [os.fspath(each) for each in plugins]
-        return write_report(Path(out), engine, loaded, name, _pins(options), quick, files)
+    if format not in page.PAGES:
+        raise InputError(f"a report cannot be written as {quoted(format)}; {suggestion(format, page.PAGES)}")
+    folder, pins = Path(out), _pins(set, trials, seed)
+    name = None if ruleset is None else _name(ruleset)
+    outline = outline_of([load(each) for each in studies], name, pins, quick, title)
+    publishing.refuse_foreign(folder, page.names_for(outline, format))
+    with _engine(workers) as engine:
+        found = played(outline, engine)
+    flags = [word for plugin in plugins for word in ("--plugin", os.fspath(plugin))]
+    publishing.publish(folder, page.files_of(found, format, folder, flags, pins, quick))
+    return folder / page.PAGES[format]
+# fmt: on
 
 
-def rules(ruleset: str | os.PathLike[str] | type[System] | None = None) -> RulesResult:
+def rules(ruleset: RulesetName | None = None) -> RulesResult:
     """A ruleset's settings, keys, rules and catalogue; or with none, the rulesets."""
-    name = _ruleset_name(ruleset or "")
+    name = _name(ruleset or "")
     return RulesResult(name, find_ruleset(name, Path()) if name else None)
 
 
-def conform(
-    ruleset: str | os.PathLike[str] | type[System], figure: Mapping[str, Any] | None = None, **harm: Any
-) -> analysis.Conformance:
+def conform(ruleset: RulesetName, figure: Mapping[str, Any] | None = None, **harm: Any) -> analysis.Conformance:
     """Play a ruleset in every scenario, batched and by Python itself, and raise `AssertionError` if anything is wrong.
 
     `figure` gives keys to every figure. Give a harm, such as `attack="3d6"`, to choose the injury case.
     """
     try:
-        return analysis.conform(_ruleset_name(ruleset), figure or {}, harm)
+        return analysis.conform(_name(ruleset), figure or {}, harm)
     except InputError as error:
         raise DoesNotConform(str(error)) from error.__cause__
 
@@ -122,26 +139,20 @@ class DoesNotConform(InputError, AssertionError):
     """Bad input to the command, and a failure to a test."""
 
 
-def _ruleset_name(ruleset: str | os.PathLike[str] | type[System]) -> str:
+def pinned(source: Source, paths: Paths | None, trials: int | None, seed: int | None) -> Study:
+    return load(source).pinned(_pins(paths, trials, seed))
+
+
+def _pins(paths: Paths | None, trials: int | None, seed: int | None) -> dict[str, Any]:
+    sizes = {"trials": trials, "seed": seed}
+    return {**(paths or {}), **{name: value for name, value in sizes.items() if value is not None}}
+
+
+def _name(ruleset: RulesetName) -> str:
     return name_of(ruleset) if isinstance(ruleset, type) else os.fspath(ruleset)
 
 
-def _pins(options: Options) -> dict[str, Any]:
-    for name in options.keys() - Options.__optional_keys__:
-        raise InputError(f"unknown option {name!r}; {suggestion(name, sorted(Options.__optional_keys__))}")
-    given = {"trials": options.get("trials"), "seed": options.get("seed")}
-    return {**(options.get("set") or {}), **{name: value for name, value in given.items() if value is not None}}
-
-
-def _study(source: Source, options: Options) -> Study:
-    return load(source).pinned(_pins(options))
-
-
 @contextmanager
-def _engine(options: Options) -> Iterator[Engine]:
+def _engine(workers: Any) -> Iterator[Engine]:
     with progress_bar() as progress:
-        yield Engine(options.get("workers"), progress)
-
-
-def _names(metrics: str | Sequence[str]) -> list[str]:
-    return [name for each in ([metrics] if isinstance(metrics, str) else metrics) for name in each.split(",")]
+        yield Engine(workers, progress)

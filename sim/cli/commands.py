@@ -11,7 +11,7 @@ import sim
 from sim.errors import InputError
 from sim.reporting.text import printable
 
-from .options import Formats, Metrics, Out, Plugins, Scheduler, Seed, Set, StudyName, Trials, Workers
+from .options import Formats, Metrics, Out, Plugins, ReportFormat, Scheduler, Seed, Set, StudyName, Trials, Workers
 from .output import print_file
 from .startup import defer_numpy_extras, lasting_objects
 
@@ -59,13 +59,18 @@ def report(
     studies: Annotated[list[str] | None, Argument(metavar="[STUDY]...", help="Your own studies.")] = None,
     ruleset: Annotated[str | None, Option(metavar="FILE", help="House rules to set beside what they extend.")] = None,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")] = Path("reports"),
+    title: Annotated[str | None, Option(metavar="TEXT", help="In place of the study's own title.")] = None,
+    format: Annotated[ReportFormat, Option(case_sensitive=False, help="A web page, or a post.")] = ReportFormat.html,
     quick: Annotated[bool, Option("--quick", help="Fewer trials, for a first look.")] = False,
     set: Set = None, trials: Trials = None, seed: Seed = None,
     workers: Workers = None, scheduler: Scheduler = None, plugin: Plugins = None,
 ) -> None:
-    """Write a report: one offline page, and its tables as CSV."""
+    """Write a report: a web page, or a Markdown post with its pictures."""
     with _job(context).options() as options:
-        page = sim.report(*studies or (), ruleset=ruleset, out=out, quick=quick, plugins=plugin or (), **options)
+        page = sim.report(
+            *studies or (), ruleset=ruleset, out=out, title=title, format=format.value, quick=quick,
+            plugins=plugin or (), **options,
+        )
     print(printable(f"Wrote {page}"))
 
 

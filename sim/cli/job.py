@@ -12,7 +12,6 @@ from rich.console import Console
 from sim.analysis.tuning import refuse_unsaveable
 from sim.api import Result, load, load_plugin
 from sim.api.results import Shown
-from sim.api.verbs import Options
 from sim.engine.workers import dask_client
 from sim.errors import InputError
 from sim.reporting import formats
@@ -64,13 +63,13 @@ class Job:
         refuse_unsaveable(study)
 
     @contextmanager
-    def options(self) -> Iterator[Options]:
+    def options(self) -> Iterator[dict[str, Any]]:
         flags = self.flags
         pins = self.assignments(flags["set"])
         if flags.get("scheduler") and flags["workers"] is not None:
             raise InputError("give --workers or --scheduler, not both")
         with dask_client(flags["scheduler"]) if flags.get("scheduler") else nullcontext(flags["workers"]) as workers:
-            yield Options(set=pins, trials=flags["trials"], seed=flags["seed"], workers=workers)
+            yield {"set": pins, "trials": flags["trials"], "seed": flags["seed"], "workers": workers}
 
     def deliver(self, result: Shown) -> None:
         """Results go to `--out` or standard output. Where those are data, the notes go to standard error."""

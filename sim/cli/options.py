@@ -16,6 +16,11 @@ class Format(StrEnum):
     markdown = "markdown"
 
 
+class ReportFormat(StrEnum):
+    html = "html"
+    markdown = "markdown"
+
+
 def count(text: str) -> int:
     """A whole number, also as 10,000 or 1e6."""
     if not re.fullmatch(r"[0-9]{1,3}([,_][0-9]{3}){1,5}|[0-9]{1,18}(e[0-9]{1,2})?", text):

@@ -39,7 +39,7 @@ def change_columns(change: Change) -> list[str]:
     verdict = f"{change.verdict} *" if change.deaths_moved else change.verdict
     if change.shift.value is None or change.verdict == SAME:
         return ["", "", verdict]
-    shown = shift_of(change, unit=" pts" if change.metric.share else "")
+    shown = shift_of(change, unit=" points" if change.metric.share else "")
     return [shown, _between(change.shift, partial(signed, change.metric)), verdict]
 
 

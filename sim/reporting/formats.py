@@ -14,7 +14,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from sim.analysis.findings import label
+from sim.analysis.labels import label
 
 from .text import for_markdown, for_spreadsheet, printable
 from .views import Grid, View

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from sim.analysis import Row
-from sim.analysis.findings import label
+from sim.analysis.labels import label
 from sim.study.rulesets import Ruleset
 from sim.systems import Entry, Model, System
 from sim.systems.house import fields_in_play, moments_of
@@ -26,7 +26,7 @@ def summary(documented: Any) -> str:
 
 def rulesets_view() -> View:
     grid = Grid(["ruleset", "what it is"], [[name, summary(system)] for name, system in RULESETS.items()])
-    return View("Rulesets", [], [grid], ["For one's settings, keys and catalogue: sim rules walker"])
+    return View("Rulesets", [], [grid], ["For one's settings, keys and catalogue: sim rules NAME"])
 
 
 def setting_rows(rules: System) -> list[Row]:

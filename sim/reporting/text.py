@@ -17,10 +17,6 @@ def for_spreadsheet(text: str) -> str:
 
 
 def for_markdown(text: str) -> str:
-    """With markup escaped. An underscore inside a word is none."""
-    return re.sub(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
-
-
-def sentence(text: str) -> str:
-    """With a capital, unless it begins with the name of a side."""
-    return text if text.split()[0].partition(".")[0] in ("a", "b") else text[0].upper() + text[1:]
+    """With markup escaped. An underscore inside a word is none, and a list begins only at the start of a line."""
+    text = re.sub(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text).strip(" "))
+    return re.sub(r"^(\d*)([.)](?= |$)|(?<!\d)[-+=](?=[-+= ]|$))", r"\1\\\2", text)

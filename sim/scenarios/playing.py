@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sim.batch import GiveUp, RuleFailed, Slow
+from sim.batch import Column, GiveUp, RuleFailed, Slow
 from sim.dice import Record
 from sim.systems.blame import blamed, is_users, outside_dice, unrepeatable
 from sim.systems.cast import TakeTurns
@@ -25,8 +25,13 @@ class Played(NamedTuple):
     """The functions that had to run one trial at a time."""
 
 
-def play(pieces: Sequence[Piece], record: Record | None = None, singly: bool = False) -> Played:
-    """Trials from cells of one shape. With a `record`, or `singly`, Python itself plays them, one at a time."""
+def play(
+    pieces: Sequence[Piece], record: Record | None = None, singly: bool = False, fields: dict[str, Column] | None = None
+) -> Played:
+    """Trials from cells of one shape. With a `record`, or `singly`, Python itself plays them, one at a time.
+
+    A dict given as `fields` is filled with the figures' columns, as the trials left them.
+    """
     system = type(pieces[0].cell.setup.rules)
     known = _LEARNT.get(system, Lessons())
     lessons, witnesses = Lessons(dict(known.slow), known.take_turns), list[Piece]()
@@ -35,6 +40,8 @@ def play(pieces: Sequence[Piece], record: Record | None = None, singly: bool = F
         outside = outside_dice(list(lessons.slow.values()))
         try:
             outcome = stage.setup.scenario.play(stage)
+            if fields is not None:
+                fields.update(stage.cast.columns)
             break
         except TakeTurns:
             pass

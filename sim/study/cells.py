@@ -43,6 +43,8 @@ class Cells:
         }
         self._checked: dict[tuple[type[Model], str], Any] = {}
         self._sheets: dict[tuple[type[Model], str], Model] = {}
+        self.as_written: dict[int, Table] = {}
+        """The table that each figure came from, by the `id` of his sheet."""
         self._setups: dict[tuple[Any, ...], Setup] = {}
         self._layouts: dict[Layout, Layout] = {}
         self._readings: dict[tuple[Roster, Shape], Reading] = {}
@@ -267,7 +269,8 @@ class Cells:
                 inherited = len(fault.path) > len(path) and fault.path[len(path)] in both.keys() - own.keys()
                 where = ("both", *fault.path[len(path) :]) if inherited else fault.path
                 raise Fault(where, fault.problem, fault.unknown) from None
-            self.remarks.see_preset(".".join(path), overlay(both, own), model)
+            table = self.as_written[id(self._sheets[identity])] = overlay(both, own)
+            self.remarks.see_preset(".".join(path), table, model)
         return self._sheets[identity]
 
     def _harm(self, tables: Table, layout: Layout) -> Model:

@@ -39,6 +39,7 @@ class Frame(Model):
     """The keys of a study that are about all of its cells."""
 
     title: str = key("", "A heading for results and plots")
+    about: str = key("", "Your own words on the study, which its report opens with")
     sweep: dict[str, Any] = key({}, "Paths and the values to try; every combination is a cell")
     variants: list[Variant] = key([], "One more axis, for changes that belong together")
     targets: list[Target] = key([], "What `sim check` holds every cell to")
@@ -150,6 +151,7 @@ class Study:
         variants = [axis.labels for axis in self.axes if axis.name == "variant"]
         frame = {
             "title": self.title,
+            "about": self.frame.about,
             "sweep": {axis.name: axis.written() for axis in self.axes if axis.name != "variant"},
             "variants": [each.model_dump() for each in self.frame.variants if each.name in variants[0]],
             "targets": [target.model_dump(exclude_none=True) for target in self.frame.targets],

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NoReturn
 
 from pydantic import Field, field_serializer, field_validator
@@ -26,7 +27,9 @@ class Care(Model):
     """The `[care]` table."""
 
     level: CareLevel = key("hospital", "`intensive`, `hospital`, `doctor`, `field`, or `rest`: a bed and no doctor")
-    delay_hours: float = key(0, "Hours from the injury until care begins", ge=0, le=24 * MOST_DAYS)
+    delay_hours: float = key(
+        0, "Hours from the injury until care begins", ge=0, le=24 * MOST_DAYS, title="hours until care"
+    )
 
 
 class Order(NamedTuple):
@@ -96,6 +99,8 @@ class System(Model, metaclass=_AsWritten):
     not_modelled: ClassVar[Sequence[str]] = ()
     moments: ClassVar[Mapping[str, Moment]] = {}
     """Where house rules can come in. These add to the inherited ones, and every ruleset has `recovery`."""
+    balance_report: ClassVar[Mapping[str, Any] | PathLike[str]] = {}
+    """Its own topics, claims and credit, as a table or a TOML file. They add to those of the classes above it."""
     sheet: ClassVar[_Sheet] = _Sheet()
     """A figure's table in a study."""
 

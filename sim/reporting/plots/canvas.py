@@ -1,23 +1,25 @@
-"""The figure: a title, a legend and a footnote around a grid of panels."""
+"""The figure: a title, a legend and a footnote around a grid of panels, which matplotlib lays out."""
 
 import io
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
-from .lettering import can_draw, fitted, tall, widest
-from .style import MUTED, SMALL, TITLE
+from sim.errors import InputError
 
-MARGIN = 0.12
+from .marks import DRAW, Room, story_lines
+from .panels import Chart, Panel
+from .style import LETTER, MUTED, SMALL, TEXT, TITLE, can_draw, tall, wrapped
+
+_MARGIN = 0.12
+_NOUNS = {"bars": "Bar chart", "stack": "Stacked bars", "lines": "Line chart", "steps": "Curves", "heat": "Heat map"}
 
 
 class _SteadyLayout(ConstrainedLayoutEngine):
@@ -60,69 +62,114 @@ class Plot(Figure):
         return small.getvalue(), {"width": round(100 * self.get_figwidth()), "alt": self.alt}
 
 
-@dataclass
-class Canvas:
-    """What is known of a plot before its panels are."""
+def drawn(chart: Chart, title: str, width: float) -> Plot:
+    panels, inside = chart.panels, width - 2 * _MARGIN
+    names = [_row_names(panel, inside) for panel in panels]
+    margin = LETTER * max((len(line) for each in names for name in each for line in name.split("\n")), default=0) + 0.35
+    is_shared = all(each == names[0] for each in names)
+    least = max(map(_least_width, panels))
+    columns = max(1, int((inside - margin) / least if is_shared else inside / (least + margin)))
+    columns = ceil(len(panels) / ceil(len(panels) / columns))
+    inches = ((inside - margin) / columns if is_shared else inside / columns - margin) - 0.1
+    titles = [_title(panel, inches) for panel in panels]
+    heights = [_height(*each, inches) for each in zip(panels, names, strict=True)]
+    heights = [max(heights[start : start + columns]) for start in range(0, len(panels), columns)]
 
-    title: str
-    width: float
-    notes: list[str] = field(default_factory=list)
-    """The footnote's sentences."""
+    figure = Plot(dpi=150, facecolor="white")
+    grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    for number, panel in enumerate(panels):
+        axes = figure.add_subplot(grid[divmod(number, columns)])
+        _draw(axes, chart, panel, inches, [] if is_shared and number % columns else names[number])
+        axes.set_title(titles[number])
+    body = sum(heights) + len(heights) * (0.65 + max(map(tall, titles)))
+    _frame(figure, width, body, title, chart)
+    figure.alt = _alt(panels)
+    return figure
 
-    @property
-    def room(self) -> float:
-        return self.width - 2 * MARGIN
 
-    def first(self, things: Sequence[Any], most: int, noun: str) -> list[Any]:
-        """As many as can be read, with a word to say so."""
-        if len(things) > most:
-            self.notes.append(f"Only the first {most} of {len(things):,} {noun} are drawn; the table has all.")
-        return list(things[:most])
+def _frame(figure: Plot, width: float, body: float, title: str, chart: Chart) -> None:
+    """Size the figure, and put the words around its panels."""
+    inside, keys = width - 2 * _MARGIN, _keys(figure.axes)
+    title, lead = wrapped(title, inside, 4, 1.15 * TITLE), wrapped(chart.lead, inside, 4)
+    note = wrapped(" ".join([*dict.fromkeys(chart.notes), chart.size]), inside, 12, SMALL)
+    across = max(1, int(inside / (LETTER * max(map(len, keys), default=0) + 0.55)))
+    under_title = _MARGIN + tall(title, TITLE + 2)
+    under_lead = under_title + tall(lead, TEXT + 2)
+    top, bottom = under_lead + 0.22 * ceil(len(keys) / across), tall(note, SMALL) + _MARGIN
+    height, left = top + body + bottom, _MARGIN / width
 
-    def columns(self, panels: int, each: float, shared: float = 0) -> int:
-        """How many panels `each` inches wide go side by side, beside `shared` inches of labels, in even rows."""
-        most = max(1, min(panels, int((self.room - shared) / each)))
-        return ceil(panels / ceil(panels / most))
+    figure.set_size_inches(width, height)
+    figure.set_layout_engine(
+        _SteadyLayout(rect=(left / 2, bottom / height, 1 - left, body / height), w_pad=0.07, h_pad=0.07, hspace=0)
+    )
+    figure.text(left, 1 - _MARGIN / height, title, size=TITLE, weight="bold", va="top")
+    figure.text(left, 1 - under_title / height, lead, color=MUTED, va="top")
+    figure.text(left, _MARGIN / height, note, size=SMALL, color=MUTED, va="bottom")
+    if keys:
+        corner = (left, 1 - under_lead / height)
+        figure.legend(keys.values(), keys, loc="upper left", bbox_to_anchor=corner, ncols=across, borderaxespad=0)
 
-    def panels(
-        self,
-        heights: Sequence[float],
-        columns: int,
-        alt: str,
-        subtitle: str = "",
-        legend: Mapping[str, Artist] | None = None,
-    ) -> tuple[Plot, list[Axes]]:
-        """A figure with a panel of each height, in inches, its labels included."""
-        title = fitted(self.title, self.room, 4, TITLE, bold=True)
-        subtitle = fitted(subtitle, self.room, 4)
-        note = fitted(" ".join(self.notes), self.room, 9, SMALL)
-        keys = [fitted(key, self.room - 0.7, 1) for key in legend or ()]
-        across = self.columns(len(keys), widest(keys) + 0.45, -0.15) if keys else 1
-        blocks = [tall(title, TITLE), tall(subtitle), 0.2 * ceil(len(keys) / across)]
-        tops = [MARGIN + sum(block + 0.05 for block in blocks[:place] if block) for place in range(4)]
-        rows = [max(heights[start : start + columns]) for start in range(0, len(heights), columns)]
-        bottom = tall(note, SMALL) + MARGIN
-        height = tops[3] + sum(rows) + bottom
 
-        left = MARGIN / self.width
-        body = (left / 2, bottom / height, 1 - left, sum(rows) / height)
-        layout = _SteadyLayout(rect=body, w_pad=0.07, h_pad=0.06, wspace=0.02, hspace=0)
-        figure = Plot((self.width, height), dpi=150, facecolor="white", layout=layout)
-        figure.alt = alt
-        figure.text(left, 1 - tops[0] / height, title, size=TITLE, weight="bold", va="top")
-        figure.text(left, 1 - tops[1] / height, subtitle, color=MUTED, va="top")
-        figure.text(left, MARGIN / height, note, size=SMALL, color=MUTED, va="bottom")
-        if legend:
-            spacing = {
-                "borderpad": 0,
-                "borderaxespad": 0,
-                "columnspacing": 1,
-                "handletextpad": 0.4,
-                "handlelength": 1.8,
-            }
-            corner = (left, 1 - tops[2] / height)
-            entries = list(zip(legend.values(), keys, strict=True))
-            handles, names = zip(*(each for start in range(across) for each in entries[start::across]), strict=True)
-            figure.legend(handles, names, loc="upper left", bbox_to_anchor=corner, ncols=across, **spacing)
-        grid = figure.add_gridspec(len(rows), columns, height_ratios=[max(row - 0.75, 0.25) for row in rows])
-        return figure, [figure.add_subplot(grid[divmod(place, columns)]) for place in range(len(heights))]
+def drawn_on(given: Sequence[Axes], chart: Chart, title: str | None) -> None:
+    """On the caller's axes, which keep their place and size."""
+    if len(chart.panels) > len(given):
+        count = len(chart.panels)
+        raise InputError(f"this plot has {count} panels; pass as many axes as ax, or ask for one metric or fewer cells")
+    for axes, panel in zip(given, chart.panels, strict=False):
+        inches = axes.bbox.width / axes.figure.dpi
+        _draw(axes, chart, panel, inches, _row_names(panel, 1.5 * inches))
+        axes.set_title(_title(panel, inches) if title is None else wrapped(title, inches), parse_math=False)
+    if keys := _keys(given[: len(chart.panels)]):
+        given[0].legend(keys.values(), keys)
+    note = wrapped(" ".join(dict.fromkeys(chart.notes)), given[0].bbox.width / given[0].figure.dpi, 12, SMALL)
+    beneath: dict[str, Any] = {"xycoords": ("axes fraction", given[0].xaxis.label), "textcoords": "offset points"}
+    given[0].annotate(note, (0, 0), (0, -5), va="top", size=SMALL, color=MUTED, annotation_clip=False, **beneath)
+
+
+def _draw(axes: Axes, chart: Chart, panel: Panel, inches: float, names: Sequence[str]) -> None:
+    kin = [point for each in chart.panels if each.quantity is panel.quantity for point in each.every_point]
+    DRAW[panel.kind](axes, panel, Room(inches, names, kin))
+    for name in (*axes.get_xticklabels(), *axes.get_yticklabels()):  # ticks made later would miss our settings
+        name.set_parse_math(False)
+
+
+def _keys(axes: Sequence[Axes]) -> dict[str, Any]:
+    return {name: handle for each in axes for handle, name in zip(*each.get_legend_handles_labels(), strict=True)}
+
+
+def _title(panel: Panel, inches: float) -> str:
+    unit = f", {panel.quantity.unit}" if panel.kind == "heat" else ""
+    return wrapped(panel.title + unit, inches, 4, 1.15 * TEXT)
+
+
+def _row_names(panel: Panel, inside: float) -> list[str]:
+    if panel.kind in ("lines", "steps"):
+        return []
+    return [wrapped(name, 0.36 * inside, 3) for name in panel.along.labels[: len(panel.points[0])]]
+
+
+def _least_width(panel: Panel) -> float:
+    letters = max(len(point.text) for point in panel.every_point)
+    widths = {"bars": 1.6 + LETTER * letters, "heat": max(len(panel.points) * LETTER * (letters + 1), 1.8)}
+    return widths.get(panel.kind, 3)
+
+
+def _height(panel: Panel, names: Sequence[str], inches: float) -> float:
+    """Of the axes alone."""
+    if panel.kind in ("lines", "steps"):
+        return min(0.4 * inches + 0.5, 2.8)
+    if panel.kind == "story":
+        return sum(tall(text) + 0.07 for text in story_lines(panel, inches))
+    if panel.kind == "heat" and len(names) > 60 and not panel.along.is_whole:
+        return 7
+    row = max(max(map(tall, names)) + 0.08, 0.17 * len(panel.points) + 0.1 if panel.kind == "bars" else 0.32)
+    return max(len(names) * row, 0.9 if panel.along.title else 0) + (0.5 if panel.kind == "heat" else 0)
+
+
+def _alt(panels: Sequence[Panel]) -> str:
+    told = [f"{_NOUNS.get(panels[0].kind, 'Timeline')}."]
+    for panel in panels[:6]:
+        known = sorted((point.value, point.text) for point in panel.every_point if point.value is not None)
+        ends = " to ".join(dict.fromkeys(text or "0" for _, text in known[:1] + known[-1:]))
+        told.append(f"{panel.title or panel.quantity.unit}: {ends}." if ends else f"{panel.title}.")
+    return " ".join(told)

@@ -1,10 +1,16 @@
 """One look for every plot. The colours are Okabe and Ito's, which the colour-blind can tell apart."""
 
+import textwrap
+from functools import cache
 from typing import Any
 
 from matplotlib import colormaps
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.typing import ColorType
+from rich.cells import cell_len
+
+from sim.reporting.text import printable
 
 INK, MUTED, RULE, TRACK = "#1f2328", "#59636e", "#d9dde2", "#f3f4f6"
 BLUE, RED, GREEN, AMBER, GREY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#9aa3ad"
@@ -19,8 +25,11 @@ WIDTH = 7.4
 """Inches."""
 TITLE, TEXT, SMALL = 13, 9.5, 8.5
 """Points."""
+LETTER = 0.075
+"""Inches that a letter of text takes, or a little more."""
 
-SETTINGS: dict[Any, Any] = {
+_FALLBACKS = ("Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Arial Unicode MS", "Segoe UI Symbol")
+_SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
     "text.color": INK,
@@ -42,9 +51,47 @@ SETTINGS: dict[Any, Any] = {
     "grid.color": "#e8ebee",
     "legend.frameon": False,
     "legend.fontsize": TEXT,
+    "legend.borderpad": 0,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
     **{f"{axis}tick.{key}": value for axis in "xy" for key, value in (("labelsize", TEXT), ("major.size", 0))},
     **{f"{axis}tick.labelcolor": INK for axis in "xy"},
 }
+
+
+@cache
+def settings() -> dict[Any, Any]:
+    """With matplotlib's own font, then any on this machine for the scripts that it lacks."""
+    installed = [name for name in _FALLBACKS if name in fontManager.get_font_names()]
+    return _SETTINGS | {"font.family": ["DejaVu Sans", *installed, "sans-serif"]}
+
+
+@cache
+def can_draw(letter: str) -> bool:
+    files = (findfont(FontProperties(family=[name])) for name in settings()["font.family"])
+    return letter.isascii() or any(get_font(file).get_char_index(ord(letter)) for file in files)
+
+
+def wrapped(text: str, inches: float, lines: int = 2, size: float = TEXT) -> str:
+    """What is too long for so many lines loses its middle, since names often differ at the end."""
+    text = printable(text)
+    breadth = (cell_len(text) + 0.7 * sum(map(str.isupper, text))) / (len(text) or 1) or 1
+    letters = max(int(inches / (LETTER * breadth * size / TEXT)), 4)
+    rows, kept = textwrap.wrap(text[: 2 * letters * lines], letters), min(len(text), letters * lines)
+    while len(rows) > lines:
+        kept -= 1 + kept // 20
+        rows = textwrap.wrap(f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}", letters)
+    return "\n".join(rows)
+
+
+def tall(text: str, size: float = TEXT) -> float:
+    """In inches."""
+    return (text.count("\n") + 1) * 1.3 * size / 72 if text else 0
+
+
+def state_colours(count: int) -> list[str]:
+    """From unhurt to dead."""
+    return ["#dfe8ef", *(to_hex(HEAT(0.22 + 0.66 * at / max(count - 3, 1))) for at in range(count - 2)), INK]
 
 
 def colours(count: int) -> list[str]:

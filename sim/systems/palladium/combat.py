@@ -1,6 +1,7 @@
 """How Palladium figures are rolled up and how they hit each other: all that the family's rulesets share."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sim.systems.contract import Chapter, Order
@@ -29,6 +30,7 @@ class Blow(NamedTuple):
 
 class Combat(Chapter):
     family = "Palladium"
+    balance_report = Path(__file__).with_name("topics.toml")
     harms = {"attack": Attack}
     care = PalladiumCare
     fight_keys = ("weapon", "attacks", "strike", "parry", "initiative", "auto_dodge")

@@ -1,6 +1,7 @@
 """The `walker` ruleset: its chapters, and what it assumes."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from .coma import PercentileComa
@@ -15,6 +16,7 @@ class Walker(Recovery, Wounds, PercentileComa, Combat):
     """Bradford C. Walker's rewrite: a hit forces a save, and a failed save comes off the physical attributes."""
 
     figure = Hero
+    balance_report = Path(__file__).with_name("walker.toml")
     states = ("unhurt", "wounded", "minor", "severe", "coma", "dead")
     ignores = ("level", "hit_points", "sdc")
     assumed = (

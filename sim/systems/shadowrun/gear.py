@@ -75,8 +75,8 @@ class Attack(Weapon):
 class Wound(Model):
     """The `[wound]` of an injury case: boxes as they stand."""
 
-    physical: int = key(0, "Physical boxes, overflow included", ge=0, le=2 * MOST_ATTRIBUTE)
-    stun: int = key(0, "Stun boxes", ge=0, le=FULL)
+    physical: int = key(0, "Physical boxes, overflow included", ge=0, le=2 * MOST_ATTRIBUTE, title="physical boxes")
+    stun: int = key(0, "Stun boxes", ge=0, le=FULL, title="stun boxes")
 
 
 class Armor(ArmorHeadings):

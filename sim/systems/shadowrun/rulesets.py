@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from sim.systems.metrics import injury_metric, survivors_metric
@@ -22,6 +23,7 @@ class Shadowrun(Complications, Healing, Aid, Combat, Tracks, Tests):
     """Shadowrun, second edition: two damage tracks, and healing a wound level at a time."""
 
     family = "Shadowrun"
+    balance_report = Path(__file__).with_name("topics.toml")
     figure = Runner
     states = ("unhurt", "stunned", *LEVELS[1:], "dead")
     harms = {"attack": Attack, "wound": Wound}
@@ -89,6 +91,7 @@ class Shadowrun(Complications, Healing, Aid, Combat, Tracks, Tests):
 class Mongoose(Shadowrun):
     """The second edition with Mongoose's house rules: box-by-box healing, consciousness tests and complications."""
 
+    balance_report = Path(__file__).with_name("mongoose.toml")
     assumed = (
         "Consciousness tests use natural Body.",
         "A stun complication is not resisted.",

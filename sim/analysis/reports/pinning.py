@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sim.analysis.questions import Question
 from sim.errors import InputError, quoted, suggestion
 from sim.study.layout import SIZES
 from sim.study.paths import split
 from sim.systems.settings import settings_of
 
-from .outlines import Outline
-from .questions import Question
+from .outline import Outline
 
 _EVERYWHERE = (*SIZES, ("seed",))
 _QUICK_SHARE = 20

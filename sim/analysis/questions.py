@@ -1,4 +1,4 @@
-"""One thing that a report asks of the simulator, and the command that asks it again."""
+"""One thing asked of the simulator, and the command that asks it again."""
 
 import os
 import shlex
@@ -8,13 +8,20 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from sim.analysis import CheckPlan, ComparePlan, Findings, RunPlan, SensitivityPlan, TunePlan, trace
-from sim.analysis.findings import label
 from sim.engine import Engine
 from sim.errors import InputError
 from sim.scenarios import Cell
-from sim.study import Study, example_names, load
+from sim.study import Study, example_names
 from sim.study.files import parse_assignment
+
+from .check import CheckPlan
+from .compare import ComparePlan
+from .findings import Findings
+from .labels import label
+from .run import RunPlan
+from .sensitivity import SensitivityPlan
+from .trace import trace
+from .tune import TunePlan
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,14 @@ class Question:
         return RunPlan(self.study, self.metrics)
 
     @property
+    def is_valid(self) -> bool:
+        try:
+            _ = self.plan
+        except InputError:
+            return False
+        return True
+
+    @property
     def cells(self) -> list[Cell]:
         """Those of both sides, in a comparison."""
         return [*self.plan.cells, *self.plan.changed[0]] if self.change else self.plan.cells
@@ -68,11 +83,6 @@ class Question:
         if self.metrics and self.verb != "trace":
             words += ["--metric", ",".join(self.metrics)]
         return shlex.join([*words, *more])
-
-
-def about(example: str, *metrics: str, pins: Mapping[str, Any] | None = None, **rest: Any) -> Question:
-    """A question about a built-in study."""
-    return Question(load(example).pinned(pins or {}), metrics, **rest)
 
 
 def assignment(path: str, value: Any) -> str:

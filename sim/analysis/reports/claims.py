@@ -8,15 +8,15 @@ from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 from sim.analysis.changes import TOO_CLOSE
+from sim.analysis.labels import brief
+from sim.analysis.picking import the_one
+from sim.analysis.questions import Question
 from sim.analysis.run import levels_of, tallies_of
 from sim.analysis.sensitivity import other_readings
 from sim.analysis.wording import caveat
 from sim.engine import Engine, Estimate
 from sim.engine.estimates import FAILS, HOLDS, NOTHING, UNDECIDED
 from sim.scenarios import Metric, Setup
-
-from .questions import Question
-from .views import brief
 
 DEPENDS = "depends on a ruling"
 _FEWEST_TRIALS = 1000
@@ -38,14 +38,14 @@ class Test:
 
     @property
     def metric(self) -> Metric:
-        return self.probes[0].cells[0].setup.metrics[self.probes[0].metrics[0]]
+        return _metric_of(self.probes[0])
 
     def shown(self, value: float | None) -> str:
         if value is None:
             return self.metric.shown(value)
         if self.how in ("ratio", "gap"):
             return f"{value:.3g}×" if value < 100 else f"{value:,.0f}×"
-        return self.metric.shown(value).replace("%", " points" if self.how == "less" else "%") + self.unit
+        return self.metric.shown(value).replace("%", " percentage points" if self.how == "less" else "%") + self.unit
 
     @property
     def unit(self) -> str:
@@ -76,7 +76,11 @@ class Test:
     def limits(self, found: Sequence[Sequence[Estimate]]) -> str:
         """What, besides chance, its interval allows for."""
         estimates = [each for cells in found for each in cells]
-        horizon = " (some were not well by the horizon)" if any(each.horizon for each in estimates) else ""
+        horizon = (
+            " (some were still not well when the count of days stopped)"
+            if any(each.horizon for each in estimates)
+            else ""
+        )
         return caveat(estimates) + horizon
 
     def detail(self, found: Sequence[Sequence[Estimate]]) -> str:
@@ -111,7 +115,7 @@ def _ratio(over: Span, under: Span) -> Span:
     return Span(*(top / bottom if bottom > 0 else inf for top, bottom in pairs))
 
 
-def typical_gap(ratios: Iterable[float | None]) -> float:
+def _typical_gap(ratios: Iterable[float | None]) -> float:
     """How many times too long or too short, typically: the root mean square of the log ratios, as a factor."""
     return exp(sqrt(fmean(log(ratio) ** 2 if ratio else inf for ratio in ratios)))
 
@@ -119,22 +123,26 @@ def typical_gap(ratios: Iterable[float | None]) -> float:
 def _gap(ratios: Sequence[Span]) -> Span:
     nearest = (min(max(1, ratio.low), ratio.high) for ratio in ratios)
     farthest = (ratio.high if ratio.low * ratio.high > 1 else ratio.low for ratio in ratios)
-    return Span(typical_gap(ratio.value for ratio in ratios), typical_gap(nearest), typical_gap(farthest))
+    return Span(_typical_gap(ratio.value for ratio in ratios), _typical_gap(nearest), _typical_gap(farthest))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Claim:
-    author: str
+    ruleset: str
     says: str
     tests: Sequence[Test]
     """All must pass."""
+    before: "Claim | None" = None
+    """The same claim under the ruleset that this one extends."""
 
     @property
     def probes(self) -> list[Question]:
-        return [probe for test in self.tests for probe in test.probes]
+        own = [probe for test in self.tests for probe in test.probes]
+        return [*own, *self.before.probes] if self.before else own
 
     def with_probes(self, changed: Callable[[Question], Question]) -> "Claim":
-        return replace(self, tests=[replace(each, probes=list(map(changed, each.probes))) for each in self.tests])
+        tests = [replace(each, probes=list(map(changed, each.probes))) for each in self.tests]
+        return replace(self, tests=tests, before=self.before and self.before.with_probes(changed))
 
 
 class Measured(NamedTuple):
@@ -158,6 +166,7 @@ class Judged:
     """The verdict with every ruling as it stands."""
     turned_by: Sequence[str]
     """The other readings that give the opposite one, each with its figures."""
+    before: "Judged | None"
 
     @property
     def verdict(self) -> str:
@@ -171,40 +180,60 @@ class Judged:
         return f"It {self.as_read} as we read the rules. It {other} if {', or if '.join(self.turned_by)}."
 
     def rows(self) -> Iterator[dict[str, Any]]:
+        if self.before:
+            yield from self.before.rows()
         for test, found, _ in self.measured:
             yield (
-                {"author": self.claim.author, "claim": self.claim.says, "test": test.words}
+                {"ruleset": self.claim.ruleset, "claim": self.claim.says, "test": test.words}
                 | {"min": test.least, "max": test.most, "value": found.value, "low": found.low, "high": found.high}
                 | {"verdict": self.verdict, "as_read": self.as_read, "turned_by": "; ".join(self.turned_by)}
             )
 
 
-def judge(claim: Claim, engine: Engine) -> Judged:
-    played = {probe: _play(probe, engine) for probe in claim.probes}
+class Auditor:
+    """Judges claims, and plays a probe that several share only once."""
 
-    def under(reading: Reading | None) -> list[Measured]:
-        found = {probe: results.get(reading, results[None]) for probe, results in played.items()}
-        cells = [[found[probe] for probe in test.probes] for test in claim.tests]
-        return [
-            Measured(test, test.measure(each), (test.detail(each) + test.limits(each)).strip())
-            for test, each in zip(claim.tests, cells, strict=True)
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._played: dict[str, dict[Reading | None, list[Estimate]]] = {}
+
+    def judge(self, claim: Claim) -> Judged:
+        played = {probe: self._play(probe) for test in claim.tests for probe in test.probes}
+
+        def under(reading: Reading | None) -> list[Measured]:
+            found = {probe: results.get(reading, results[None]) for probe, results in played.items()}
+            cells = [[found[probe] for probe in test.probes] for test in claim.tests]
+            return [
+                Measured(test, test.measure(each), (test.detail(each) + test.limits(each)).strip())
+                for test, each in zip(claim.tests, cells, strict=True)
+            ]
+
+        measured = under(None)
+        readings = dict.fromkeys(reading for results in played.values() for reading in results if reading)
+        turned_by = [
+            f"{path} is {value} ({', '.join(each.test.shown(each.found.value) for each in other)})"
+            for path, value in readings
+            if {_decided(measured), _decided(other := under((path, value)))} == {HOLDS, FAILS}
         ]
+        before = self.judge(claim.before) if claim.before else None
+        return Judged(claim, measured, _decided(measured), turned_by, before)
 
-    def decided(measured: Sequence[Measured]) -> str:
-        verdicts = {each.test.verdict(each.found) for each in measured}
-        return FAILS if FAILS in verdicts else TOO_CLOSE if UNDECIDED in verdicts else HOLDS
-
-    measured = under(None)
-    readings = dict.fromkeys(reading for results in played.values() for reading in results if reading)
-    turned_by = [
-        f"{path} is {value} ({', '.join(each.test.shown(each.found.value) for each in other)})"
-        for path, value in readings
-        if {decided(measured), decided(other := under((path, value)))} == {HOLDS, FAILS}
-    ]
-    return Judged(claim, measured, decided(measured), turned_by)
+    def _play(self, probe: Question) -> dict[Reading | None, list[Estimate]]:
+        if (same := repr((probe.study.resolved(), probe.metrics))) not in self._played:
+            self._played[same] = _under_each_reading(probe, self._engine)
+        return self._played[same]
 
 
-def _play(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate]]:
+def _decided(measured: Sequence[Measured]) -> str:
+    verdicts = {each.test.verdict(each.found) for each in measured}
+    return FAILS if FAILS in verdicts else TOO_CLOSE if UNDECIDED in verdicts else HOLDS
+
+
+def _metric_of(probe: Question) -> Metric:
+    return the_one(probe.metrics[0], probe.plan.metrics)
+
+
+def _under_each_reading(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate]]:
     """Each cell as it stands, and on fewer trials under each other reading of each ruling that is ours."""
 
     @cache
@@ -212,7 +241,7 @@ def _play(probe: Question, engine: Engine) -> dict[Reading | None, list[Estimate
         ours = [each for each in other_readings(setup) if each.setting.basis == "assumed"]
         return {(each.setting.path, brief(each.value)): each.setup for each in ours}
 
-    name, cells = probe.metrics[0], probe.cells
+    name, cells = _metric_of(probe).name, probe.cells
     fewer = min(cells[0].trials, max(cells[0].trials // 4, _FEWEST_TRIALS))
     versions: dict[Reading | None, Any] = {None: cells}
     for reading in dict.fromkeys(reading for cell in cells for reading in reread(cell.setup)):

@@ -1,0 +1,73 @@
+"""Case by case, whether a change leaves a number about the same, lower or higher."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from .changes import Change
+from .compare import Comparison
+from .labels import label
+from .wording import listed
+
+ALIKE = 1.5
+"""Two numbers within this factor are about the same."""
+KINDS = ("lower", "alike", "higher")
+
+
+def kind_of(change: Change) -> str | None:
+    base, changed = change.base.value, change.changed.value
+    if base is None or changed is None:
+        return None
+    return "lower" if changed * ALIKE < base else "higher" if changed > base * ALIKE else "alike"
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Of a comparison's first metric."""
+
+    comparison: Comparison
+
+    @property
+    def changes(self) -> list[Change]:
+        changes = self.comparison.changes
+        return [each for each in changes if each.metric.name == changes[0].metric.name]
+
+    def told(self, kind: str) -> str:
+        """How many cases are of this kind, and where most of them are: `17 (most cases with boxes 1 to 2)`."""
+        if kind == "cases":
+            return f"{len(self.changes):,}"
+        count = sum(kind_of(each) == kind for each in self.changes)
+        best, most = "", 0
+        for axis in self.comparison.varied:
+            kinds = {
+                label(value): [kind_of(each) for each in self.changes if each.cell.labels[axis] == value]
+                for value in self._values(axis)
+            }
+            mostly = [value for value, seen in kinds.items() if 2 * seen.count(kind) > len(seen)]
+            if len(mostly) < len(kinds) and (covered := sum(kinds[value].count(kind) for value in mostly)) > most:
+                best, most = f"{self.comparison.labels.path(axis)}: {self._spans(axis, mostly)}", covered
+        return f"{count:,} (mainly {best})" if 2 * most > count else f"{count:,}"
+
+    def by_row(self) -> list[list[str]]:
+        """For each value of the first of two axes, the values of the second that are of each kind."""
+        down, across = self.comparison.varied
+        rows = []
+        for value in self._values(down):
+            own = [each for each in self.changes if each.cell.labels[down] == value]
+            found = ([label(each.cell.labels[across]) for each in own if kind_of(each) == kind] for kind in KINDS)
+            rows.append([label(value), *(self._spans(across, each) for each in found)])
+        return rows
+
+    def _values(self, name: str) -> Sequence[Any]:
+        return next(axis.labels for axis in self.comparison.study.axes if axis.name == name)
+
+    def _spans(self, axis: str, chosen: Sequence[str]) -> str:
+        """Such as `1 to 3, 5 and 6`."""
+        values = self._values(axis)
+        are_numbers, spans = all(isinstance(each, int | float) for each in values), []
+        for is_chosen, run in groupby(map(label, values), chosen.__contains__):
+            if is_chosen:
+                names = list(run)
+                spans += [f"{names[0]} to {names[-1]}"] if are_numbers and len(names) > 2 else names
+        return listed(spans)

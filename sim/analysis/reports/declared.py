@@ -1,0 +1,104 @@
+"""What a ruleset declares for its reports, in its class's `balance_report`: topics, claims and credit."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from sim.errors import InputError
+from sim.study import Study, example_names, load
+from sim.study.checking import blamed, checked
+from sim.study.files import parse_toml, read_text
+from sim.systems import Model, System, key
+
+Verb = Literal["run", "compare", "sensitivity", "tune", "check", "trace"]
+
+
+class Asked(Model):
+    study: str | dict[str, Any] = key(..., "A built-in example, a file beside the report's own, or a study as a table")
+    set: dict[str, Any] = key({}, "Paths to pin over it")
+
+    def loaded(self, folder: Path, ruleset: str | None) -> Study:
+        """Under this ruleset, unless `set` names another."""
+        source: Any = self.study
+        if isinstance(source, str) and source.casefold() not in example_names():
+            source = folder / source
+        return load(source).pinned(({"ruleset": ruleset} if ruleset else {}) | self.set)
+
+
+class Figure(Asked):
+    name: str = key(..., "Of its files: lower-case letters, digits and hyphens", pattern=r"^[a-z0-9][a-z0-9-]{0,60}$")
+    verb: Verb = key("run", "The command that plays it")
+    metrics: tuple[str, ...] = key((), "What it shows; for a trace, what to look for")
+    change: dict[str, Any] = key({}, "For `compare`, the change")
+    says: str | dict[str, str] = key("", "Its title, with results in braces. For `tune`, one for each verdict")
+    caption: str = key("", "Words under the plot")
+    rank: int = key(0, "Its place among the findings that the report opens with. At 0 it is not one", ge=0)
+    as_written: bool = key(False, "Whether it picks its own rulesets. A report on house rules then leaves it out")
+    quick: dict[str, Any] = key({}, "More paths to pin under `--quick`")
+
+    @model_validator(mode="after")
+    def _has_a_metric(self) -> Self:
+        if self.verb in ("sensitivity", "trace") and len(self.metrics) != 1:
+            raise InputError(f"a {self.verb} takes one metric")
+        return self
+
+
+class Topic(Model):
+    heading: str = key(..., "Of its section. A topic with a parent's heading adds its figures to that")
+    lead: str = key("", "Words under the heading")
+    figures: tuple[Figure, ...] = key(..., "Its plots")
+
+
+class Probe(Asked):
+    metric: str = key(..., "It is averaged over the study's cells")
+
+
+class Test(Model):
+    words: str = key(..., "What is measured")
+    probes: tuple[Probe, ...] = key(..., "One for a `level`, and otherwise two")
+    how: Literal["level", "ratio", "less", "gap"] = key(
+        "level", "The first probe; that over the second; that less the second; or the typical factor between them"
+    )
+    min: float | None = key(None, "The least that passes")
+    max: float | None = key(None, "The most that passes")
+
+    @model_validator(mode="after")
+    def _can_be_judged(self) -> Self:
+        if len(self.probes) != (1 if self.how == "level" else 2):
+            raise InputError("a level takes one probe, and any other test two")
+        if self.min is None and self.max is None:
+            raise InputError("a test needs a min or a max")
+        return self
+
+
+class Claim(Model):
+    says: str = key(..., "What the rules are meant to do")
+    tests: tuple[Test, ...] = key(..., "All must pass", min_length=1)
+
+
+class Declared(Model):
+    title: str = key("", "What the rules are called, as in `Ann's wound track`")
+    about: str = key("", "How they work, in a few sentences")
+    credit: str = key("", "Whose work they are")
+    topics: tuple[Topic, ...] = key((), "The sections of a report")
+    claims: tuple[Claim, ...] = key((), "What their author says of them")
+
+
+def declarations(system: type[System]) -> list[tuple[type[System], Declared, Path]]:
+    """Each class that declares anything, parents first, with the folder that its studies are looked for in."""
+    found = []
+    for owner in reversed(system.__mro__):
+        written, folder = vars(owner).get("balance_report"), Path()
+        if not written:
+            continue
+        with blamed(f"{owner.__name__}.balance_report"):
+            if isinstance(written, str | os.PathLike):
+                path = Path(written)
+                written, folder = parse_toml(read_text(path).text), path.parent
+            elif not isinstance(written, Mapping):
+                raise InputError("expected a table, or the path of a TOML file")
+            found.append((owner, checked(Declared, written, ()), folder))
+    return found

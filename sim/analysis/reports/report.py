@@ -1,0 +1,44 @@
+"""A report once it has been played."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sim.analysis import Comparison, Findings, Run
+from sim.analysis.picking import chosen, days_asked
+from sim.engine import Engine
+
+from .claims import Auditor, Claim, Judged
+from .declared import declarations
+from .outline import Outline
+
+
+@dataclass(frozen=True)
+class Report:
+    outline: Outline
+    findings: Mapping[str, Findings]
+    """By the exhibit's name, with the metrics that its command picks."""
+    judged: Mapping[Claim, Judged]
+    credits: Sequence[str]
+    trials: int
+
+
+def played(outline: Outline, engine: Engine) -> Report:
+    """Exhibits that differ only in what they plot share one run."""
+    asked: dict[str, Findings] = {}
+    findings = {}
+    for exhibit in outline.exhibits:
+        question = exhibit.question
+        metrics = days_asked(question.metrics) if question.verb in ("run", "compare") else question.metrics
+        same = repr((question.verb, question.study.name, question.study.resolved(), question.change, metrics))
+        if same not in asked:
+            asked[same] = question.ask(engine)
+        found = asked[same]
+        if isinstance(found, Run | Comparison):
+            found = replace(found, picked=chosen(question.metrics, found.plan.metrics))
+        findings[exhibit.name] = found
+
+    auditor = Auditor(engine)
+    judged = {claim: auditor.judge(claim) for claim in outline.claims}
+    systems = dict.fromkeys(type(cell.setup.rules) for question in outline.rests_on for cell in question.cells)
+    credits = dict.fromkeys(own.credit for system in systems for _, own, _ in declarations(system) if own.credit)
+    return Report(outline, findings, judged, list(credits), engine.trials)

@@ -1,0 +1,114 @@
+"""An exhibit once it has been played: its title, picture, tables, files and command."""
+
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sim.analysis import Comparison, Findings, Run, Trace, Tuning
+from sim.analysis.leading import shown_metrics
+from sim.analysis.likeness import ALIKE, Likeness
+from sim.analysis.picking import family_of
+from sim.analysis.reports import Exhibit
+from sim.analysis.reports.says import said
+from sim.analysis.wording import sentence
+
+from .answers import view
+from .formats import as_csv, as_json, encoded
+from .plots import Plot, plot
+from .sentences import opening
+from .views import Grid, View
+
+PHONE_WIDTH = 4.2
+"""Inches."""
+
+
+class Picture(NamedTuple):
+    source: str
+    alt: str
+    width: int
+    height: int
+
+
+def file_names(exhibit: Exhibit) -> dict[str, str]:
+    """The data that it writes beside the page, by what each file holds."""
+    question, name = exhibit.question, exhibit.name
+    names = {"data": f"{name}.csv"}
+    family = family_of(question.metrics, question.plan.metrics) if question.verb == "run" else []
+    if family and family[0].what in ("downtime", "ready_by"):
+        names["days out"] = f"{name}-days.csv"
+    if not question.has_file:
+        names["study"] = f"{name}.json"
+    return names
+
+
+@dataclass(frozen=True)
+class Shown:
+    exhibit: Exhibit
+    findings: Findings
+
+    @cached_property
+    def title(self) -> str:
+        return sentence(said(self.exhibit, self.findings) or opening(self.findings))
+
+    @property
+    def is_blank(self) -> bool:
+        """A comparison in which nothing changed."""
+        return isinstance(self.findings, Comparison) and self.findings.is_unchanged
+
+    @property
+    def has_picture(self) -> bool:
+        return not self.is_blank and not isinstance(self.findings, Trace)
+
+    @cached_property
+    def view(self) -> View:
+        """The sentences, tables and notes that go with the picture."""
+        found = self.findings
+        if isinstance(found, Trace):
+            return View("", [], [Grid(["when", "who", "what"], found.steps(), caption="Every step")], found.cautions)
+        if self.exhibit.with_table and not self.is_blank:
+            whole = view(found)
+            return replace(whole, lines=[line for line in whole.lines if line != self.title])
+        grids = list(view(found).grids[:1]) if isinstance(found, Tuning) else []
+        if isinstance(found, Comparison) and self.exhibit.says and len(found.varied) == 2:
+            down, across = map(found.labels.path, found.varied)
+            caption = f"The {across} for which it is lower, about the same (within {ALIKE} times) or higher"
+            grids = [Grid([down, "lower", "about the same", "higher"], Likeness(found).by_row(), caption=caption)]
+        return View("", [], grids, found.cautions)
+
+    @cached_property
+    def plot(self) -> Plot:
+        """The page sets the title."""
+        return plot(self.findings, title="")
+
+    def files(self, format: str) -> dict[str, bytes]:
+        names, found = file_names(self.exhibit), self.findings
+        if isinstance(found, Run) and found.picked:  # so that the hurt and the dead are beside any downtime
+            found = replace(found, picked=[each.name for each in shown_metrics(found, found.picked)])
+        files = {names["data"]: encoded(as_csv(found.rows), "csv")}
+        if "days out" in names and isinstance(found, Run):
+            files[names["days out"]] = encoded(as_csv(found.distribution("downtime")), "csv")
+        if "study" in names:
+            files[names["study"]] = encoded(as_json({"meta": found.meta}), "json")
+        if format == "markdown" and self.has_picture:
+            files[f"{self.exhibit.name}.png"], _ = self.plot._repr_png_()
+        return files
+
+    def command(self, folder: Path, flags: Sequence[str]) -> str:
+        saved, found = file_names(self.exhibit).get("study"), self.findings
+        trial = ["--trial", str(found.trial)] if isinstance(found, Trace) else []
+        file = saved and (folder / saved).as_posix()
+        return self.exhibit.question.command(file, *trial, *flags, "--out", f"{self.exhibit.name}.png")
+
+    def picture(self, width: float | None = None) -> Picture:
+        """As SVG in a data address."""
+        figure, file = plot(self.findings, title="", width=width), io.StringIO()
+        figure.savefig(file, format="svg")
+        svg = re.sub(r"<!--.*?-->|<\?xml.*?>|<!DOCTYPE.*?>", "", file.getvalue(), flags=re.S)
+        svg = re.sub(r"\s+", " ", re.sub(r">\s+<", "><", svg)).replace("'", "&apos;").replace('"', "'")
+        source = "data:image/svg+xml," + quote(svg.strip(), safe="'=:/;,()")
+        return Picture(source, figure.alt, *(round(100 * side) for side in figure.get_size_inches()))

@@ -1,0 +1,122 @@
+"""What a report says before and after its results: the rules as played, who took part, and what was assumed."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+
+from sim.analysis.labels import brief
+from sim.analysis.reports import Outline
+from sim.analysis.reports.as_played import Played, RulesPlayed, circumstances, figures_played
+from sim.analysis.wording import listed, sentence
+from sim.scenarios import Who
+from sim.systems.house.rules import UNLIMITED, HouseRule
+
+from .views import Grid, View
+
+_MOST_COLUMNS = 3
+_MOST_VALUES = 8
+
+
+def _values(values: Sequence[str]) -> str:
+    """All that a sweep tried."""
+    return (
+        listed(values, "or") if len(values) <= _MOST_VALUES else f"{values[0]} … {values[-1]} ({len(values):,} values)"
+    )
+
+
+def _words(key: str) -> str:
+    return key.replace("_", " ").replace(".", ", ")
+
+
+def _as_played(played: Played) -> str:
+    return _values([brief(value) for value in played.values])
+
+
+def rules_view(rules: RulesPlayed) -> View:
+    """How they differ from the ruleset that they extend."""
+    changed = [each for each in rules.settings if each.is_changed and each.setting.basis != "house"]
+    rows = [
+        [
+            _words(each.setting.path),
+            _as_played(each),
+            "" if each.default is None else brief(each.default),
+            each.setting.about,
+        ]
+        for each in changed
+    ]
+    grids = []
+    if house := [[_words(each.name), each.about, _house_rule(rules, each)] for each in rules.house]:
+        grids.append(Grid(["house rule", "what it does", "exactly"], house))
+    if rows:
+        grids.append(Grid(["setting", "as played", f"in {rules.base}", "meaning"], rows))
+    if code := [[_words(each.__name__), _summary(each)] for each in rules.own_rules]:
+        grids.append(Grid(["rule written in Python", "what it does"], code))
+    lead = f"The {rules.base} rules, {'with these changes' if grids else 'unchanged'}."
+    summaries = [_summary(rules.system)] if code or not grids else []
+    return View(rules.name, [*filter(None, summaries), lead], grids)
+
+
+def _house_rule(rules: RulesPlayed, rule: HouseRule) -> str:
+    """Such as `On each wound, if dice >= heavy: dice = 0. Here heavy is 3. Uses for each figure in a game: 1.`"""
+    values = {each.setting.path: _as_played(each) for each in rules.settings}
+    own = {name: values[f"house.{rule.name}.{name}"] for name in rule.settings}
+    told = [
+        f"On each {rule.when}, if {rule.condition}: {rule.then}"
+        if rule.condition
+        else f"On each {rule.when}: {rule.then}"
+    ]
+    if rule.numbers:
+        told.append(f"Here {listed([f'{name} is {own[name]}' for name in rule.numbers])}")
+    if own["uses"] != UNLIMITED:
+        told.append(f"Uses for each figure in a game: {own['uses']}")
+    return " ".join(map(sentence, told))
+
+
+def _summary(thing: object) -> str:
+    """The first line of its own docstring."""
+    return inspect.cleandoc(thing.__doc__ or "").partition("\n")[0]
+
+
+def roster_grids(outline: Outline) -> list[Grid]:
+    """For each of the user's own studies. The keys that most figures have get columns, and the rest share one."""
+    grids = []
+    for question in outline.rests_on if outline.is_own else ():
+        figures, labels = list(figures_played(question)), question.plan.labels
+        keys = [key for _, _, own in figures for key in own if key != "count"]
+        common = sorted(dict.fromkeys(keys), key=lambda key: (key not in ("weapon", "armor"), -keys.count(key)))
+        columns = common if len(common) <= _MOST_COLUMNS + 1 else common[:_MOST_COLUMNS]
+        rows = []
+        for side, group, own in figures:
+            name = labels.name(Who(side, group)) or side
+            name += "" if own["count"] == ["1"] else f" × {_values(own['count'])}"
+            rest = [f"{_words(key)}: {_values(own[key])}" for key in own if key not in ("count", *columns)]
+            rows.append(
+                [labels.name(Who(side)), name, *(_values(own.get(key, [])) for key in columns), "; ".join(rest)]
+            )
+        header = ["side", "who", *map(_words, columns), "also"]
+        kept = [at for at in range(len(header)) if any(row[at] for row in rows) and (at or figures[0][1])]
+        caption = question.study.title if len(outline.rests_on) > 1 else ""
+        grids.append(Grid([header[at] for at in kept], [[row[at] for at in kept] for row in rows], caption=caption))
+        if setting := circumstances(question):
+            grids.append(
+                Grid(["also set", "to"], [[labels.path(path), brief(value)] for path, value in setting.items()])
+            )
+    return grids
+
+
+def assumptions(played: Sequence[RulesPlayed]) -> Iterator[View]:
+    """For each ruleset, the settings that are a reading of ours, with every value that they took. Nothing twice."""
+    said: list[object] = []
+    for rules in played:
+        rows = []
+        for each in (each for each in rules.settings if each.setting.basis == "assumed"):
+            others = [brief(value) for value in each.setting.readings if value not in each.values]
+            rows.append([each.setting.path, _as_played(each), listed(others, "or"), each.setting.about])
+        lines = [f"Also assumed: {' '.join(rules.system.assumed)}"] if rules.system.assumed else []
+        if rules.system.not_modelled:
+            lines.append(sentence(f"Not modelled: {'. '.join(rules.system.not_modelled)}"))
+        rows, lines = [each for each in rows if each not in said], [each for each in lines if each not in said]
+        said += [*rows, *lines]
+        if rows or lines:
+            yield View(
+                rules.name, lines, [Grid(["setting", "as played", "other readings", "meaning"], rows)] if rows else []
+            )
