@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 
@@ -48,3 +49,15 @@ def test_help_and_a_plain_run_load_nothing_that_they_do_not_need():
         "run(['run', 'duel', '--trials', '5']); assert not {'pandas', 'matplotlib', 'scipy.stats'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
+
+
+def test_reporting_knows_no_game_plays_nothing_and_computes_no_interval(root):
+    files = [path for path in (root / "sim/reporting").rglob("*.*") if path.suffix != ".pyc"]
+    games = re.compile("palladium|walker|shadowrun|mongoose|sr2|rifts", re.I)
+    assert len(files) > 20
+    assert not [path.name for path in files if games.search(path.read_text(encoding="utf-8"))]
+
+    used = {name for path in files if path.suffix == ".py" for name in imports(path)}
+    of_the_engine = {name.rpartition(".")[2] for name in used if name.startswith("sim.engine")}
+    assert of_the_engine <= {"Estimate", "HOLDS", "FAILS", "UNDECIDED"}
+    assert not [name for name in used if name.startswith("scipy") or name.endswith(("Plan", ".play", ".played"))]

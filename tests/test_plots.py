@@ -106,7 +106,7 @@ def test_the_states_of_a_cell_fill_its_bar():
 )
 def test_any_name_stays_text_and_fits(study, metric, options):
     texts = assert_legible(sim.run(study).plot(metric, **options))
-    assert {"<b>x</b>", "$a_b$", "_x", r"\frac{"} <= set(texts)
+    assert all(any(name in text for text in texts) for name in AWKWARD[:4])
 
 
 def test_every_kind_of_result_has_a_plot():
@@ -114,9 +114,10 @@ def test_every_kind_of_result_has_a_plot():
     goal = {"tune": {"metric": "hurt", "target": 0.5, "vary": {"target.armor": [0, 14]}}}
     campaign = sim.run("campaign", trials=20, set={"campaign.days": 14})
     for result, words in [
-        (campaign, "The player misses"),
-        (sim.compare(duel, {"a.armor": 10}), "change in percentage points"),
-        (sim.sensitivity({**HIT, "attack": "laser pistol"}, "dead"), "carry_over = triage"),
+        (campaign, "Games missed"),
+        (sim.compare(duel, {"a.armor": 10}), "With a's armor set to 10"),
+        (sim.compare(duel | {"sweep": {"b.armor": [0, 4]}}, {"a.armor": 10}), "change in percentage points"),
+        (sim.sensitivity({**HIT, "attack": "laser pistol"}, "dead"), "carry over: triage"),
         (sim.tune({**HIT, **goal}), "as written"),
         (sim.check({**HIT, "targets": [{"metric": "hurt", "max": 0.1}]}), "fails"),
         (sim.trace(duel), "Round 1"),
@@ -167,3 +168,28 @@ def test_a_plot_shows_itself_with_no_pyplot_and_leaves_no_settings_behind():
         "assert before == dict(dict.items(matplotlib.rcParams))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_a_histogram_names_its_ranges_of_days_and_holds_every_case():
+    result = hit(attack=["2d6", "laser pistol"])
+    figure, days = result.plot("downtime"), result.distribution("downtime")
+    assert figure.axes[0].get_yticklabels()[0].get_text() == "7 or less"
+    for axes, attack in zip(figure.axes, ("2d6", "laser pistol"), strict=True):
+        shares = [bar.get_width() for bar in axes.containers[0]]
+        assert sum(shares) == pytest.approx(1)
+        assert shares[0] == pytest.approx(days[(days["attack"] == attack) & (days["value"] < 7.5)]["share"].sum())
+
+
+def test_a_plot_goes_on_the_callers_own_axes():
+    figure = Figure()
+    left, right = figure.subplots(1, 2)
+    result = sim.run(named(4))
+    assert result.plot("hurt", ax=left, title="Mine") is left
+    assert [bar.get_width() for bar in left.containers[0]] == result.table.query("metric == 'hurt'")["value"].tolist()
+    assert (left.get_title("left"), right.containers, figure.axes) == ("Mine", [], [left, right])
+    assert r"\frac{" in [text for text, _ in written(figure)]
+    with pytest.raises(sim.InputError, match="has 2 panels"):
+        result.plot(["hurt", "down"], ax=right)
+    both = Figure().subplots(1, 2)
+    result.plot(["hurt", "down"], ax=both)
+    assert all(axes.containers for axes in both)

@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from sim.reporting.audit import judge
-from sim.reporting.outlines import Outline
-from sim.reporting.outlines.claims import mongoose_claims, walker_claims
-from sim.reporting.outlines.house import base_of, house_outline
-from sim.reporting.pinning import pinned
 
 import sim
+from sim.analysis.reports import outline_of, played
+from sim.analysis.reports.claims import Auditor
+from sim.analysis.reports.standard import base_of
 from sim.engine import Engine
+from sim.reporting import page
 from sim.study.rulesets import find_ruleset
+from sim.systems import Walker
 
 OWN = """
 title = "<b>x</b> & $a_b$"
@@ -44,22 +44,26 @@ def assert_made_again(command, page, data):
     assert again and all(row in kept for row in again), line
 
 
-def judged(claims, words, **rules):
-    (claim,) = (each for each in claims if words in each.says)
+def judged(ruleset, words, **rules):
     pins = {"trials": 2000} | {f"rules.{name}": value for name, value in rules.items()}
-    return judge(pinned(Outline("", "", [], [], {"": [claim]}), pins).claims[""][0], Engine(1))
+    (claim,) = (each for each in outline_of([], ruleset, pins, quick=False).claims if words in each.says)
+    return Auditor(Engine(1)).judge(claim)
 
 
 def test_the_built_in_report(command, folder):
     assert command("report --quick --trials 100 --workers 1").code == 0
     page = folder / "reports" / "index.html"
     text = page.read_text(encoding="utf-8")
-    assert text.count("<figure ") == len(figures(page)) == len(re.findall(r'<img alt="[^"]{20}', text)) >= 20
+    assert text.count("<figure ") == len(figures(page)) > len(re.findall(r'<img alt="[^"]{20}', text)) >= 20
+    opening = html.unescape(text.partition("<nav")[0])
+    killed = sim.run("house-rules", trials=100).value("dead", {"variant": "all of them"})
+    assert f"Together, Mongoose's rules kill {killed:.0%} of runners" in opening
+    assert re.search(r"a box test every day, healing takes about as long as the book's in \d+ .*of 90 cases", opening)
     assert "Bradford C. Walker" in text and str(folder) not in text
     assert len({row["claim"] for row in rows(page.parent / "claims.csv")}) == 15
     share = sim.run("lethality", trials=100).value("down", {"attack": "assault rifle", "target.attributes": "3d6"})
     assert f"One assault rifle hit drops {share:.0%} of heroes" in text
-    for data in ("lethality-dead.csv", "ready-by.csv", "box-readings.csv", "rulings-mongoose.csv", "trace.csv"):
+    for data in ("lethality-dead.csv", "ready-by.csv", "box-readings.csv", "shadowrun-rulings.csv", "trace.csv"):
         assert_made_again(command, page, data)
     for data, study in (("ready-by", "downtime"), ("downtime", "downtime"), ("shadowrun-care", "shadowrun-care")):
         counts = [int(row["count"]) for row in rows(page.parent / f"{data}-days.csv")]
@@ -67,23 +71,23 @@ def test_the_built_in_report(command, folder):
 
 
 def test_changing_a_rule_changes_a_verdict():
-    assert judged(walker_claims(), "three steps").verdict == "holds"
-    assert judged(walker_claims(), "three steps", scale_factor=1).verdict == "fails"
-    assert judged(mongoose_claims(), "knocks").as_read == "holds"
-    assert judged(mongoose_claims(), "knocks", consciousness_target=2).verdict == "fails"
+    assert judged("walker", "three steps").verdict == "holds"
+    assert judged("walker", "three steps", scale_factor=1).verdict == "fails"
+    assert judged("mongoose", "knocks").as_read == "holds"
+    assert judged("mongoose", "knocks", consciousness_target=2).verdict == "fails"
 
 
 def test_a_verdict_that_turns_on_a_ruling_names_it():
-    laser = judged(walker_claims(), "laser")
+    laser = judged("walker", "laser")
     assert (laser.verdict, laser.as_read) == ("depends on a ruling", "fails")
     assert "It holds if scale_for_ordinary is false" in laser.because
 
 
 def test_a_figure_on_the_bar_is_too_close_to_call():
-    found = judged(mongoose_claims(), "knocks")
+    found = judged("mongoose", "knocks")
     (test,) = found.claim.tests
     on_the_bar = replace(found.claim, tests=[replace(test, most=found.measured[0].found.value)])
-    assert judge(on_the_bar, Engine(1)).verdict == "too close to call"
+    assert Auditor(Engine(1)).judge(on_the_bar).verdict == "too close to call"
 
 
 def test_a_designers_own_study(command, folder):
@@ -108,9 +112,10 @@ def test_a_study_with_no_file_is_kept_beside_its_report(command):
 def test_house_rules_lead_with_what_changed(command, folder):
     (folder / "slow.toml").write_text('extends = "sr2"\nstage_base_hours.serious = 4800\n')
     page = sim.report(ruleset="slow.toml", quick=True, trials=50, workers=1)
-    lead = page.read_text(encoding="utf-8").partition("<h2>What changed</h2>")[2].partition("</section>")[0]
-    assert "4800" in lead and re.search(r"Healing: downtime .* up from", lead)
-    assert re.search("Duels.*: no change in any trial", lead)
+    lead = page.read_text(encoding="utf-8").partition("<h2>The rules as played</h2>")[2].partition("<nav")[0]
+    assert "4800" in lead and re.search(r"average time out of play .* up from", lead)
+    assert re.search("Which gun beats which armor.*No change: every trial", lead)
+    assert "Mongoose" not in page.read_text(encoding="utf-8")
     assert_made_again(command, page, "healing-change.csv")
 
 
@@ -120,7 +125,8 @@ def test_a_ruleset_stands_beside_the_one_that_it_comes_from(root):
     bases = {"walker": "palladium", "mongoose": "sr2", "mongoose-daily": "mongoose", "gritty": "walker"}
     for name, base in {**bases, "traveller": None}.items():
         assert base_of(name, find_ruleset(name, root)) == base
-    assert list(house_outline("gritty", quick=True).claims) == ["walker", "gritty"]
+    claims = outline_of([], "gritty", {}, quick=True).claims
+    assert {(claim.before.ruleset, claim.ruleset) for claim in claims} == {("walker", "gritty")}
 
 
 def test_a_whole_new_system_gets_a_report(command, folder, root):
@@ -128,7 +134,122 @@ def test_a_whole_new_system_gets_a_report(command, folder, root):
     assert command(f"report --ruleset traveller --plugin '{plugin}' --quick --trials 30").code == 0
     page = folder / "reports" / "index.html"
     assert plugin in figures(page)["party.csv"]
+    assert not re.search("walker|mongoose|palladium|shadowrun", page.read_text(encoding="utf-8"), re.I)
     assert_made_again(command, page, "party.csv")
+
+
+def declaring(**figure):
+    class Mine(Walker):
+        """Heroes are frail."""
+
+        margin_per_die = 2
+        balance_report = {
+            "credit": "By Ann.",
+            "topics": [
+                {
+                    "heading": "Ann's question",
+                    "figures": [{"name": "anns", "study": "injury", "metrics": ["hurt"], "rank": 1, **figure}],
+                }
+            ],
+            "claims": [
+                {
+                    "says": "Lasers sting",
+                    "tests": [{"words": "Hurt", "probes": [{"study": "lasers", "metric": "hurt"}], "min": 0.1}],
+                }
+            ],
+        }
+
+    return Mine
+
+
+def test_a_class_declares_its_own_topics_claims_and_credit():
+    mine = declaring(says="A rifle hurts {hurt: assault rifle}")
+    outline = outline_of([], sim.study.rulesets.name_of(mine), {"trials": 100}, quick=True)
+    (part,) = outline.parts
+    part = replace(part, sections=part.sections[-1:], claims=part.claims[-1:])
+    report = played(replace(outline, parts=[part]), Engine(1))
+    text = page.files_of(report, "markdown", Path(), [], {}, True)["post.md"].decode()
+    hurt = sim.run("injury", set={"ruleset": mine}, trials=100).value("hurt", {"attack": "assault rifle"})
+    for said in ("## Ann's question", f"A rifle hurts {hurt:.0%}.", "Lasers sting: holds", "By Ann.", "Bradford C."):
+        assert said in text
+    assert "| margin per die | 2 | 5 |" in text
+
+
+@pytest.mark.parametrize(
+    ("figure", "message"),
+    [
+        ({"says": "{hurt: asault rifle}"}, "did you mean 'assault rifle'"),
+        ({"metrics": ["hrut"]}, "did you mean 'hurt'"),
+        ({"captoin": ""}, "Mine.balance_report: topics.figures.captoin: unknown key; did you mean 'caption'"),
+        ({"name": "../up"}, "topics.figures.name"),
+        ({"name": "scale"}, "two figures are called scale"),
+    ],
+)
+def test_a_fault_in_a_declaration_is_refused_before_anything_runs(folder, monkeypatch, figure, message):
+    monkeypatch.setattr(Engine, "simulate", lambda *_: pytest.fail("it ran"))
+    with pytest.raises(sim.InputError, match=message):
+        sim.report(ruleset=declaring(**figure))
+
+
+def test_a_played_report_is_drawn_without_playing_anything(monkeypatch):
+    report = played(outline_of([sim.load("injury")], None, {"trials": 50}, quick=True), Engine(1))
+    monkeypatch.setattr("sim.scenarios.stage.Stage.__init__", lambda *_: pytest.fail("it played"))
+    assert b"<img" in page.files_of(report, "html", Path(), [], {}, True)["index.html"]
+
+
+PARTY = """
+about = '''
+My *own* words.
+
+1. Not a list, <b>not bold</b>
+'''
+scenario = "battle"
+ruleset = "mine.toml"
+trials = 300
+rules.margin_per_die = 3
+rules.house.luck.heavy = 2
+a.Mara = { weapon = "assault rifle", armor = "chain mail" }
+a."[Doc](x)" = { preset = "juicer", save = 2 }
+b.bandits = { count = 4, hero = false, weapon = "heavy machine gun" }
+care.delay_hours = 6
+"""
+LUCK = """
+extends = "walker"
+[house.luck]
+about = "Once a game, a hero shrugs off a heavy blow"
+when = "wound"
+if = "dice >= heavy"
+then = "dice = 0"
+uses = 1
+heavy = 3
+"""
+
+
+def test_a_post_opens_with_the_rules_as_played_and_the_party(command, folder):
+    (folder / "party.toml").write_text(PARTY)
+    (folder / "mine.toml").write_text(LUCK)
+    assert command("report party.toml --format markdown --title '# Luck | at my table' --out post").code == 0
+    text = (folder / "post" / "post.md").read_text(encoding="utf-8")
+    opening = text.partition("## Findings")[0]
+    assert opening.startswith("# \\# Luck \\| at my table\n\nMy \\*own\\* words.\n\n1\\. Not a list, \\<b\\>")
+    for said in (
+        "| luck | Once a game, a hero shrugs off a heavy blow |",
+        "heavy is 2",
+        "| margin per die | 3 | 5 |",
+        "| Mara | assault rifle | chain mail |",
+        r"\[Doc\](x)",
+        "bandits × 4",
+        "| hours until care | 6 |",
+    ):
+        assert said in opening
+    pictures = re.findall(r"^!\[.+\]\((.+)\)$", text, re.M)
+    assert len(pictures) == 4
+    assert all((folder / "post" / name).read_bytes().startswith(b"\x89PNG") for name in pictures)
+
+    change = {row["metric"]: row for row in rows(folder / "post" / "1-party-change.csv")}["a.Mara.hurt"]
+    book = sim.run("party.toml", set={"rules.margin_per_die": 5, "rules.house.luck.uses": 0}).value("a.Mara.hurt")
+    assert (float(change["base"]), float(change["changed"])) == (book, sim.run("party.toml").value("a.Mara.hurt"))
+    assert change["base"] != change["changed"]
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ class Labels:
     def column(self, metric: Metric) -> str:
         """A few words for a table that says elsewhere whose it is: `dies`, or `days out, median`."""
         if metric.what not in _COLUMNS:
-            return metric.words
+            return metric.words.removeprefix(metric.who.words).removesuffix(f", for {metric.who.words}").strip()
         words = f"{_COLUMNS[metric.what]} {metric.measure.which}".strip()
         if metric.quantile is None:
             return words
@@ -75,9 +75,9 @@ class Labels:
 
     def heading(self, metric: Metric) -> str:
         """The same with its owner: `Mara: dies`."""
-        if metric.what in _COLUMNS and metric.who.side:
-            return f"{self.name(metric.who)}: {self.column(metric)}"
-        return self.column(metric)
+        if not metric.who.side:
+            return self.column(metric)
+        return f"{self.name(metric.who)}: {self.column(metric)}" if metric.what in _COLUMNS else metric.words
 
     def path(self, path: str) -> str:
         """Such as `Mara's armor`, `hours until care` or `margin per die`."""
@@ -103,7 +103,7 @@ class Labels:
         return ", ".join(self.valued(path, value) for path, value in values.items())
 
     def _side(self, side: str) -> str:
-        return self.cell.setup.battle.name_of(side) if side in ("a", "b") else ""
+        return self.cell.setup.name_of(side) if side in ("a", "b") else ""
 
     def _of_a_side(self, side: str, keys: Sequence[str]) -> str:
         groups = {each.who.group.casefold(): each.who.group for each in self.cell.setup.groups if each.side == side}

@@ -19,6 +19,7 @@ from .sentences import (
     OTHER_SURVIVORS,
     SAME_DICE,
     bounds_of,
+    change_of,
     check_summary,
     extremes,
     sensitivity_lines,
@@ -116,7 +117,7 @@ def _entry(metric: Metric, found: Estimate | None, with_interval: bool = False) 
 
 @_view.register
 def _(comparison: Comparison) -> View:
-    title = f"{comparison.study.title} (the change: {comparison.labels.place(comparison.change) or 'none'})"
+    title = f"{comparison.study.title} ({change_of(comparison)})"
     size = f"{size_of(comparison)} {SAME_DICE}"
     if not comparison.picked and (party := party_of(comparison)):
         changes = {(each.cell, each.metric.name): each for each in comparison.every_change}

@@ -42,7 +42,7 @@ def party_note(findings: Findings, party: Party) -> str:
         if is_battle
         else "Hurt, dies and left behind are for each game played."
     )
-    fates = dict.fromkeys(cell.setup.battle.tactics[0].if_beaten for cell in findings.cells)
+    fates = dict.fromkeys(cell.setup.battle.a.if_beaten for cell in findings.cells)
     fallen = " or ".join(f'{_FATES[each]} (if_beaten = "{each}")' for each in fates)
     return (
         f"Days out is the average for one who is hurt and lives. {counted} Those left behind in a lost fight {fallen}."

@@ -34,6 +34,12 @@ def size_of(findings: Findings) -> str:
     return f"{size}, seed {first.seed}."
 
 
+def change_of(comparison: Comparison) -> str:
+    """Such as `with Mara's armor set to 4`."""
+    changes = [f"{comparison.labels.path(path)} set to {brief(value)}" for path, value in comparison.change.items()]
+    return f"with {listed(changes) or 'no change'}"
+
+
 def opening(findings: Findings) -> str:
     """The one thing to say of them, if there is room for no more."""
     match findings:

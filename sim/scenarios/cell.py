@@ -41,8 +41,8 @@ class Group(NamedTuple):
     def who(self) -> Who:
         if not self.name:
             return Who(words="the target")
-        words = f"the average member of {self.name}" if self.size > 1 else self.name
-        return Who(self.side, self.name.partition(".")[2], words)
+        group = self.name.partition(".")[2]
+        return Who(self.side, group, f"each of the {group}" if self.size > 1 else group or self.side)
 
 
 class Scenario(Model):
@@ -122,6 +122,11 @@ class Setup:
 
     def size_of(self, side: str) -> int:
         return sum(group.size for group in self.groups_of(side))
+
+    def name_of(self, side: str) -> str:
+        """What the output calls a side."""
+        is_grouped = any(group.is_named for group in self.groups_of(side))
+        return getattr(self.battle, side).name or ({"a": "the party", "b": "the enemy"}[side] if is_grouped else side)
 
     def side(self, side: str) -> slice:
         """Where a side's figures are."""

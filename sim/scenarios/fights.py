@@ -1,7 +1,7 @@
 """Duels and battles."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -55,8 +55,9 @@ class OneFight(Scenario):
             return distribution(outcome.rounds[None], has_a_loser[None], setup.max_rounds)
 
         for side, verdict in (("a", Verdict.A_WINS), ("b", Verdict.B_WINS)):
-            name = setup.battle.name_of(side)
-            yield self.share(Who(side, words=name), "win", f"{name} wins", ends(verdict))
+            name = setup.name_of(side)
+            wins = self.share(Who(side, words=name), "win", f"{name} wins", ends(verdict))
+            yield replace(wins, lead=wins.words)
         yield self.share(Who(), "draw", "nobody wins", ends(Verdict.UNDECIDED, Verdict.BOTH_BEATEN, Verdict.STALEMATE))
         yield self.share(Who(), "stalled", "max_rounds runs out", ends(Verdict.UNDECIDED))
         yield self.share(Who(), "stalemate", "nobody can act any more", ends(Verdict.STALEMATE))
@@ -64,7 +65,7 @@ class OneFight(Scenario):
             Who(),
             "rounds",
             rounds,
-            "the length of a fight",
+            "length of a fight",
             "rounds",
             kind="distribution",
             most=setup.max_rounds,
@@ -113,14 +114,14 @@ class Battle(OneFight):
         return SIDES
 
     def side_measures(self, setup: Setup, side: str) -> Iterator[Measure]:
-        slots, name = setup.side(side), getattr(setup.battle, side).name or f"side {side}"
+        slots, name = setup.side(side), setup.name_of(side)
         who = Who(side, words=name)
 
         def all_ready_by(day: int) -> Callable[[FightOutcome], Any]:
             return lambda outcome: (outcome.fates.days_out[slots] <= day).all(axis=0)
 
         yield self.share(
-            who, "any_dead", f"someone on {name} dies", lambda outcome: outcome.fates.dead[slots].any(axis=0)
+            who, "any_dead", f"someone in {name} dies", lambda outcome: outcome.fates.dead[slots].any(axis=0)
         )
         yield self.share(who, "broke", f"{name} breaks", lambda outcome: outcome.broke[SIDES.index(side)])
         for day in setup.ready_days:

@@ -101,13 +101,13 @@ class Measure:
         if self.kind != "distribution":
             lead = self.lead or f"{self.words} {'in' if self.kind == 'share' else 'is'}"
             return [Metric(self.name, self, self.kind, self.words, lead)]
-        wordings = {"mean": ("on average", None)} | {
-            f"p{rank}": ("at the median" if rank == 50 else f"at the {rank}th percentile", rank / 100)
+        wordings = {"mean": ("average", None)} | {
+            f"p{rank}": ("median" if rank == 50 else f"{rank}th percentile of the", rank / 100)
             for rank in self.percentiles
         }
         return [
-            Metric(f"{self.name}_{statistic}", self, statistic, f"{self.words} {how}", f"{self.words} {how} is", share)
-            for statistic, (how, share) in wordings.items()
+            Metric(f"{self.name}_{statistic}", self, statistic, f"{how} {self.words}", f"the {how} {self.words} is", at)
+            for statistic, (how, at) in wordings.items()
         ]
 
 

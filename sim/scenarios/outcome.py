@@ -73,7 +73,7 @@ def figure_measures(setup: Setup, who: Who, slots: slice) -> Iterator[Measure]:
         who,
         "downtime",
         downtime,
-        f"downtime for {who.words}",
+        f"time out of play for {who.words}" if who.side else "time out of play",
         "days",
         kind="distribution",
         most=setup.horizon_days,

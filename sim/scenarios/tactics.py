@@ -63,6 +63,3 @@ class BattlePlan(Tactics):
     @property
     def tactics(self) -> tuple[Side, Side]:
         return self.a, self.b
-
-    def name_of(self, side: str) -> str:
-        return getattr(self, side).name or side

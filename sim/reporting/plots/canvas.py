@@ -68,9 +68,9 @@ def drawn(chart: Chart, title: str, width: float) -> Plot:
     margin = LETTER * max((len(line) for each in names for name in each for line in name.split("\n")), default=0) + 0.35
     is_shared = all(each == names[0] for each in names)
     least = max(map(_least_width, panels))
-    columns = max(1, int((inside - margin) / least if is_shared else inside / (least + margin)))
+    columns = max(1, int((inside - margin) / least)) if is_shared else 1
     columns = ceil(len(panels) / ceil(len(panels) / columns))
-    inches = ((inside - margin) / columns if is_shared else inside / columns - margin) - 0.1
+    inches = (inside - margin) / columns - 0.1
     titles = [_title(panel, inches) for panel in panels]
     heights = [_height(*each, inches) for each in zip(panels, names, strict=True)]
     heights = [max(heights[start : start + columns]) for start in range(0, len(panels), columns)]
@@ -79,7 +79,7 @@ def drawn(chart: Chart, title: str, width: float) -> Plot:
     grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
     for number, panel in enumerate(panels):
         axes = figure.add_subplot(grid[divmod(number, columns)])
-        _draw(axes, chart, panel, inches, [] if is_shared and number % columns else names[number])
+        _draw(axes, chart, panel, inches, [] if number % columns else names[number])
         axes.set_title(titles[number])
     body = sum(heights) + len(heights) * (0.65 + max(map(tall, titles)))
     _frame(figure, width, body, title, chart)

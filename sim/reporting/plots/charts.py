@@ -11,7 +11,7 @@ from sim.analysis.leading import party_of, shown_metrics
 from sim.analysis.picking import chosen, family_of
 from sim.analysis.wording import capital, sentence
 from sim.errors import InputError
-from sim.reporting.sentences import OTHER_SURVIVORS, SAME_DICE, as_the_rules_stand, size_of
+from sim.reporting.sentences import OTHER_SURVIVORS, SAME_DICE, as_the_rules_stand, change_of, size_of
 from sim.scenarios import Metric
 
 from . import spreads
@@ -71,15 +71,18 @@ def _add_metrics(
 ) -> None:
     """Panels for each metric. The same metric of several groups is one, with a row or a line for each."""
     labels, kinds = findings.labels, dict[object, list[Metric]]()
+    by_owner = any(each.who.group for each in metrics)
     for metric in metrics:
-        kind = (metric.what, metric.measure.which, metric.statistic) if metric.who.group else metric.name
-        kinds.setdefault(kind if findings.varied or metric.who.group else metric.unit, []).append(metric)
+        if by_owner and metric.who.side:
+            kinds.setdefault((metric.what, metric.measure.which, metric.statistic), []).append(metric)
+        else:
+            kinds.setdefault(metric.name if findings.varied else metric.unit, []).append(metric)
 
     def point_at(alike: Sequence[Metric], place: Sequence[int]) -> Point:
         return point_of(alike[place[-1]], cell_at(findings, place), place[-2])
 
     for alike in kinds.values():
-        if alike[0].who.group:
+        if by_owner and alike[0].who.side:
             words, names = labels.column(alike[0]), [labels.name(each.who) for each in alike]
         elif findings.varied:
             words, names = alike[0].words, [""]
@@ -117,7 +120,7 @@ def _(comparison: Comparison, chart: Chart, wishes: Wishes) -> None:
     )
     metrics = [known[name] for name in chosen(wishes.metrics or comparison.picked, known)]
     metrics = metrics or _unasked(comparison, [known[name] for name in telling], wishes)
-    chart.lead = f"The change: {comparison.labels.place(comparison.change) or 'none'}"
+    chart.lead = sentence(change_of(comparison))
     chart.size += f" {SAME_DICE}"
     if len(comparison.varied) > 2:
         wishes = wishes._replace(kind=wishes.kind or "heat")

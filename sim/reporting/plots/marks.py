@@ -103,7 +103,7 @@ def bars(axes: Axes, panel: Panel, room: Room) -> None:
     axes.set(xlim=_extent(panel.quantity, room.kin), xlabel=wrapped(panel.quantity.unit, room.inches), facecolor=TRACK)
     axes.grid(axis="x", color="white", lw=1.2)
     _name_rows(axes, panel, room)
-    _value_axis(axes.xaxis, panel.quantity, min(int(room.inches / 0.9), 5))
+    _value_axis(axes.xaxis, panel.quantity, min(int(room.inches / 0.75), 5))
     _mark_target(axes, panel.quantity, across=True)
 
 
@@ -116,7 +116,7 @@ def stack(axes: Axes, panel: Panel, room: Room) -> None:
         axes.bar_label(drawn, texts, label_type="center", size=SMALL, color=ink_on(look["color"]))
     axes.set(xlim=(0, 1), xlabel=panel.quantity.unit)
     _name_rows(axes, panel, room)
-    _value_axis(axes.xaxis, panel.quantity, min(int(room.inches / 0.9), 5))
+    _value_axis(axes.xaxis, panel.quantity, min(int(room.inches / 0.75), 5))
 
 
 def lines(axes: Axes, panel: Panel, room: Room) -> None:
@@ -180,8 +180,8 @@ def heat(axes: Axes, panel: Panel, room: Room) -> None:
     most = max([0.05, *(abs(point.value or 0) for point in room.kin)])  # so that noise is not stretched into a pattern
     shades, norm = (SHIFT, Normalize(-most, most)) if quantity.signed else (HEAT, Normalize(0, most))
     square = room.inches / values.shape[1]
-    size = min(SMALL + 1, SMALL * square / LETTER / max(len(point.text) for point in room.kin))
-    is_lettered = size >= 6.5 and values.size <= 1000
+    size = min(SMALL + 1, 0.92 * SMALL * square / LETTER / max(len(point.text) for point in room.kin))
+    is_lettered = size >= 6 and values.size <= 1000
     edges = (np.arange(count + 1) - 0.5 for count in values.shape[::-1])
     mesh = axes.pcolormesh(
         *edges, values, cmap=shades, norm=norm, ec="white", lw=is_lettered, rasterized=not is_lettered

@@ -83,5 +83,6 @@ def limit_notes(estimates: Iterable[Estimate]) -> list[str]:
     if any(each.at_least for each in estimates):
         notes.append("A result that was cut short (≥, or a hollow mark) is really higher.")
     if dead := {each.dead for each in estimates if each.dead}:
-        notes.append(f"Those who died ({'up to ' if len(dead) > 1 else ''}{percent(max(dead))}) are not counted.")
+        share = f"{'up to ' if len(dead) > 1 else ''}{percent(max(dead))}"
+        notes.append(f"Time out of play and other measures of recovery leave out those who died ({share}).")
     return notes

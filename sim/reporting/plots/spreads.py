@@ -15,7 +15,7 @@ from sim.scenarios import Metric
 from sim.scenarios.cell import READY_BY
 from sim.scenarios.fates import whole_days
 
-from .panels import Chart, Dimension, Point, Quantity
+from .panels import MOST_SERIES, Chart, Dimension, Point, Quantity
 from .points import cell_at, dimensions_of, level, limit_notes
 from .style import state_colours
 
@@ -23,7 +23,7 @@ Spread = tuple[Quantity, Dimension, Callable[[int, Metric], Sequence[Point]]]
 """What is drawn, the dimension that it is spread over, and the points of one cell and owner along that."""
 
 _CALENDAR = (0, 1, 3, 7, 14, 30, 60, 90, 180, 365, 730)
-_MOST_BINS = 12
+_MOST_BINS = 10
 
 
 def add_spread(chart: Chart, run: Run, family: Sequence[Metric]) -> None:
@@ -42,11 +42,13 @@ def add_spread(chart: Chart, run: Run, family: Sequence[Metric]) -> None:
     if kind == "stack":
         shape = kind, last - 1 if other is None or whose.is_whole else other, last
     else:
-        fits = other is not None and len(dimensions[other]) <= (3 if kind == "bars" else 12)
+        fits = kind == "steps" and other is not None and len(dimensions[other]) <= MOST_SERIES
         shape = kind, last, other if fits else None  # type: ignore[assignment]
     chart.add(quantity, dimensions, lambda at: points(cell_at(run, at), at[-2])[at[-1]], shape)
     if kind == "steps":
-        chart.notes.append("The unhurt count as well. The dead never return, so a line can stop short of 100%.")
+        chart.notes.append(
+            "This includes those who were never hurt. The dead never return, so a line can stop short of 100%."
+        )
     if kind != "stack":
         found = [each[metric.name] for each in run.estimates for metric in family if metric.name in each]
         chart.notes += limit_notes(each._replace(below=0, above=0, at_least=False) for each in found)
@@ -124,7 +126,10 @@ def _bins(run: Run, family: Sequence[Metric]) -> Spread:
         counts = counted(cell, metric.measure.name)
         if not counts.any():
             return [Point()] * len(shown)
-        return [Point(share, text=percent(share) if share else "") for share in counts[shown] / counts.sum()]
+        return [
+            Point(share, text=percent(share).replace("under ", "<") if share else "")
+            for share in counts[shown] / counts.sum()
+        ]
 
     if family[0].measure.among_living:
         quantity = Quantity("Days out of play", "share of the hurt who live", True)

@@ -74,14 +74,22 @@ def can_draw(letter: str) -> bool:
 
 def wrapped(text: str, inches: float, lines: int = 2, size: float = TEXT) -> str:
     """What is too long for so many lines loses its middle, since names often differ at the end."""
-    text = printable(text)
-    breadth = (cell_len(text) + 0.7 * sum(map(str.isupper, text))) / (len(text) or 1) or 1
-    letters = max(int(inches / (LETTER * breadth * size / TEXT)), 4)
-    rows, kept = textwrap.wrap(text[: 2 * letters * lines], letters), min(len(text), letters * lines)
-    while len(rows) > lines:
-        kept -= 1 + kept // 20
-        rows = textwrap.wrap(f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}", letters)
-    return "\n".join(rows)
+    text, room = printable(text), max(int(inches / (LETTER * size / TEXT)), 4)
+    letters, kept = room, min(len(text), room * lines)
+    while True:
+        ends = text[: kept - kept // 3], text[len(text) - kept // 3 :]
+        rows = textwrap.wrap(text if kept == len(text) else "…".join(ends), letters)
+        if letters > 2 and any(_breadth(row) > room for row in rows):
+            letters -= 1
+        elif len(rows) > lines:
+            kept -= 1 + kept // 20
+        else:
+            return "\n".join(rows)
+
+
+def _breadth(row: str) -> float:
+    """In ordinary letters."""
+    return cell_len(row) + sum(0.8 if letter in "MW" else 0.3 for letter in row if letter.isupper())
 
 
 def tall(text: str, size: float = TEXT) -> float:

@@ -1,0 +1,109 @@
+"""A battle or a party's campaign is answered in words, about side a, and with every group of it."""
+
+import inspect
+
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+import sim
+from sim.systems import Walker
+
+PARTY = ["Mara", "Doc", "Brick", "hirelings"]
+BATTLE = {
+    "scenario": "battle",
+    "ruleset": "walker",
+    "trials": 400,
+    "both": {"weapon": "heavy machine gun"},
+    "a": {"Mara": {}, "Doc": {"save": 100}, "Brick": {}, "hirelings": {"count": 2}},
+    "b": {"dragon": {"attributes": 30, "attacks": 8}},
+}
+
+
+def words_in(figure):
+    return {text.get_text() for text in figure.findobj(Text)}
+
+
+def test_a_battle_is_one_table_with_a_row_for_each_group_of_side_a():
+    result = sim.run(BATTLE | {"battle": {"a": {"name": "Bad Company"}}})
+    (grid,) = result.view().grids
+    assert grid.header == ["who", "hurt", "dies", "left behind", "days out", "ready for the next game"]
+    assert [row[0] for row in grid.rows] == ["Mara", "Doc", "Brick", "hirelings (each of 2)"]
+    shown = [float(entry.removesuffix("%")) for entry in grid.rows[0][1:]]
+    shares = [100 * result.value(f"a.Mara.{name}") for name in ("hurt", "dead", "left_behind", "ready_by.7")]
+    assert shown == pytest.approx([*shares[:3], result.value("a.Mara.downtime_mean"), shares[3]], abs=0.06)
+    assert result.view().lines[0].startswith("Bad Company wins ")
+    assert "a.Mara" not in result.text()
+    assert "a.Mara.dead" in result.text("csv")
+
+
+def test_headlines_are_about_the_party_and_name_every_group():
+    headlines = sim.compare(BATTLE, {"b.dragon.weapon": "laser rifle"}).headlines
+    assert headlines[0].startswith(("The party wins", "Someone in the party dies"))
+    assert all(any(name in line for line in headlines) for name in PARTY)
+    assert not any("dragon" in line for line in headlines)
+
+
+def test_a_group_that_a_change_does_not_touch_is_still_named():
+    assert "Nothing clearly changes for Doc." in sim.compare(BATTLE, {"care.level": "rest"}).headlines
+
+
+@pytest.mark.parametrize("sweep", [{}, {"b.dragon.attacks": [1, 2, 3, 4, 5]}, {"ruleset": ["walker", "palladium"]}])
+@pytest.mark.parametrize("size", [4, 14])
+def test_no_plot_drops_a_group(sweep, size):
+    names = [f"Hero {number}" for number in range(size)]
+    study = BATTLE | {"trials": 20, "max_rounds": 3, "a": {name: {} for name in names}, "sweep": sweep}
+    for result in (sim.run(study), sim.compare(study, {"b.dragon.strike": 5})):
+        assert set(names) <= words_in(result.plot())
+
+
+def test_paths_are_shown_as_words():
+    sweep = {"b.dragon.count": [1, 2], "a.mara.armor": [0, 4], "care.delay_hours": [0, 9]}
+    (grid,) = sim.run(BATTLE | {"trials": 5, "sweep": sweep}).view().grids
+    assert grid.header[:3] == ["number of dragon", "Mara's armor", "hours until care"]
+
+
+class Scarred(Walker):
+    @sim.figure_metric
+    def spd_lost(self, me) -> int:
+        """Points of Speed lost"""
+        return me.spd - me.scores[0]
+
+
+def test_a_users_own_metric_is_shown_in_its_docstrings_words():
+    result = sim.run(BATTLE | {"ruleset": Scarred, "trials": 20}, "a.Mara.spd_lost")
+    assert "Points of Speed lost, for Mara" in result.text()
+    assert "Points of Speed lost" in words_in(result.plot())
+
+
+def test_raw_figures_are_the_runs_own_with_their_fields():
+    result = sim.run(BATTLE | {"ruleset": Scarred, "sweep": {"a.mara.ps": [9, 20]}})
+    figures = result.figures()
+    assert len(figures) == 2 * 400 * 6
+    strong = figures[figures["a.mara.ps"] == 20]
+    for group in PARTY:
+        own = strong[strong["group"] == group]
+        assert own["dead"].mean() == pytest.approx(result.value(f"a.{group}.dead", {"a.mara.ps": 20}))
+        assert (own["spd"] - own["scores.0"]).tolist() == own["spd_lost"].tolist()
+    assert set(strong.loc[strong["group"] == "Mara", "ps"]) == {20}
+    assert set(strong.loc[strong["group"] == "hirelings", "member"]) == {1, 2}
+
+
+def test_raw_figures_of_a_campaign_are_its_seats():
+    result = sim.run(BATTLE | {"scenario": "campaign", "campaign": {"days": 21}, "trials": 30})
+    seats = result.figures()
+    assert len(seats) == 30 * 5
+    assert seats.groupby("trial")["deaths"].sum().mean() == pytest.approx(result.value("deaths"))
+
+
+def test_a_data_frame_is_a_side_or_an_axis():
+    party = pd.DataFrame({"weapon": ["long sword", "2d6"], "save": [1, None]}, pd.Index(["Ann", "Bo"], name="name"))
+    as_tables = {"Ann": {"weapon": "long sword", "save": 1}, "Bo": {"weapon": "2d6"}}
+    assert sim.run(BATTLE | {"a": party}).rows == sim.run(BATTLE | {"a": as_tables}).rows
+    swept = sim.run({"scenario": "duel", "ruleset": "walker", "trials": 9, "sweep": {"a": party}}, "a.win")
+    assert swept.table["a"].tolist() == ["Ann", "Bo"]
+
+
+@pytest.mark.parametrize("verb", [sim.run, sim.compare, sim.sensitivity, sim.tune, sim.check, sim.report, sim.explore])
+def test_help_shows_every_keyword(verb):
+    assert {"set", "trials", "seed", "workers"} <= inspect.signature(verb).parameters.keys()
