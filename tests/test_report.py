@@ -182,7 +182,6 @@ def test_a_class_declares_its_own_topics_claims_and_credit():
         ({"metrics": ["hrut"]}, "did you mean 'hurt'"),
         ({"captoin": ""}, "Mine.balance_report: topics.figures.captoin: unknown key; did you mean 'caption'"),
         ({"name": "../up"}, "topics.figures.name"),
-        ({"name": "scale"}, "two figures are called scale"),
     ],
 )
 def test_a_fault_in_a_declaration_is_refused_before_anything_runs(folder, monkeypatch, figure, message):

@@ -71,10 +71,10 @@ class Comparison(Findings):
         if not (party := party_of(self)):
             room = _MOST_HEADLINES - min(len(theirs), 2)
             return [*ours[:room], *theirs][:_MOST_HEADLINES]
-        order = [each.name for each in party.whole]
-        whole = [each for each in ours if not each.metric.who.group and (self.picked or each.metric.name in order)]
+        whole = [each for each in ours if not each.metric.who.group]
         if not self.picked:
-            whole.sort(key=lambda each: order.index(each.metric.name))
+            by_name = {each.metric.name: each for each in whole}
+            whole = [by_name[each.name] for each in party.whole if each.name in by_name and each.what != "rounds"]
         firsts: dict[str, Change] = {}
         for change in sorted(ours, key=lambda each: each.metric.what != "dead"):  # deaths, or else the largest
             firsts.setdefault(change.metric.who.group, change)

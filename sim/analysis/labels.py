@@ -22,6 +22,7 @@ _COLUMNS = {
     "ready_by": "ready by day",
     "ready_next": "ready for the next game",
     "downtime": "days out",
+    "downtime_mean": "days out",
     "rounds": "rounds",
     "games_missed": "games missed",
     "deaths": "deaths",

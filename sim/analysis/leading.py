@@ -10,7 +10,7 @@ from .findings import Findings
 NEXT_GAME = 7
 """Days from a battle until the next game."""
 
-_OF_A_GROUP = ("hurt", "dead", "left_behind", "downtime", "ready_by", "ready_next", "games_missed", "deaths")
+_OF_A_GROUP = ("hurt", "dead", "left_behind", "downtime", "downtime_mean", "ready_by", "ready_next", "games_missed")
 _OF_THE_PARTY = ("win", "any_dead", "rounds", "deaths_per_fight", "deaths", "games_missed", "full_party")
 
 
@@ -47,7 +47,10 @@ def is_ours(who: Who) -> bool:
 
 
 def shown_metrics(findings: Findings, picked: Sequence[str] = ()) -> list[Metric]:
-    """The metrics picked, or else the few that matter. One among the living is always beside `hurt` and `dead`."""
+    """The metrics picked, or else the few that matter, each with any that it would mislead without.
+
+    One among the living goes with `hurt` and `dead`, and a campaign's deaths with its deaths per fight.
+    """
     known = findings.plan.metrics
     setups = dict.fromkeys(cell.setup for cell in findings.cells)
     names = []
@@ -56,4 +59,6 @@ def shown_metrics(findings: Findings, picked: Sequence[str] = ()) -> list[Metric
             beside = (setup.measure_of(known[name].who, what) for what in ("hurt", "dead") for setup in setups)
             names += [measure.name for measure in beside if measure]
         names.append(name)
+        if name in known and known[name].what == "deaths":
+            names.append("deaths_per_fight")
     return [known[name] for name in dict.fromkeys(names) if name in known]

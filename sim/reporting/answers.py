@@ -81,7 +81,7 @@ def _(run: Run) -> View:
         grid = party_grid(run, party, lambda cell, metric: _entry(metric, found[cell].get(metric.name)))
         lines = [extremes(run, each) for each in party.whole]
         accuracy = _accuracy(run, [each for own in (party.whole, *party.groups.values()) for each in own])
-        return View(run.study.title, lines, [grid], [party_note(run, party), size_of(run) + accuracy])
+        return View(run.study.title, lines, [grid], [party_note(party), size_of(run) + accuracy])
 
     metrics, note = shown_metrics(run, run.picked), size_of(run)
     headings = [run.labels.heading(each) for each in metrics]
@@ -102,7 +102,7 @@ def _(run: Run) -> View:
         ]
         grid = Grid(["what", "result", _RANGE], rows, ["result", _RANGE])
         note += f" {_RANGE_NOTE}"
-    if any(each.what == "downtime" for each in metrics):
+    if any(each.measure.among_living and each.unit == "days" for each in metrics):
         note += " Days out counts only those who are hurt and live."
     return View(run.study.title, [], [grid], [note])
 
@@ -125,7 +125,7 @@ def _(comparison: Comparison) -> View:
         entries = " ".join(entry for row in grid.rows for entry in row[-len(grid.numeric) :])
         key = "Before → after." + (" ≈ marks a difference small enough to be luck." if "≈" in entries else "")
         survivors = [f"* {OTHER_SURVIVORS}"] if " *" in entries else []
-        return View(title, comparison.headlines(), [grid], [f"{key} {party_note(comparison, party)}", *survivors, size])
+        return View(title, comparison.headlines(), [grid], [f"{key} {party_note(party)}", *survivors, size])
 
     metrics = [*shown_metrics(comparison, comparison.picked), *(each.metric for each in comparison.leading())]
     names = {each.name for each in metrics}

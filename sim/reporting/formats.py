@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
@@ -124,7 +125,7 @@ def _fitted(grid: Grid, width: int) -> RenderableType:
 
     shown = header
     if not fits(widths(header, lambda cell, _: cell_len(cell))):
-        shown = [re.sub(r"(?<=[._,]) ?(?=[a-z]{2})", "\n", each) for each in header]
+        shown = ["\n".join(textwrap.wrap(each, _NARROWEST, break_long_words=False)) for each in header]
     full = widths(shown, lambda cell, _: cell_len(cell))
     least = widths(shown, lambda cell, whole: cell_len(cell) if whole else _least(cell))
     if not fits(least):

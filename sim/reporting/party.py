@@ -9,12 +9,6 @@ from sim.scenarios import Cell, Metric
 
 from .views import Grid
 
-_FATES = {
-    "rescued": "are rescued, and get the party's care",
-    "abandoned": "get a bed and no doctor",
-    "killed": "are killed",
-}
-
 
 def party_grid(findings: Findings, party: Party, entry: Callable[[Cell, Metric], str]) -> Grid:
     """In a sweep, each cell's rows begin with its place and with how the party as a whole did."""
@@ -34,16 +28,9 @@ def party_grid(findings: Findings, party: Party, entry: Callable[[Cell, Metric],
     return Grid([*map(labels.path, axes), *wholes, "who", *columns], rows, [*wholes, *columns])
 
 
-def party_note(findings: Findings, party: Party) -> str:
-    """What the columns count, and what was assumed of the fallen."""
-    is_battle = any(each.what == "ready_by" for each in next(iter(party.groups.values())))
-    counted = (
-        f"The next game is {NEXT_GAME} days on."
-        if is_battle
-        else "Hurt, dies and left behind are for each game played."
-    )
-    fates = dict.fromkeys(cell.setup.battle.a.if_beaten for cell in findings.cells)
-    fallen = " or ".join(f'{_FATES[each]} (if_beaten = "{each}")' for each in fates)
-    return (
-        f"Days out is the average for one who is hurt and lives. {counted} Those left behind in a lost fight {fallen}."
-    )
+def party_note(party: Party) -> str:
+    """What the columns count."""
+    note = "Days out is the average for one who is hurt and lives."
+    if any(each.what == "ready_by" for own in party.groups.values() for each in own):
+        return f"{note} The next game is {NEXT_GAME} days later."
+    return f"{note} Hurt, dies, left behind and ready are shares of the games that he plays."

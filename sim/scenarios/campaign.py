@@ -37,7 +37,7 @@ class Campaign(Scenario):
         [], "The groups of side b in each fight, in turn. Left out, every fight has them all"
     )
     quorum: int = key(1, "The fewest seats that must be filled for a game to be played", ge=1, le=MOST_A_SIDE)
-    stable: int = key(1, "Characters kept for each seat", ge=1, le=100)
+    stable: int = key(1, "Characters kept for each seat", ge=1, le=100, title="characters for each player")
 
     @property
     def games(self) -> int:

@@ -110,7 +110,7 @@ class OfAGroup:
         for what, words in BEFALLS.items():
             yield share(what, words)
         yield share("ready_next", "is alive and well for the next game")
-        words, most = f"downtime for {who.words} on average", self.setup.horizon_days
+        words, most = f"the average time out of play for {who.words}", self.setup.horizon_days
         yield Measure(who, "downtime_mean", downtime, words, "days", kind="mean", most=most, among_living=True)
         yield from (self._own(metric) for metric in own_metrics(self.setup) if not metric.of_fights)
 

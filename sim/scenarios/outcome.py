@@ -32,7 +32,7 @@ BEFALLS = {
     "maimed": "is maimed",
     "fled": "flees",
     "left_behind": "is left behind",
-    "unhealed": "lives but is not well by the horizon",
+    "unhealed": "lives but is still not well at horizon_days",
 }
 """What can happen to a figure, in words that follow his name."""
 

@@ -167,7 +167,7 @@ class Stage:
     def tell_of(self, side: str, text: str) -> None:
         """A line in the trace for a whole side."""
         if self.cast.record:
-            self.cast.record.noted(self.setup.battle.name_of(side), text)
+            self.cast.record.noted(self.setup.name_of(side), text)
 
     def close(self) -> None:
         """Let go of the figures at once: they are in cycles, which Python would otherwise be slow to collect."""

@@ -50,7 +50,7 @@ def test_it_leads_with_the_largest_change_and_flags_downtime_that_moved_with_dea
 
 
 def test_a_change_lost_in_the_noise_is_too_close_to_call():
-    rows = sim.compare(DUEL, {"seed": 1}, trials=500).table
+    rows = sim.compare(DUEL | {"sweep": {"seed": list(range(1, 9))}}, {"seed": 0}, trials=500).table
     assert (rows["verdict"] == "too close to call").sum() > 3 * rows["verdict"].isin(["up", "down"]).sum()
 
 

@@ -138,7 +138,7 @@ def test_downtime_shortened_by_killing_the_patients_says_so():
 
 def test_a_median_that_stood_still_does_not_mean_that_no_trial_moved():
     (headline,) = sim.compare(HIT, {"rules.rest_days.severe": 300}, "downtime_p50").headlines
-    assert headline.startswith("downtime_p50 did not move, though ")
+    assert headline.startswith("“Days out, median” did not move, though ")
 
 
 def test_an_axis_that_changed_no_trial_is_named():
@@ -164,8 +164,8 @@ def test_a_group_may_have_any_name(name):
         return "\n".join([sim.run(study, "dead").text("csv"), *compared.headlines, compared.text("csv")])
 
     usual = played("heroes")
-    assert "the average member of a.heroes" in usual
-    assert played(name) == usual.replace("a.heroes", f"a.{name}")
+    assert "Each of the heroes" in usual
+    assert played(name) == usual.replace("heroes", name)
 
 
 def test_ready_by_takes_any_day_in_every_verb():

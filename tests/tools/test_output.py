@@ -41,7 +41,7 @@ def test_what_rests_on_no_trials_is_empty_and_the_output_says_why():
 
 def test_downtime_is_shown_beside_hurt_and_dead(command):
     header = command("run duel --trials 50 --metric b.downtime_p90").out.splitlines()[2]
-    assert header.split() == ["a.armor", "b.hurt", "b.dead", "b.downtime_p90"]
+    assert re.split(" {2,}", header) == ["a's armor", "b: hurt", "b: dies", "b: days out, longest 10%"]
 
 
 @pytest.mark.parametrize(

@@ -107,3 +107,13 @@ def test_a_data_frame_is_a_side_or_an_axis():
 @pytest.mark.parametrize("verb", [sim.run, sim.compare, sim.sensitivity, sim.tune, sim.check, sim.report, sim.explore])
 def test_help_shows_every_keyword(verb):
     assert {"set", "trials", "seed", "workers"} <= inspect.signature(verb).parameters.keys()
+
+
+def test_a_partys_campaign_has_the_same_table_and_is_never_compared_without_deaths_per_fight():
+    year = BATTLE | {"scenario": "campaign", "campaign": {"days": 14}, "trials": 30}
+    (grid,) = sim.run(year).view().grids
+    assert grid.header[:6] == ["who", "hurt", "dies", "left behind", "days out", "ready for the next game"]
+    assert len(grid.rows) == len(PARTY)
+    swept = sim.run(year | {"sweep": {"campaign.stable": [1, 2]}}, "deaths")
+    assert "deaths per fight" in swept.view().grids[0].header
+    assert "Deaths per fight" in words_in(swept.plot())

@@ -75,7 +75,7 @@ def test_targets_are_conditions_on_the_search():
     assert (free.best, free.reached) == ({"target.save": 10}, True)
     assert (bound.best, bound.reached) == ({"target.save": 7}, False)
     assert (impossible.best, impossible.verdict) == ({"target.save": 0}, "missed")
-    assert "The condition that hurt be at least 90% fails" in impossible.text()
+    assert "The condition that “hurt” be at least 90% fails" in impossible.text()
 
 
 @pytest.mark.parametrize("most", [6, 200], ids=["all are tried", "searched"])

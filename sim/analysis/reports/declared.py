@@ -29,9 +29,13 @@ class Asked(Model):
 
 
 class Figure(Asked):
-    name: str = key(..., "Of its files: lower-case letters, digits and hyphens", pattern=r"^[a-z0-9][a-z0-9-]{0,60}$")
+    name: str = key(
+        ...,
+        "For its files: a to z, digits and -. A parent's figure of this name is replaced",
+        pattern=r"^[a-z0-9][a-z0-9-]{0,60}$",
+    )
     verb: Verb = key("run", "The command that plays it")
-    metrics: tuple[str, ...] = key((), "What it shows; for a trace, what to look for")
+    metrics: tuple[str, ...] = key((), "What it shows; for a trace, what to look for. With none, a run gets its table")
     change: dict[str, Any] = key({}, "For `compare`, the change")
     says: str | dict[str, str] = key("", "Its title, with results in braces. For `tune`, one for each verdict")
     caption: str = key("", "Words under the plot")
@@ -49,7 +53,7 @@ class Figure(Asked):
 class Topic(Model):
     heading: str = key(..., "Of its section. A topic with a parent's heading adds its figures to that")
     lead: str = key("", "Words under the heading")
-    figures: tuple[Figure, ...] = key(..., "Its plots")
+    figures: tuple[Figure, ...] = key((), "Its plots")
 
 
 class Probe(Asked):
@@ -85,6 +89,13 @@ class Declared(Model):
     credit: str = key("", "Whose work they are")
     topics: tuple[Topic, ...] = key((), "The sections of a report")
     claims: tuple[Claim, ...] = key((), "What their author says of them")
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = [figure.name for topic in self.topics for figure in topic.figures]
+        for name in {each for each in names if names.count(each) > 1}:
+            raise InputError(f"two figures are called {name}")
+        return self
 
 
 def declarations(system: type[System]) -> list[tuple[type[System], Declared, Path]]:

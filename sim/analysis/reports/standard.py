@@ -1,6 +1,5 @@
 """Reports on rulesets, from the topics and claims that their classes declare."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -67,47 +66,45 @@ def _declarations(system: type[System]) -> list[tuple[type, Declared, Path]]:
 
 def _part(name: str, system: type[System], base: str | None, quick: bool) -> Part:
     """What a class only inherits is left out if it cannot be played. A fault in its own is an error."""
-    sections: dict[str, Section] = {}
+    leads: dict[str, str] = {}
+    figures: dict[str, tuple[str, list[Exhibit]]] = {}
     claims = []
     for owner, own, folder in _declarations(system):
         is_own = owner is system and not is_file(name)
         for topic in own.topics:
-            exhibits = [
-                exhibit
-                for figure in topic.figures
-                if is_own or not figure.as_written
-                for exhibit in _exhibits(figure, folder, name, base, quick)
-                if is_own or exhibit.question.is_valid
-            ]
-            section = sections.get(topic.heading, Section(topic.heading, topic.lead, []))
-            sections[topic.heading] = replace(section, exhibits=[*section.exhibits, *exhibits])
+            leads[topic.heading] = topic.lead or leads.get(topic.heading, "")
+            for figure in (each for each in topic.figures if is_own or not each.as_written):
+                exhibits = _exhibits(figure, folder, name, base, quick)
+                figures[figure.name] = topic.heading, [each for each in exhibits if is_own or each.question.is_valid]
         for each in own.claims:
             claim = _claim(each, folder, name)
             if base and issubclass(RULESETS[base], owner):
                 claim = replace(claim, before=_claim(each, folder, base))
             if is_own or all(probe.is_valid for probe in claim.probes):
                 claims.append(claim)
-    part = Part([each for each in sections.values() if each.exhibits], claims)
-    names = [each.name for each in part.exhibits]
-    for twice in {each for each in names if names.count(each) > 1}:
-        raise InputError(f"{system.__name__}.balance_report: two figures are called {twice}")
-    return part
+    sections = [
+        Section(heading, lead, [each for under, exhibits in figures.values() if under == heading for each in exhibits])
+        for heading, lead in leads.items()
+    ]
+    return Part([each for each in sections if each.exhibits], claims)
 
 
-def _exhibits(figure: declared.Figure, folder: Path, name: str, base: str | None, quick: bool) -> Iterator[Exhibit]:
-    """The figure under these rules, and then what they change in it."""
+def _exhibits(figure: declared.Figure, folder: Path, name: str, base: str | None, quick: bool) -> list[Exhibit]:
+    """The figure under these rules, and then what they change in it, which is the finding if there is one."""
     study = figure.loaded(folder, None if figure.as_written else name).pinned(figure.quick if quick else {})
     question = Question(study, figure.metrics, figure.verb, figure.change)
-    is_compared = base is not None and figure.verb == "run" and not figure.as_written and question.is_valid
-    rank = 0 if is_compared else figure.rank
-    yield Exhibit(figure.name, question, figure.says, figure.caption, rank)
-    if is_compared:
-        known = question.plan.metrics
-        picked = [known[each] for each in chosen(figure.metrics, known)]
-        watched = [each.name for each in picked if each.what != "ready_by" or each.measure.which in _WATCHED_DAYS]
-        beside = Question(study.pinned({"ruleset": base}), watched, "compare", {"ruleset": name})
-        if beside.is_valid:
-            yield Exhibit(f"{figure.name}-change", beside, rank=1, subject=study.title)
+    has_table = figure.verb == "run" and not figure.metrics
+    alone = Exhibit(figure.name, question, figure.says, figure.caption, figure.rank, with_table=has_table)
+    if base is None or figure.verb != "run" or figure.as_written or not question.is_valid:
+        return [alone]
+    known = question.plan.metrics
+    picked = [known[each] for each in chosen(figure.metrics, known)]
+    watched = [each.name for each in picked if each.what != "ready_by" or each.measure.which in _WATCHED_DAYS]
+    beside = Question(study.pinned({"ruleset": base}), watched, "compare", {"ruleset": name})
+    if not beside.is_valid:
+        return [alone]
+    change = Exhibit(f"{figure.name}-change", beside, rank=1, subject=study.title, with_table=has_table)
+    return [replace(alone, rank=0), change]
 
 
 def _claim(claim: declared.Claim, folder: Path, ruleset: str) -> Claim:

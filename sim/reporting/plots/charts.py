@@ -48,16 +48,28 @@ def _quantity(metric: Metric, words: str, signed: bool = False) -> Quantity:
     return Quantity(capital(words), f"share {metric.unit}" if metric.share else metric.unit, metric.share)
 
 
+def _asked(findings: Findings, patterns: Sequence[str]) -> list[Metric]:
+    """Deaths fall when characters stay in bed, so campaigns are never compared without deaths per fight."""
+    known = findings.plan.metrics
+    names = chosen(patterns, known)
+    if any(known[name].what == "deaths" for name in names) and (findings.varied or isinstance(findings, Comparison)):
+        names = chosen([*patterns, "deaths_per_fight"], known)
+    return [known[name] for name in names]
+
+
 def _unasked(findings: Findings, telling: Sequence[Metric], wishes: Wishes) -> list[Metric]:
     """For a party, the same few things of every group. Many axes leave room for only one."""
     most = 1 if len(findings.varied) > 2 else wishes.most
     if not (party := party_of(findings)):
         return list(telling[:most] if findings.varied or wishes.most == 1 else telling)
     first = next(iter(party.groups.values()))
-    wanted = ["dead", "left_behind", "ready_by", "ready_next", "games_missed", "downtime"]
+    wanted = ["dead", "left_behind", "ready_by", "ready_next", "games_missed", "downtime", "downtime_mean"]
     kinds = [what for what in wanted if any(each.what == what for each in first)]
     kinds = kinds[: 1 if len(findings.varied) > 1 else most]
-    return [each for what in kinds for own in party.groups.values() for each in own if each.what == what]
+    metrics = [each for what in kinds for own in party.groups.values() for each in own if each.what == what]
+    if len(findings.varied) == 1 and most > 1:  # how the party did as a whole takes the last one's place
+        return [party.whole[0], *(each for each in metrics if each.what in kinds[: most - 1])]
+    return metrics
 
 
 def _add_metrics(
@@ -73,7 +85,7 @@ def _add_metrics(
     labels, kinds = findings.labels, dict[object, list[Metric]]()
     by_owner = any(each.who.group for each in metrics)
     for metric in metrics:
-        if by_owner and metric.who.side:
+        if by_owner and (metric.who.group or metric.who.pooled):
             kinds.setdefault((metric.what, metric.measure.which, metric.statistic), []).append(metric)
         else:
             kinds.setdefault(metric.name if findings.varied else metric.unit, []).append(metric)
@@ -82,7 +94,7 @@ def _add_metrics(
         return point_of(alike[place[-1]], cell_at(findings, place), place[-2])
 
     for alike in kinds.values():
-        if by_owner and alike[0].who.side:
+        if by_owner and (alike[0].who.group or alike[0].who.pooled):
             words, names = labels.column(alike[0]), [labels.name(each.who) for each in alike]
         elif findings.varied:
             words, names = alike[0].words, [""]
@@ -103,7 +115,7 @@ def _(run: Run, chart: Chart, wishes: Wishes) -> None:
     known, asked = run.plan.metrics, wishes.metrics or run.picked
     if family := family_of(asked, known):
         return spreads.add_spread(chart, run, family)
-    metrics = [known[name] for name in chosen(asked, known)]
+    metrics = _asked(run, asked)
     metrics = metrics or _unasked(run, run.telling() if run.varied else shown_metrics(run), wishes)
     return _add_metrics(
         chart, run, metrics, wishes, lambda each, cell, _: level(each, run.estimates[cell].get(each.name))
@@ -118,7 +130,7 @@ def _(comparison: Comparison, chart: Chart, wishes: Wishes) -> None:
     telling = dict.fromkeys(
         each.name for each in [*(each.metric for each in comparison.leading()[:3]), *shown_metrics(comparison)]
     )
-    metrics = [known[name] for name in chosen(wishes.metrics or comparison.picked, known)]
+    metrics = _asked(comparison, wishes.metrics or comparison.picked)
     metrics = metrics or _unasked(comparison, [known[name] for name in telling], wishes)
     chart.lead = sentence(change_of(comparison))
     chart.size += f" {SAME_DICE}"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from sim.systems.figure import Figure
@@ -37,6 +38,7 @@ class Palladium(PercentileComa, Combat):
     """Palladium as published: armor, S.D.C. and hit points wear away, and mega-damage counts a hundredfold."""
 
     figure = Character
+    balance_report = Path(__file__).with_name("canon.toml")
     states = ("unhurt", "wounded", "coma", "dead")
     ignores = ("hero", "triage", "ignores_penalties", "focus", "care.evacuate")
     assumed = (
