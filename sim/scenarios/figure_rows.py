@@ -25,7 +25,8 @@ def figure_rows(piece: Piece) -> dict[str, Array]:
         for name, values in (own | _fields(columns, setup.figures)).items():
             found.setdefault(name, values)
     else:
-        found = {name: getattr(outcome, name) for name in ("games_played", "deaths", "first_survives")}
+        found = {f"games_{what}": outcome.times[what].astype(np.int64) for what in ("played", "hurt", "left_behind")}
+        found |= {"deaths": outcome.times["dead"].astype(np.int64), "first_survives": outcome.first_survives}
 
     count = len(next(iter(found.values())))
     members = [(each.side, each.who.group or each.side, at + 1) for each in setup.groups for at in range(each.size)]

@@ -30,9 +30,7 @@ class Asked(Model):
 
 class Figure(Asked):
     name: str = key(
-        ...,
-        "For its files: a to z, digits and -. A parent's figure of this name is replaced",
-        pattern=r"^[a-z0-9][a-z0-9-]{0,60}$",
+        ..., "For its files. It replaces a parent's figure of this name", pattern=r"^[a-z0-9][a-z0-9-]{0,60}$"
     )
     verb: Verb = key("run", "The command that plays it")
     metrics: tuple[str, ...] = key((), "What it shows; for a trace, what to look for. With none, a run gets its table")
