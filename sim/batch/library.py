@@ -17,7 +17,7 @@ import numpy as np
 from .arithmetic import absolute, extreme, rounded
 from .lanes import GiveUp, Lanes
 from .merging import by_case, cases
-from .operations import append, attribute, binary, length, set_attribute, several, subscript, truth, type_of
+from .operations import append, attribute, binary, length, set_attribute, several, truth, type_of
 from .values import (
     Choice,
     FieldList,
@@ -386,7 +386,6 @@ SHORTCUTS: dict[Any, Callable[..., Any]] = {
     bool: lambda lanes, value=False: truth(value, lanes),
     type: lambda lanes, value: type_of(value) or PASS,
     dict.get: lambda lanes, *given: PASS if type(given[0]) is Lookup else _looked_up(given, lanes),
-    operator.getitem: lambda lanes, owner, key: subscript(owner, key, lanes),
     len: _length,
     tuple: _tuple,
     list: _copy,

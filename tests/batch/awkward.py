@@ -216,6 +216,10 @@ one = both(n); other = one; bump(other); one += [m]; one, both(n)
 EFFECTS[n % 3](foe), EFFECTS[3](me)(), me.roll(SIDES[n % 2])
 dice = [me.d(6) for _ in range(n + 7)]; dice.sort(); dice[0] = me.d(6); dice[-1] += m; dice, dice.count(6)
 some = [n] if n > 0 else []; same = some; some += [m]; some.extend(me.boxes); same
+me.hp = n / 1; me.blood = n; me.limbs[0] = n > 0 and 1; me.limbs[1] = n % 2; foe.hp = m > 0; me.blood += n > 0; None
+me.boxes = [me.d(3) for _ in me.boxes]; me.boxes.index(max(me.boxes)), [n, m, 0].index(min(n, m)), me.boxes.count(n)
+a, b = [(n, m), [m, n]][n > 0]; c, d = [k for k in (n, m, 9) if k != max(n, m)][:1] + [1]; a, b, c, d
+pool = me.boxes if n > 0 else [m, n, 0]; pool[m % 3] += 1; (me if m > 0 else None) and pool, me.foes + (me,)
 counts = [0] * 3; counts[n % 3] += 1; counts[m % 3] += 1; counts
 me.start.hp - me.hp, foe.start.boxes[n % 3], me.start.pain, me.start.state, [f.start.hp for f in me.allies]
 queue = [n]
