@@ -17,10 +17,7 @@ def small(path):
     setup = notebook.cells[1]
     setup.source, found = re.subn(r"TRIALS = [\d_]+", "TRIALS = 40", setup.source)
     assert found == 1
-    for cell in notebook.cells:  # a game costs time however few the trials
-        cell.source = cell.source.replace(
-            '"scenario": "campaign",', '"scenario": "campaign", "campaign": {"days": 14},'
-        )
+    setup.source = setup.source.replace("DAYS = 365", "DAYS = 15")  # a game costs time however few the trials
     return notebook
 
 

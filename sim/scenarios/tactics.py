@@ -47,7 +47,7 @@ class Side(Tactics):
 
 class BattlePlan(Tactics):
     surprise: Literal["none", "a", "b"] = key("none", "The side that alone acts in the first round")
-    a: Side = key({}, "Any of the keys above but `surprise`, for side a alone, and its `name`")
+    a: Side = key({}, "A table of the keys above but `surprise`, for side a alone. Its `name` is for the output")
     b: Side = key({}, "The same for side b")
 
     @classmethod
