@@ -16,6 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import sim
+from sim.analysis.reports.declared import Claim, Declared, Figure, Probe, Test, Topic
 from sim.cli import run
 from sim.reporting import rulebook
 from sim.reporting.formats import as_markdown_table
@@ -104,7 +105,16 @@ def recipe(study, file):
     return f"{table}\n\nIt fires {fired.metric.shown(fired.changed.value, 2)} {fired.metric.unit}."
 
 
-TABLES = {table.__name__: table for table in (settings, keys, catalogue, gaps, functions, source, moments, recipe)}
+def declared():
+    """The keys of a ruleset's `balance_report`."""
+    tables = {"balance_report": Declared, "a topic": Topic, "a figure": Figure, "a claim": Claim, "a test": Test}
+    grids = (rulebook.keys_grid(model, f"**{name}**") for name, model in (tables | {"a probe": Probe}).items())
+    return "\n\n".join(as_markdown_table(grid, str) for grid in grids)
+
+
+TABLES = {
+    table.__name__: table for table in (declared, settings, keys, catalogue, gaps, functions, source, moments, recipe)
+}
 
 
 def sim_command(line, *more):
