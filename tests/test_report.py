@@ -232,7 +232,7 @@ def test_a_post_opens_with_the_rules_as_played_and_the_party(command, folder):
     opening = text.partition("## Findings")[0]
     assert opening.startswith("# \\# Luck \\| at my table\n\nMy \\*own\\* words.\n\n1\\. Not a list, \\<b\\>")
     for said in (
-        "| luck | Once a game, a hero shrugs off a heavy blow |",
+        "House rule “luck”: Once a game, a hero shrugs off a heavy blow.",
         "heavy is 2",
         "| margin per die | 3 | 5 |",
         "| Mara | assault rifle | chain mail |",

@@ -26,7 +26,7 @@ def cautions(study: Study, *versions: tuple[str, Played]) -> list[str]:
     facts: dict[str, tuple[str, str]] = {}
     for lead, played in versions:
         for what, fact in (*_facts(played), *_firings(played)):
-            facts.setdefault(fact, (what, f"{lead}: {fact}" if lead else fact))
+            facts.setdefault(fact, (what, f"{fact.removesuffix('.')} ({lead.lower()})." if lead else fact))
     notes = []
     for kind in dict.fromkeys(what for what, _ in facts.values()):
         notes += [note for what, note in facts.values() if what == kind]

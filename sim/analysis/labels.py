@@ -48,7 +48,7 @@ def brief(value: object) -> str:
     if len(parts) > 1 and len(set(map(label, parts))) == 1:
         return f"all {brief(parts[0])}"
     if isinstance(value, dict):
-        return ", ".join(f"{key} {brief(each)}" for key, each in value.items())
+        return ", ".join(brief(each) if key == "preset" else f"{key} {brief(each)}" for key, each in value.items())
     return label(value).removesuffix(".0") if isinstance(value, float) else label(value)
 
 
@@ -119,7 +119,8 @@ class Labels:
     def _key(self, keys: Sequence[str]) -> str:
         """The `title` that the key was declared with, if it has one."""
         setup = self.cell.setup
-        for table in filter(None, (self.cell.harm, setup.care, setup.scenario, setup.rules, *self.cell.sheets[:1])):
+        tables = self.cell.harm, setup.care, setup.scenario, setup.battle, setup.rules, self.cell.sheets[0]
+        for table in filter(None, tables):
             if (field := type(table).model_fields.get(keys[-1])) and field.title:
                 return field.title
         return " ".join(keys).replace("_", " ")

@@ -34,8 +34,8 @@ _MOST_TIES = 3
 _ROSTER_ROWS = 200
 
 
-def view(findings: Findings) -> View:
-    """The findings, then how any roster was read, then the notes."""
+def view(findings: Findings, with_sides: bool = True) -> View:
+    """The findings, then how any roster was read, then the notes. A report has its own table of the sides."""
     own = _view(findings)
     rosters = [
         Grid(
@@ -44,6 +44,7 @@ def view(findings: Findings) -> View:
             caption="How the roster was read",
         )
         for axis, read in findings.rosters.items()
+        if with_sides or axis in findings.axes
     ]
     more = []
     if any(len(read) > _ROSTER_ROWS for read in findings.rosters.values()):
@@ -66,7 +67,11 @@ def _survivors(changes: Iterable[Change]) -> list[str]:
 def _accuracy(run: Run, metrics: Sequence[Metric]) -> str:
     shares = [found[each.name] for found in run.estimates for each in metrics if each.share and each.name in found]
     margins = [abs((end or 0) - each.value) for each in shares if each.value is not None for end in each[1:3]]
-    return f" Percentages are accurate to about ±{100 * max(margins):.2g}." if margins else ""
+    return (
+        f" Percentages are accurate to about ±{100 * max(margins):.{1 if max(margins) > 0.001 else 2}f}."
+        if margins
+        else ""
+    )
 
 
 @singledispatch

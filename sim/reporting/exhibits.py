@@ -56,6 +56,11 @@ class Shown:
         return sentence(said(self.exhibit, self.findings) or opening(self.findings))
 
     @property
+    def finding(self) -> str:
+        """For the top of the report. A party's answer needs two sentences: who wins, and who dies."""
+        return " ".join([self.title, *self.view.lines[:1]])
+
+    @property
     def is_blank(self) -> bool:
         """A comparison in which nothing changed."""
         return isinstance(self.findings, Comparison) and self.findings.is_unchanged
@@ -71,8 +76,10 @@ class Shown:
         if isinstance(found, Trace):
             return View("", [], [Grid(["when", "who", "what"], found.steps(), caption="Every step")], found.cautions)
         if self.exhibit.with_table and not self.is_blank:
-            whole = view(found)
-            return replace(whole, lines=[line for line in whole.lines if line != self.title])
+            whole = view(found, with_sides=False)
+            return replace(
+                whole, lines=[] if self.exhibit.says else [line for line in whole.lines if line != self.title]
+            )
         grids = list(view(found).grids[:1]) if isinstance(found, Tuning) else []
         if isinstance(found, Comparison) and self.exhibit.says and len(found.varied) == 2:
             down, across = map(found.labels.path, found.varied)

@@ -50,6 +50,7 @@ def files_of(
             report=report,
             outline=outline,
             shown=shown,
+            notes=_notes(outline, shown),
             findings=[
                 list(
                     _findings(
@@ -89,6 +90,7 @@ def _templates(format: str) -> Environment:
     templates.filters |= {
         "verb": _verb,
         "paragraphs": lambda text: [" ".join(each.split()) for each in re.split(r"\n\s*\n", text) if each.strip()],
+        "unbroken": lambda text: re.sub(r"(?<=[→≈]) | (?=\*)", "\N{NO-BREAK SPACE}", text),
         "slug": lambda text: "-".join(re.findall("[a-z]+", text)),
         "table": lambda grid: Markup(as_markdown_table(grid)),
         "code": lambda text: Markup(f"    {printable(text)}"),
@@ -96,12 +98,22 @@ def _templates(format: str) -> Environment:
     return templates
 
 
+def _notes(outline: Outline, shown: Mapping[str, Shown]) -> dict[str, list[str]]:
+    """For each exhibit. What an earlier one on the same study has said is not said again."""
+    notes, said = {}, set()
+    for exhibit in outline.exhibits:
+        own = [(exhibit.question.study.title, note) for note in shown[exhibit.name].view.notes]
+        notes[exhibit.name] = [note for study, note in own if (study, note) not in said]
+        said.update(own)
+    return notes
+
+
 def _findings(shown: Sequence[Shown], judged: Sequence[Judged]) -> Iterator[tuple[str, str, str]]:
     """The sentences that a part opens with, what each is about, and where it leads."""
     ranked = sorted((each for each in shown if each.exhibit.rank), key=lambda each: each.exhibit.rank)
     for each in ranked:
         if not each.is_blank:
-            yield each.title, each.exhibit.subject, f"figure-{each.exhibit.name}"
+            yield each.finding, each.exhibit.subject, f"figure-{each.exhibit.name}"
     if same := [each for each in ranked if each.is_blank]:
         subjects = " · ".join(dict.fromkeys(each.exhibit.subject for each in same))
         yield "No change: every trial came out the same.", subjects, f"figure-{same[0].exhibit.name}"

@@ -43,29 +43,25 @@ def rules_view(rules: RulesPlayed) -> View:
         ]
         for each in changed
     ]
-    grids = []
-    if house := [[_words(each.name), each.about, _house_rule(rules, each)] for each in rules.house]:
-        grids.append(Grid(["house rule", "what it does", "exactly"], house))
+    house, grids = [_house_rule(rules, each) for each in rules.house], []
     if rows:
         grids.append(Grid(["setting", "as played", f"in {rules.base}", "meaning"], rows))
     if code := [[_words(each.__name__), _summary(each)] for each in rules.own_rules]:
         grids.append(Grid(["rule written in Python", "what it does"], code))
-    lead = f"The {rules.base} rules, {'with these changes' if grids else 'unchanged'}."
-    summaries = [_summary(rules.system)] if code or not grids else []
-    return View(rules.name, [*filter(None, summaries), lead], grids)
+    lead = f"The {rules.base} rules, {'with these changes' if house or grids else 'unchanged'}."
+    summaries = [_summary(rules.system)] if code or not (house or grids) else []
+    return View(rules.name, [*filter(None, summaries), lead, *house], grids)
 
 
 def _house_rule(rules: RulesPlayed, rule: HouseRule) -> str:
-    """Such as `On each wound, if dice >= heavy: dice = 0. Here heavy is 3. Uses for each figure in a game: 1.`"""
+    """Its own words, and then exactly what it does with the numbers that were played."""
     values = {each.setting.path: _as_played(each) for each in rules.settings}
     own = {name: values[f"house.{rule.name}.{name}"] for name in rule.settings}
-    told = [
-        f"On each {rule.when}, if {rule.condition}: {rule.then}"
-        if rule.condition
-        else f"On each {rule.when}: {rule.then}"
-    ]
+    condition = f"if {rule.condition} then " if rule.condition else ""
+    told = [f"House rule “{_words(rule.name)}”: {rule.about}"] if rule.about else [f"House rule “{_words(rule.name)}”"]
+    told.append(f"Exactly: on each {rule.when}, {condition}{rule.then}")
     if rule.numbers:
-        told.append(f"Here {listed([f'{name} is {own[name]}' for name in rule.numbers])}")
+        told[-1] += f", where {listed([f'{name} is {own[name]}' for name in rule.numbers])}"
     if own["uses"] != UNLIMITED:
         told.append(f"Uses for each figure in a game: {own['uses']}")
     return " ".join(map(sentence, told))
@@ -98,7 +94,10 @@ def roster_grids(outline: Outline) -> list[Grid]:
         grids.append(Grid([header[at] for at in kept], [[row[at] for at in kept] for row in rows], caption=caption))
         if setting := circumstances(question):
             grids.append(
-                Grid(["also set", "to"], [[labels.path(path), brief(value)] for path, value in setting.items()])
+                Grid(
+                    ["circumstance", "as played"],
+                    [[labels.path(path), brief(value)] for path, value in setting.items()],
+                )
             )
     return grids
 

@@ -33,11 +33,19 @@ class Tactics(Model):
     )
     front: int = key(MOST_A_SIDE, "The most of its figures who fight at once", ge=1, le=MOST_A_SIDE)
     breaks_at: Annotated[Share | None, OR_NEVER] = key(
-        "never", "The share of its figures who must be down or fled for it to test its morale"
+        "never",
+        "The share of its figures who must be down or fled for it to test its morale",
+        title="losses that test morale",
     )
-    holds: Share = key(0, "The chance that it passes that test, each round. If it fails, all who stand flee")
+    holds: Share = key(
+        0,
+        "The chance that it passes that test, each round. If it fails, all who stand flee",
+        title="chance to pass morale",
+    )
     if_beaten: Literal["rescued", "abandoned", "killed"] = key(
-        "rescued", "What becomes of those that it leaves behind: their side's care, a bed and no doctor, or death"
+        "rescued",
+        "What becomes of those that it leaves behind: their side's care, a bed and no doctor, or death",
+        title="fate of the fallen",
     )
 
 
