@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .batch import Batch, Slow
 
 MOST_TURNS = 1_000_000
-FEW, MANY = 24, 500
+FEW, MANY = 32, 500
 """Python itself is quicker for so few lanes. It is left the code that has already batched for so many."""
 SPARSE = 0.5
 _WORTH_PACKING = 1024

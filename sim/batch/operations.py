@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from types import FunctionType, MethodDescriptorType
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from .arithmetic import Operator, calculate
 from .lanes import GiveUp, Lanes
+from .memo import Menu
 from .merging import by_case, cases, merged, overlaid
 from .records import Field, Record, Table, current, items_of, read, records_at, write
 from .singly import frozen
@@ -127,6 +129,8 @@ def attribute(owner: Any, name: str, lanes: Lanes) -> Any:
             if column.field.length is None
             else FieldList(owner, column, column.generation)
         )
+    if type(owner) is Choice and (menu := lanes.batch.kept.get((id(owner.options), name))):
+        return menu[0].pick(owner.codes, lanes)
     after = None
     if type(owner) is Super:
         owner, after = owner.owner, owner.after
@@ -163,6 +167,10 @@ def attribute(owner: Any, name: str, lanes: Lanes) -> Any:
         return found
     if type(owner) is Rows or after:
         raise GiveUp(f"it reads .{name}, which is no field, property or method")
+    if type(owner) is Choice:
+        with suppress(Exception):  # an option that no lane has may lack it
+            menu = Menu([getattr(option, name) for option in owner.options])
+            lanes.batch.kept[id(owner.options), name] = menu, owner.options
     return lanes.batch.applied(getattr, [owner, name], lanes)
 
 

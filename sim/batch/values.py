@@ -60,8 +60,8 @@ class Choice(Varying):
     @property
     def kind(self) -> type | None:
         """The type of the options, if they have one."""
-        first, *others = set(map(type, self.options))
-        return first if self.fixed and not others else None
+        kinds = set(map(type, self.options)) if self.fixed else ()
+        return next(iter(kinds)) if len(kinds) == 1 else None
 
 
 class Several(Varying):
