@@ -25,6 +25,8 @@ from .statements import Frame
 from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, identity, is_mixed, numbers, sequence
 
 _NO_TABLE = object()
+_MOST_OPTIONS = 16
+"""With more to choose from, walking a function is quicker than filling its table."""
 _LOOK_UPS = (operator.getitem, dict.get, under_all)
 """What these find in a table is the table's own, and is not copied."""
 
@@ -233,7 +235,7 @@ class Batch:
             elif type(each) is Numbers and each.kind is not float:
                 key.append(each.kind)
                 varying.append(each)
-            elif type(each) is Choice and each.fixed:
+            elif type(each) is Choice and each.fixed and (work_out is _called_at or len(each.options) <= _MOST_OPTIONS):
                 key.append((Choice, id(each.options)))
                 varying.append(each.codes)
             else:

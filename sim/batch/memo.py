@@ -26,9 +26,10 @@ class Menu:
 
     def __init__(self, objects: Sequence[Any], places: Any = slice(None), size: int | None = None) -> None:
         """With a `size`, the objects stand at these `places`, and nobody will pick another."""
-        codes: dict[Any, int] = {}
-        own = [codes.setdefault(identity(each), len(codes)) for each in objects]
-        self.options = tuple({identity(each): each for each in objects}.values())
+        keys = objects if set(map(type, objects)) in ({int}, {bool}, {str}) else list(map(identity, objects))
+        by_key = dict(zip(keys, objects, strict=True))
+        codes = {key: code for code, key in enumerate(by_key)}
+        own, self.options = list(map(codes.__getitem__, keys)), tuple(by_key.values())
         if any(isinstance(each, Record) for each in self.options):
             raise GiveUp("it finds a figure inside another object")
         kinds = set(map(number_kind, self.options))

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from sim.arrays import LARGEST, Array, Ints
+from sim.arrays import LARGEST, Array, Bools, Ints
 from sim.errors import nearest, quoted
 
 from .arithmetic import rounded
@@ -174,10 +174,12 @@ class Column:
                 self.low, self.high = int(stored.min()), int(stored.max())
             self.array = stored.astype(dtype_for(self.kind, self.low, self.high)).repeat(repeats, axis=-1).ravel()
 
-    def match(self, other: Self, rows: Ints) -> None:
-        """Make these rows as they are in a copy."""
-        if self.array is not None or other.array is not None:
-            self.fill(rows, other.at(rows))
+    def match(self, other: Self, among: Bools) -> None:
+        """Make the rows that are flagged as they are in a copy."""
+        if self.version or other.version:
+            dtype = np.promote_types(self.dense().dtype, other.dense().dtype)
+            new, old = (each.dense().astype(dtype, copy=False) for each in (other, self))
+            self.put(slice(None), blend(np.tile(among, self.field.length or 1), new, old), (other.low, other.high))
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -210,8 +212,10 @@ class Table:
         return twin
 
     def match(self, other: Self, rows: Ints) -> None:
+        among = np.zeros(next(iter(self.columns.values())).size, bool)
+        among[rows] = True
         for name, column in self.columns.items():
-            column.match(other.columns[name], rows)
+            column.match(other.columns[name], among)
 
     def check_lengths(self) -> None:
         """After a call. Within one, a list may lose an item and then gain another."""

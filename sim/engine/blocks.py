@@ -1,7 +1,7 @@
 """Cut cells into blocks of trials, and play one block."""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -108,12 +108,29 @@ def play_block(block: Sequence[Part], measures: Collection[str] | None) -> list[
     spans = [slice(start, stop) for start, stop in zip([0, *stops], stops, strict=False)]
     results: list[list[Tallies]] = [[] for _ in block]
     base: dict[str, Sample] = {}
-    for place in range(len(block[0].case)):
-        outcome, slow = play([Piece(part.case[place], part.start, part.stop) for part in block])
-        samples, notes = samples_from(block[0].case[place].setup, outcome, measures), tuple(map(slow_note, slow))
+    for samples, slow in _each_version(block, measures):
         for result, span in zip(results, spans, strict=True):
             own = {name: sample.part(span) for name, sample in samples.items()}
             paired = {name: Pairing.of(base[name].part(span), own[name]) for name in own if name in base}
-            result.append(Tallies({name: Tally.of(sample) for name, sample in own.items()}, paired, notes))
+            result.append(Tallies({name: Tally.of(sample) for name, sample in own.items()}, paired, slow))
         base = base or samples
     return results
+
+
+def _each_version(
+    block: Sequence[Part], measures: Collection[str] | None
+) -> Iterator[tuple[dict[str, Sample], tuple[str, ...]]]:
+    """The samples of the cases' first cells, then of their second, and so on. As many as fit are played together."""
+    trials = sum(part.stop - part.start for part in block)
+    for _, alike in groupby(enumerate(block[0].case), key=lambda each: each[1].setup.shape):
+        places = [place for place, _ in alike]
+        setup = block[0].case[places[0]].setup
+        most = max(1, setup.scenario.block_size(setup) // trials)
+        for together in np.array_split(places, -(-len(places) // most)):
+            outcome, slow = play(
+                [Piece(part.case[place], part.start, part.stop) for place in together for part in block]
+            )
+            samples, notes = samples_from(setup, outcome, measures), tuple(map(slow_note, slow))
+            del outcome
+            for start in range(0, trials * len(together), trials):
+                yield {name: sample.part(slice(start, start + trials)) for name, sample in samples.items()}, notes

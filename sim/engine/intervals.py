@@ -1,5 +1,6 @@
 """Values and their intervals, from tallies. The method page of the docs gives the reasons."""
 
+from functools import lru_cache
 from math import ceil, hypot, inf, isfinite, log, sqrt
 
 from scipy import special
@@ -41,6 +42,7 @@ def _effective_size(tally: Tally) -> float:
     return max(size / doubt, min(size, tally.trials))
 
 
+@lru_cache(maxsize=4096)
 def clopper_pearson(share: float, size: float, alpha: float = ALPHA) -> tuple[float, float]:
     """The interval of a share of `size` independent trials."""
     yes, no = share * size, (1 - share) * size
@@ -126,6 +128,7 @@ def _quantile(tally: Tally, quantile: float, most: float, alpha: float) -> Estim
     return found._replace(at_least=value == inf, horizon=True, above=inf) if high == tally.greatest == inf else found
 
 
+@lru_cache(maxsize=4096)
 def _binomial_quantile(level: float, size: int, chance: float) -> int:
     """The fewest successes that `size` tries stay within, with probability `level`."""
     return 0 if (1 - chance) ** size >= level else min(size, ceil(special.bdtrik(level, size, chance)))

@@ -1,6 +1,7 @@
 """Estimates with their limits: the horizon, fights that were cut off, and the dead who are left out."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from math import inf
 
 from sim.scenarios import Measure, Metric, Setup, Who
@@ -22,6 +23,7 @@ def needed_for(names: Iterable[str], setups: Iterable[Setup]) -> set[str]:
     return {each.name for each in needed if each}
 
 
+@lru_cache(maxsize=4096)
 def _bearing_on(measure: Measure, setup: Setup) -> tuple[Measure | None, Measure | None, Measure | None]:
     """The measures of the stalled, the unhealed and the dead, each if it limits this one."""
     past_horizon = isinstance(measure.which, int) and measure.which > setup.horizon_days
@@ -39,7 +41,9 @@ def level_of(metric: Metric, setup: Setup, tallies: Tallies) -> Estimate:
     found = estimate(metric, tally)._replace(
         possible=(metric.measure.least, metric.measure.most if metric.share else inf)
     )
-    stalled, unhealed, dead = (each and tallies.own[each.name] for each in _bearing_on(metric.measure, setup))
+    stalled, unhealed, dead = (
+        each and tallies.own[each.name] for each in _bearing_on(metric.measure, setup.first_of_shape)
+    )
     if dead and dead.trials:
         found = found._replace(dead=dead.value)
     if unhealed and unhealed.amount and found.value is not None:  # any of them might be well by that day

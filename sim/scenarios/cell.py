@@ -149,26 +149,26 @@ class Setup:
 
     @cached_property
     def measures(self) -> list[Measure]:
-        if self._first is not self:
-            return self._first.measures
+        if self.first_of_shape is not self:
+            return self.first_of_shape.measures
         return [*self.scenario.measures(self), *firings(self.rules.house, self.scenario.noun)]
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
-        if self._first is not self:
-            return self._first.metrics
+        if self.first_of_shape is not self:
+            return self.first_of_shape.metrics
         return {metric.name: metric for measure in self.measures for metric in measure.metrics}
 
     def measure_of(self, who: Who, what: str) -> Measure | None:
         """Such as the `dead` of those whose downtime is in question."""
-        return self._first._by_owner.get((who.side, who.group, what))
+        return self.first_of_shape._by_owner.get((who.side, who.group, what))
 
     @cached_property
     def _by_owner(self) -> dict[tuple[str, str, str], Measure]:
         return {(each.who.side, each.who.group, each.what): each for each in self.measures}
 
     @cached_property
-    def _first(self) -> "Setup":
+    def first_of_shape(self) -> "Setup":
         """The first of its shape, which works out the measures for all."""
         return _FIRST_OF_SHAPE.setdefault(self.shape, self)
 

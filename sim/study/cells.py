@@ -280,7 +280,7 @@ class Cells:
             wanted = wanted or "a ruleset that has harms"
             raise InputError(f"an injury case needs {wanted}{', not both' if names else ''}")
         model, written = layout.system.harms[names[0]], tables[names[0]]
-        if isinstance(written, dict):
+        if isinstance(written, dict) and not written.keys() <= model.model_fields.keys():
             presets = layout.preset_names(names[0])
             written = {"preset" if name in presets else name: value for name, value in written.items()}
         return self._check(model, written, (names[0],))

@@ -8,7 +8,7 @@ from sim.errors import InputError
 from sim.scenarios import Cell
 from sim.scenarios.tactics import IF_BEATEN, SIDES
 from sim.systems.model import OR_ATTRIBUTES, Entry, Model
-from sim.systems.settings import settings_of
+from sim.systems.settings import settings_of, why_unread
 
 from .axes import Asked, Change
 from .checking import Fault, blamed
@@ -143,8 +143,7 @@ class Remarks:
     def _unread_settings(self, cell: Cell, written: Table) -> Iterator[tuple[str, str]]:
         rules, fights = cell.setup.rules, cell.setup.scenario.fights
         if (id(rules), fights) not in self._rules_seen:
-            reasons = {each.path.split(".")[0]: each.why_unread(rules, fights) for each in settings_of(rules)}
-            self._rules_seen[id(rules), fights] = reasons | {"house": None}
+            reasons = self._rules_seen[id(rules), fights] = why_unread(rules, fights)
             self._read |= {name for name, reason in reasons.items() if reason is None}
         for name in written:
             if reason := self._rules_seen[id(rules), fights].get(name, f"{cell.ruleset} has no such rule"):

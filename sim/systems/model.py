@@ -1,7 +1,7 @@
 """Typed data as designers write it: forgiving of letter case and shorthand, strict about meaning."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -67,7 +67,7 @@ class Model(BaseModel):
     def _tidy(cls, key: str, value: Any) -> Any:
         if (field := cls.model_fields.get(key)) is None:
             raise UnknownKey(key, f"unknown key; {cls.hint(key)}")
-        kinds = tuple(_kinds(field.annotation))
+        kinds = _kinds(field.annotation)
         if isinstance(value, bool) and bool not in kinds:
             raise BadKey(key, f"{quoted(value)} is not a value that it can take")
         if isinstance(value, Mapping) and isinstance(field.default, Mapping):
@@ -225,12 +225,19 @@ def paths_of(model: type[Model]) -> tuple[str, ...]:
     return tuple(paths)
 
 
-def _kinds(annotation: Any) -> Iterator[Any]:
+def _kinds(annotation: Any) -> tuple[Any, ...]:
     """The types, and the words of any `Literal`, that an annotation is made of."""
-    origin = get_origin(annotation)
-    yield origin or annotation
-    for argument in get_args(annotation)[: 1 if origin is Annotated else None]:
-        yield from [argument] if origin is Literal else _kinds(argument)
+    if id(annotation) not in _KINDS:
+        origin = get_origin(annotation)
+        kinds = [origin or annotation]
+        for argument in get_args(annotation)[: 1 if origin is Annotated else None]:
+            kinds += [argument] if origin is Literal else _kinds(argument)
+        _KINDS[id(annotation)] = tuple(kinds), annotation
+    return _KINDS[id(annotation)][0]
+
+
+_KINDS: dict[int, tuple[tuple[Any, ...], Any]] = {}
+"""By id, since an annotation may have no hash. Each is kept, so that its id stays its own."""
 
 
 def _word(key: str, value: Any, words: list[str]) -> str:
