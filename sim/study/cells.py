@@ -45,6 +45,7 @@ class Cells:
         self._sheets: dict[tuple[type[Model], str], Model] = {}
         self.as_written: dict[int, Table] = {}
         """The table that each figure came from, by the `id` of his sheet."""
+        self._built: dict[str, list[Cell]] = {}
         self._setups: dict[tuple[Any, ...], Setup] = {}
         self._layouts: dict[Layout, Layout] = {}
         self._readings: dict[tuple[Roster, Shape], Reading] = {}
@@ -52,21 +53,44 @@ class Cells:
 
     def build(self, *changes: Mapping[str, Any]) -> list[Cell]:
         """Every cell, with each table of `changes` laid over everything else in turn."""
-        axes = self.study.axes
         with self.study.blamed():
             last = [("", change) for change in changes_of(self.study.pins)]
-            last += [(".".join(change[0]), change) for table in changes for change in changes_of(table)]
-            count = prod(len(axis.labels) for axis in axes)
-            vary = any(path in axis.paths for axis in axes for path in SIZES)
-            if count > _MANY and len(axes) > 1:  # so that a bad value late on the first axis is found at once
-                for varied in axes:
-                    for at in range(len(varied.labels)):
-                        self._cell([(axis, at * (axis is varied)) for axis in axes], last)
-            cells, total = [], 0
-            for places in product(*(range(len(axis.labels)) for axis in axes)):
-                cells.append(self._cell(list(zip(axes, places, strict=True)), last))
-                total += cells[-1].trials
-                refuse_too_many(total if vary else cells[0].trials * count)
+            asked = [(".".join(change[0]), change) for table in changes for change in changes_of(table)]
+            others = [each for each in asked if each[1][0][0] != "rules"]
+            if asked and len(others) < len(asked) and not any(path == ("ruleset",) for _, (path, _) in others):
+                return self._under_other_rules([*last, *others], [*last, *asked])
+            return self._build([*last, *asked])
+
+    def _points(self) -> Iterator[list[tuple[Axis, int]]]:
+        axes = self.study.axes
+        return (list(zip(axes, places, strict=True)) for places in product(*(range(len(axis.labels)) for axis in axes)))
+
+    def _build(self, last: Sequence[Asked]) -> list[Cell]:
+        axes = self.study.axes
+        count = prod(len(axis.labels) for axis in axes)
+        vary = any(path in axis.paths for axis in axes for path in SIZES)
+        if count > _MANY and len(axes) > 1:  # so that a bad value late on the first axis is found at once
+            for varied in axes:
+                for at in range(len(varied.labels)):
+                    self._cell([(axis, at * (axis is varied)) for axis in axes], last)
+        cells, total = [], 0
+        for point in self._points():
+            cells.append(self._cell(point, last))
+            total += cells[-1].trials
+            refuse_too_many(total if vary else cells[0].trials * count)
+        return cells
+
+    def _under_other_rules(self, without: Sequence[Asked], last: Sequence[Asked]) -> list[Cell]:
+        """A search tries many settings on the same figures. Cells that shared a setup without them share one still."""
+        if repr(without) not in self._built:
+            self._built[repr(without)] = self._build(without)
+        cells, setups = [], dict[Setup, Setup]()
+        for point, cell in zip(self._points(), self._built[repr(without)], strict=True):
+            if setup := setups.get(cell.setup):
+                self.remarks.say(*setup.rules.review(cell.sheets, cell.harm))
+            else:
+                setup = setups[cell.setup] = self._cell(point, last).setup
+            cells.append(Cell(setup, cell.sheets, cell.harm, cell.trials, cell.seed, cell.ruleset, cell.labels))
         return cells
 
     def notes(self) -> list[str]:
