@@ -18,6 +18,9 @@ Point = tuple[int, ...]
 _TRY_ALL = 128
 _COUNTABLE = 20_000
 _GENERATIONS = 40
+_PATIENCE = 10
+"""Generations without a better point, after which the survey stops."""
+_MOST_STEPS = 4
 _HOPELESS = 1e100
 
 
@@ -127,12 +130,19 @@ def survey(scores: Scores, lattice: Lattice, seed: int) -> None:
         scores.add(filter(lattice.allows, [lattice.lowest, *points]))
         return np.array([scores[point].as_number() if point in scores else _HOPELESS for point in points])
 
+    leaders: list[list[Point]] = []
+
+    def has_settled(intermediate_result: object) -> bool:
+        leaders.append(scores.best(1))
+        return len(leaders) > _PATIENCE and leaders[-1] == leaders[-1 - _PATIENCE]
+
     differential_evolution(
         score,  # type: ignore[arg-type]
         Bounds(0, np.array(lattice.sizes) - 1),
         integrality=[True] * len(lattice.sizes),
         popsize=max(5, 20 // len(lattice.sizes)),
         maxiter=_GENERATIONS,
+        callback=has_settled,
         tol=0,
         rng=seed,
         polish=False,
@@ -141,10 +151,17 @@ def survey(scores: Scores, lattice: Lattice, seed: int) -> None:
     )
 
 
-def descend(scores: Scores, lattice: Lattice, starts: Sequence[Point]) -> None:
-    """From the best of `starts`, step to a better neighbour until there is none."""
+def descend(scores: Scores, lattice: Lattice, starts: Sequence[Point], rougher: Scores) -> None:
+    """From the best of `starts`, step to a better neighbour until there is none.
+
+    Of many neighbours, only those that look best by the `rougher` scores are tried.
+    """
     scores.add(starts)
     here = None
     while (best := scores.best(1)[0]) != here:
         here = best
-        scores.add(lattice.neighbours(here))
+        neighbours = [point for point in lattice.neighbours(here) if point not in scores]
+        if len(neighbours) > 2 * _MOST_STEPS:
+            rougher.add(neighbours)
+            neighbours = sorted(neighbours, key=rougher.__getitem__)[:_MOST_STEPS]
+        scores.add(neighbours)

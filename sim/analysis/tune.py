@@ -58,11 +58,11 @@ class TunePlan(Plan):
         fewest = max(_FEWEST_TRIALS // 10, round(_FEWEST_TRIALS / sqrt(len(self.cells))))
         rough, finer, full = (
             _Judge(self, engine, {"trials": min(trials, max(fewest, trials // share))}, strict=share == 1).scores()
-            for share in (50, 8, 1)
+            for share in (100, 10, 1)
         )
         survey(rough, lattice, seed)
-        descend(finer, lattice, rough.best(2 * _FINALISTS))
-        descend(full, lattice, finer.best(_FINALISTS))
+        descend(finer, lattice, rough.best(2 * _FINALISTS), rough)
+        descend(full, lattice, finer.best(_FINALISTS), finer)
 
         judge = _Judge(self, engine, {"seed": seed ^ 0x5EED}, strict=True)
         finals = judge.scores()

@@ -260,7 +260,8 @@ class Batch:
             found = memo.look_up(varying, lanes, work)
         except _NotATable:
             return _NO_TABLE
-        if memo.may_fill and work_out is not _called_at and loops == self._risky_loops and not self.slow:
+        is_sure_to_end = is_ours(function) if work_out is _called_at else loops == self._risky_loops and not self.slow
+        if memo.may_fill and is_sure_to_end:
             memo.fill(work)
             self._untabulated.discard(function)
         return found

@@ -15,7 +15,7 @@ from .records import Record
 from .values import Choice, Numbers, dtype_for, identity, number_kind
 
 MOST_ENTRIES = 2**16
-_MOST_UNASKED = 2**11
+_MOST_UNASKED = 2**10
 
 Point = tuple[int, ...]
 """The number, or the choice's code, of each argument that varies."""

@@ -23,7 +23,7 @@ _LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "pydantic", "scipy"}
 
 def is_ours(function: Any) -> bool:
     """Whether it ships with this package, so that it is known to end and to keep no state."""
-    return str(function.__module__).partition(".")[0] == _OURS
+    return str(getattr(function, "__module__", "")).partition(".")[0] == _OURS
 
 
 def is_a_librarys(function: Any) -> bool:
