@@ -93,11 +93,11 @@ def test_a_formula_means_what_python_means(text):
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
-        ({"if": "dys > 2"}, "mine.if: 'dys' is unknown here; did you mean 'days'?"),
+        ({"if": "dys > 2"}, "mine.if: 'dys' is unknown at this moment of Walker; did you mean 'days'?"),
         ({"if": "pe > 2"}, "did you mean 'target.pe'?"),
         ({"if": "target.armor.ratng"}, "did you mean 'rating'?"),
         ({"if": "target.armor > 2"}, "as in target.armor.rating"),
-        ({"if": "attacker.pe"}, "this moment has no attacker"),
+        ({"if": "attacker.pe"}, "it has no attacker"),
         ({"if": "state == 'sever'"}, "did you mean 'severe'?"),
         ({"if": "state == severe"}, "a word goes in quotes"),
         ({"if": "state >= 'severe'"}, "words with words by == or !="),

@@ -22,6 +22,8 @@ class Names:
 
     def __init__(self, system: Any, moment: Moment, rule: str, own: Sequence[str]) -> None:
         self._system, self._moment = system, moment
+        self.where = f"at this moment of {system.__name__}"
+        """For messages, since a study may play several rulesets."""
         self._plain: dict[str, Node] = {"true": Constant(bool, True), "false": Constant(bool, False)}
         if "round" in moment.read_only:
             self._plain["round"] = Round(int)
@@ -41,14 +43,14 @@ class Names:
         if name in self._moment.figures:
             return self._of_a_figure(name, steps)
         if name not in self._plain:
-            raise InputError(f"{quoted(name)} is unknown here; {self._hint(name)}")
+            raise InputError(f"{quoted(name)} is unknown {self.where}; {self._hint(name)}")
         if steps:
             raise InputError(f"{name} has no parts, so nothing can follow it after a dot")
         return self._plain[name]
 
     def _hint(self, name: str) -> str:
         if name == "attacker":
-            return "this moment has no attacker"
+            return "it has no attacker"
         if name in map(str.lower, self._system.states):
             return f"a word goes in quotes, as in state == {name!r}"
         known = [each for each in (*self._plain, *self._moment.figures) if each not in ("true", "false")]

@@ -78,7 +78,7 @@ class Reader:
         changes = {name.lower(): name for name in self._moment.changes}
         if not (isinstance(target, ast.Name) and target.id in changes):
             hint = suggestion(getattr(target, "id", ""), changes)
-            raise InputError(f"{self._shown(target)} cannot be changed at this moment; {hint}")
+            raise InputError(f"{self._shown(target)} cannot be changed {self._names.where}; {hint}")
         name = changes[target.id]
         most = self._moment.most.get(name, LIMIT)
         return nodes.Assignment(self._rule, name, self._moment.changes[name], most, self._number(new, 0))

@@ -178,7 +178,7 @@ def _number(key: str, value: Any) -> float:
 def _program(system: type, name: str, when: str, condition: str, then: str, own: tuple[str, ...]) -> Program:
     moments = moments_of(system)
     if when not in moments:
-        problem = f"{quoted(when)} is no moment of these rules" if when else "this key is needed"
+        problem = f"{quoted(when)} is no moment of {system.__name__}" if when else "this key is needed"
         raise BadKey("when", f"{problem}; {suggestion(when, moments)}")
     names = Names(system, moments[when], name, own)
     for key in own:
