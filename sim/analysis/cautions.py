@@ -79,7 +79,8 @@ def _how_often(found: Sequence[tuple[Cell, Metric, float]], played: Played) -> s
         return "never fired" if found else "was switched off"
     metric, idle = found[0][1], [cell for cell, _, rate in found if not rate]
     span = " to ".join(dict.fromkeys(map(metric.shown, (rates[0], rates[-1]))))
-    return f"fired {span} {metric.unit}" + (f", but never{_where(idle, played) or ' in some cells'}" if idle else "")
+    but = f", but in part of the study never{_where(idle, played)}" if idle else ""
+    return f"fired {span} {metric.unit}{but}"
 
 
 def _where(found: Sequence[Cell], played: Played) -> str:

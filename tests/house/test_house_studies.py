@@ -56,9 +56,9 @@ def test_a_rules_text_can_be_swept_too():
 @pytest.mark.parametrize(
     ("pins", "note"),
     [
-        ({HEAVY: 0, "attack": 1000}, "luck fired 1 times a case."),
-        ({HEAVY: 99}, "luck never fired."),
-        ({USES: 0}, "luck was switched off."),
+        ({HEAVY: 0, "attack": 1000}, "luck fired 1 times a case"),
+        ({HEAVY: 99}, "luck never fired"),
+        ({USES: 0}, "luck was switched off"),
     ],
 )
 def test_every_verb_says_how_often_a_rule_fired(pins, note):
@@ -71,12 +71,12 @@ def test_every_verb_says_how_often_a_rule_fired(pins, note):
         (sim.compare, {"care.level": "rest"}),
         (sim.sensitivity, "dead"),
     ):
-        assert any(each.endswith(note) for each in verb(study, *more, set=pins).notes), verb
+        assert any(note in each for each in verb(study, *more, set=pins).notes), verb
 
 
 def test_a_cell_in_which_a_rule_never_fires_is_named():
     (note,) = [each for each in sim.run(SHOT | {"sweep": {HEAVY: [2, 99]}}).notes if "fired" in each]
-    assert "but never where" in note and "99" in note
+    assert "never" in note and "99" in note
 
 
 def test_a_comparison_can_add_a_rule_or_switch_it_off():
