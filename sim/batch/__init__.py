@@ -12,7 +12,8 @@ caller then starts again, and that function is called by Python itself, one lane
     arithmetic   numbers, exactly as Python has them
     records      objects whose fields are stored in columns
     singly       from lanes to Python objects and back
-    memo         pure functions of small arguments, as tables
+    stragglers   the last few lanes of a loop, left to Python
+    memo, tabulating      pure functions of small arguments, as tables
     operations   attributes, subscripts and operators, for any value
     library      Python's built-in functions
     source       a function's syntax tree

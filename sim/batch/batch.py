@@ -11,22 +11,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arithmetic import tightened
 from .expressions import parameters_of
 from .lanes import FEW, MANY, EndlessLoop, GiveUp, Lanes, Layout, RuleFailed
 from .library import MAKE_LISTS, PASS, SHORTCUTS, STAND_INS, is_pure
-from .memo import Memo, Menu, Point
+from .memo import Menu
 from .merging import by_case
 from .operations import is_own, member, under_all
 from .records import Record, Table
 from .singly import frozen, is_handy, reader, stacked
 from .source import Source, is_a_librarys, is_ours, source_of
 from .statements import Frame
-from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, identity, is_mixed, numbers, sequence
+from .tabulating import NO_TABLE, Tabulator
+from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, is_mixed, numbers, sequence
 
-_NO_TABLE = object()
-_MOST_OPTIONS = 16
-"""With more to choose from, walking a function is quicker than filling its table."""
 _LOOK_UPS = (operator.getitem, dict.get, under_all)
 """What these find in a table is the table's own, and is not copied."""
 
@@ -53,13 +50,13 @@ class Batch:
         self.kept: dict[Any, Any] = {}
         """For as long as the batch lasts. It has one tuple for each list of options, so that its id can name it."""
         self.member: Callable[[type, str, type | None], Any] = cache(member)
-        self._memos: dict[Any, Any] = {}
+        self._tabulator = Tabulator(self)
         self._opened: dict[FunctionType, tuple[Source, Callable[..., Any], Callable[[str], Any]]] = {}
-        self._untabulated: set[Any] = set()
         self.walked: defaultdict[Any, float] = defaultdict(float)
         """For how many lanes each function and loop has been walked. A function never counts, and so is never left to
         Python, if it reaches a user's `while`: only a walk can tell that one never ends."""
-        self._risky_loops = 0
+        self.risky_loops = 0
+        """How often a function with a user's `while` has been walked."""
         self._outermost: CodeType | None = None
 
     def begin(self, size: int) -> Lanes:
@@ -102,11 +99,11 @@ class Batch:
             raise GiveUp(f"it calls {function.__name__}()")
         if lanes.count <= FEW and self.walked[function] >= MANY and all(map(is_handy, (*arguments, *named.values()))):
             return self._one_by_one(function, arguments, named, lanes)
-        if not named and Rows not in map(type, arguments) and function not in self._untabulated:
-            found = self._from_table(function, arguments, lanes, self._walked_at)
-            if found is not _NO_TABLE:
+        if not named and Rows not in map(type, arguments):
+            found = self._tabulator.of_walked(function, arguments, lanes)
+            if found is not NO_TABLE:
                 return found
-        return self._walk(function, arguments, named, lanes)
+        return self.walk(function, arguments, named, lanes)
 
     def stand_in(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
         """Walk one of this package's own functions. What goes wrong in it is laid at its caller's door."""
@@ -120,13 +117,13 @@ class Batch:
         source, bind, outer = self._opened[function]
         return Frame(source, parameters_of(source, bind(*arguments, **named), lanes), lanes, outer)
 
-    def _walk(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
+    def walk(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
         code, frame = function.__code__, None
         try:
-            frame, loops = self._frame(function, arguments, named, lanes), self._risky_loops
-            self._risky_loops += frame.source.has_while and not is_ours(function)
+            frame, loops = self._frame(function, arguments, named, lanes), self.risky_loops
+            self.risky_loops += frame.source.has_while and not is_ours(function)
             result = frame.run()
-            if loops != self._risky_loops or not (result is None or type(result) is Numbers or is_handy(result)):
+            if loops != self.risky_loops or not (result is None or type(result) is Numbers or is_handy(result)):
                 self.walked[function] = -math.inf
             elif Rows in map(type, arguments):
                 self.walked[function] += lanes.count
@@ -168,8 +165,8 @@ class Batch:
         """Have Python call a pure function, as few times as will do. Any list that it gives `is_new`, or is shared."""
         arguments = [frozen(each, lanes) for each in arguments]
         if any(isinstance(each, Varying) for each in arguments):
-            found = self._from_table(function, arguments, lanes, _called_at)
-            if found is not _NO_TABLE:
+            found = self._tabulator.of_pure(function, arguments, lanes)
+            if found is not NO_TABLE:
                 return found
         return self._singly(function, arguments, lanes, is_new)
 
@@ -225,95 +222,6 @@ class Batch:
             for table in self.tables:
                 table.in_hand.clear()
             yield lane
-
-    def _from_table(self, function: Any, arguments: Sequence[Any], lanes: Lanes, work_out: Any) -> Any:
-        key: list[Any] = [function]
-        varying: list[Numbers] = []
-        for each in arguments:
-            if not isinstance(each, Varying):
-                key.append((list, identity(tuple(each))) if type(each) is list and len(each) <= 32 else identity(each))
-            elif type(each) is Numbers and each.kind is not float:
-                key.append(each.kind)
-                varying.append(each)
-            elif type(each) is Choice and each.fixed and (work_out is _called_at or len(each.options) <= _MOST_OPTIONS):
-                key.append((Choice, id(each.options)))
-                varying.append(each.codes)
-            else:
-                return _NO_TABLE
-        if (memo := self._memos.get(tuple(key))) is None:
-            memo = self._memos[tuple(key)] = Memo(arguments)
-        if not memo.covers(varying):
-            is_operator = function is getattr or getattr(function, "__module__", None) == "_operator"
-            try_at = (lambda point: function(*_arguments_at(arguments, point))) if is_operator else None
-            if not memo.grow(varying, try_at):
-                narrow = [
-                    tightened(each, lanes) if type(each) is Numbers and each.kind is int else each for each in arguments
-                ]
-                if not any(
-                    type(a) is Numbers and a.kind is int and _is_narrower(b, a)
-                    for a, b in zip(arguments, narrow, strict=True)
-                ):
-                    return _NO_TABLE
-                return self.applied(function, narrow, lanes) if work_out is _called_at else _NO_TABLE
-        try:
-            loops, work = self._risky_loops, partial(work_out, function, arguments)
-            found = memo.look_up(varying, lanes, work)
-        except _NotATable:
-            return _NO_TABLE
-        is_sure_to_end = is_ours(function) if work_out is _called_at else loops == self._risky_loops and not self.slow
-        if memo.may_fill and is_sure_to_end:
-            memo.fill(work)
-            self._untabulated.discard(function)
-        return found
-
-    def _walked_at(self, function: FunctionType, arguments: Sequence[Any], points: list[Point]) -> list[Any]:
-        """A function that is given no record, and that batches, is pure."""
-        lanes = Lanes(self, Layout(len(points)), len(points))
-        columns = iter(np.array(points).T)
-        values = []
-        for each in arguments:
-            if type(each) is Numbers:
-                each = numbers(next(columns).astype(each.kind), lanes.layout)
-            elif type(each) is Choice:
-                codes = numbers(next(columns), lanes.layout)
-                each = Choice(each.options, codes) if type(codes) is Numbers else each.options[codes]
-            values.append(each)
-        self._untabulated.add(function)
-        result = self._walk(function, values, {}, lanes)
-        if not _is_plain(result):
-            raise _NotATable
-        self._untabulated.remove(function)
-        return list(map(reader(result, lanes), range(len(points))))
-
-
-class _NotATable(Exception):
-    pass
-
-
-def _called_at(function: Any, arguments: Sequence[Any], points: list[Point]) -> list[Any]:
-    return [function(*_arguments_at(arguments, point)) for point in points]
-
-
-def _arguments_at(arguments: Sequence[Any], point: Point) -> Iterator[Any]:
-    places = iter(point)
-    for each in arguments:
-        if type(each) is Numbers:
-            yield each.kind(next(places))
-        else:
-            yield each.options[next(places)] if type(each) is Choice else each
-
-
-def _is_narrower(new: Any, old: Numbers) -> bool:
-    return type(new) is not Numbers or new.high - new.low < old.high - old.low
-
-
-def _is_plain(value: Any) -> bool:
-    """Whether it holds nothing that could be changed, or called, later."""
-    if type(value) is Several:
-        return value.kind is not list and all(map(_is_plain, value.items))
-    if type(value) is Choice:
-        return value.fixed or all(map(_is_plain, value.options))
-    return type(value) is Numbers or not isinstance(value, Varying)
 
 
 def _failed(error: Exception, code: CodeType, line: int) -> RuleFailed:

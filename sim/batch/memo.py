@@ -78,36 +78,34 @@ class Memo:
         self._known: Any = None
         """Which points have a result; None once all do."""
 
-    def covers(self, varying: Sequence[Numbers]) -> bool:
-        pairs = zip(self._spans, varying, strict=False)
-        return self._is_ready and all(span.start <= each.low and each.high < span.stop for span, each in pairs)
-
-    def grow(self, varying: Sequence[Numbers], try_at: Callable[[Point], Any] | None) -> bool:
-        """Make room for these arguments, if there is any. `try_at` works out a point that no lane may have."""
-        spans = [range(each.low, each.high + 1) for each in varying]
+    def make_room(self, varying: Sequence[Numbers]) -> bool:
+        """For these arguments, within their bounds. False if the table would be too large."""
+        if self._is_ready:
+            for span, each in zip(self._spans, varying, strict=True):
+                if each.low < span.start or each.high >= span.stop:
+                    break
+            else:
+                return True
+        spans = [range(0 if 0 < each.low < 8 else each.low, each.high + 1) for each in varying]
         if self._spans:
             both = [range(min(a.start, b.start), max(a.stop, b.stop)) for a, b in zip(spans, self._spans, strict=True)]
             spans = both if prod(map(len, both)) <= MOST_ENTRIES else spans
         if prod(map(len, spans)) > MOST_ENTRIES:
             return False
-        self._spans = spans = [range(min(span.start, 0), span.stop) if 0 < span.start < 8 else span for span in spans]
+        self._spans, self._is_ready = spans, True
         self._results = {at: each for at, each in self._results.items() if all(map(operator.contains, spans, at))}
-        if try_at and prod(map(len, spans)) <= _MOST_UNASKED:
-            for point in product(*spans):
-                with suppress(Exception):
-                    self._results[point] = try_at(point)
         self._rebuild()
-        self._is_ready = True
         self.may_fill = self._known is not None and prod(map(len, spans)) <= _MOST_UNASKED
         return True
 
-    def fill(self, work_out: Callable[[list[Point]], list[Any]]) -> None:
+    def fill(self, work_out: Callable[[list[Point]], list[Any]], one_by_one: bool = False) -> None:
         """Try the points that no lane has had, since a table without gaps is quicker. The function may fail there."""
         self.may_fill = False
-        if points := [point for point in product(*self._spans) if point not in self._results]:
+        gaps = [point for point in product(*self._spans) if point not in self._results]
+        for points in filter(None, [[point] for point in gaps] if one_by_one else [gaps]):
             with suppress(Exception):
                 self._results.update(zip(points, work_out(points), strict=True))
-                self._rebuild()
+        self._rebuild()
 
     def look_up(self, varying: Sequence[Numbers], lanes: Lanes, work_out: Callable[[list[Point]], list[Any]]) -> Any:
         if self._known is None and self._menu and len(self._menu.options) == 1:
