@@ -1,13 +1,17 @@
-"""Nothing is read and ignored: every setting and every key, changed alone, changes some trial of some study."""
+"""Nothing is read and ignored: every setting, key and rule, changed alone, changes some trial of some study."""
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import product
 from typing import Literal, get_args, get_origin
 
+import numpy as np
 import pytest
-from table import same_trials, trials
+from table import by_trial, cells_of, same_trials, trials
 
-from sim.systems import Mongoose
+from sim.reporting.rulebook import rules_of
+from sim.scenarios import Piece
+from sim.systems import Mongoose, setting
 from sim.systems.model import table_of
 from sim.systems.registry import BUILT_IN
 from sim.systems.settings import settings_of
@@ -40,6 +44,7 @@ STUDIES = {
         injury(**MAULED, care={"level": "rest", "evacuate": True}),
         injury({"hero": False, "sdc": 150}, attack={"damage": "1d4", "scale": 1}),
         injury({"attributes": "1d8", "ps": 30}, attack={"damage": 30}),
+        injury({"armor": "plate"}, attack={"damage": 30}),
     ],
     "Shadowrun": [
         duel(RUNNER, care=AIDED),
@@ -50,6 +55,7 @@ STUDIES = {
         *(injury({}, wound={"physical": boxes}, care={"level": "rest", "medic": 2}) for boxes in (2, 4, 7)),
         duel(RUNNER | {"pain_editor": True, "trauma_damper": True}),
         injury(PATIENT, attack={"damage": "(STR+2)M"}),
+        duel(BRAWLER, b=BRAWLER | {"reach": 1}),
     ],
 }
 OTHER_VALUES = {
@@ -145,6 +151,66 @@ def test_each_key_changes_some_result_unless_the_ruleset_says_that_it_ignores_it
         others = [18]  # a thinner hide adds nothing to the armor that he wears
     for value in others:
         assert changes_a_trial(ruleset, path, value) != ignored, value
+
+
+TWISTS = {
+    int: lambda number: 2 * number + 1,
+    float: lambda number: number / 2,
+    bool: lambda yes: not yes,
+    "order": lambda order: order._replace(actions=0),
+    "damp": lambda boxes: (boxes[0] + 1, boxes[1]),
+    **dict.fromkeys(("beyond_saving", "keep_trying"), lambda yes: True),
+    "speed_modifier": lambda modifier: -20 * modifier,
+    "state_of": lambda state: "dead",
+    "level_of": lambda level: min(level, 1),
+    "a_level_down": lambda boxes: 0,
+    **dict.fromkeys(("aim", "carry", "triage", "any_attribute"), lambda attribute: 2),
+}
+READINGS = {
+    "walker": [{}, {"coma_check": "percentile"}],
+    "palladium": [{}],
+    "mongoose": [{}, {"healing": "stages", "zero_successes": "retry"}],
+}
+
+
+def twisted(name, rule):
+    """Under `rules.twist = name` it gives another answer or, if it gives none, kills the figure that it is for."""
+    kind = rule.__annotations__["return"]
+    twist = kind and (TWISTS.get(name) or TWISTS[kind])
+
+    def override(self, *arguments, **named):
+        answer = rule(self, *arguments, **named)
+        if self.twist == name:
+            if kind:
+                return twist(answer)
+            arguments[0].dead = True
+        return answer
+
+    return override
+
+
+@pytest.mark.parametrize("ruleset", READINGS)
+def test_each_rule_that_is_overridden_changes_some_result(ruleset):
+    system = BUILT_IN[ruleset]
+    idle = {name: twisted(name, rule) for name, rule in rules_of(system).items()}
+    mine = type("Twisted", (system,), {"__module__": __name__, "twist": setting("", "The rule to twist"), **idle})
+
+    def changed_by(names, study, only=None):
+        days = 1 if study["scenario"] == "duel" else 30  # with `successes` overridden, every test is rolled
+        cells = cells_of(study | {"ruleset": mine, "horizon_days": days, "sweep": {"rules.twist": ["", *names]}})
+        found = by_trial([Piece(cell, 0, TRIALS // 3) for cell in cells])
+        before, *after = np.hstack([found[each].reshape(len(cells), -1) for each in only or found])
+        return {name for name, each in zip(names, after, strict=True) if not np.array_equal(before, each, True)}
+
+    if ruleset == "walker":
+        del idle["strike_that_hit"]  # his rules never read the strike
+    studies = STUDIES[system.family]
+    in_fights = idle.keys() & {"modifier", "level_of", "successes"}
+    assert changed_by(list(in_fights), studies[0], only=["rounds"]) == in_fights
+    for study, rules in product(studies, READINGS[ruleset]):
+        for name in changed_by(list(idle), study | {"rules": rules}) if idle else ():
+            del idle[name]
+    assert not idle
 
 
 def test_a_subclass_adds_its_defaults_to_those_that_it_inherits():

@@ -19,9 +19,7 @@ from .views import Grid, View
 
 
 def summary(documented: Any) -> str:
-    """The first line of a docstring. A rule without one has that of the rule that it overrides."""
-    text = documented.__doc__ if isinstance(documented, type) else inspect.getdoc(documented)
-    return inspect.cleandoc(text or "").partition("\n")[0]
+    return inspect.cleandoc(documented.__doc__ or "").partition("\n")[0]
 
 
 def rulesets_view() -> View:
@@ -131,7 +129,11 @@ def signature(name: str, rule: Callable[..., Any]) -> str:
 
 
 def rule_grids(system: type[System]) -> Iterator[Grid]:
-    rows = [[signature(name, rule), summary(rule)] for name, rule in rules_of(system).items()]
+    def about(name: str) -> str:
+        """An override without a docstring has that of the rule that it overrides."""
+        return next(filter(None, (summary(vars(each)[name]) for each in system.__mro__ if name in vars(each))), "")
+
+    rows = [[signature(name, rule), about(name)] for name, rule in rules_of(system).items()]
     yield Grid(["rule", "what it does"], rows, caption="Rules, which a plugin can override")
     if metrics := [[each.name, each.words] for each in metrics_of(system)]:
         yield Grid(["metric", "what it measures"], metrics, caption="Metrics of its own")

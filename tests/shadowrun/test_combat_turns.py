@@ -3,6 +3,8 @@
 import pytest
 from table import Trial, assert_mean, trials
 
+import sim
+
 IDLE = {"reaction_bonus": -50}
 """He never acts. Like any figure of 3s, he has skill 4 and a pool of 4."""
 
@@ -222,3 +224,11 @@ def test_half_strength_is_rounded_down():
 
 def test_an_augmented_body_resists_with_all_its_dice():
     assert melee(1, 0, 0, b={"body": "6(7)"}).tests("resist") == [(7, 3)]
+
+
+def test_runners_who_are_both_too_hurt_to_act_draw_and_are_not_cut_off():
+    both = {"weapon": "heavy pistol", "armor": "armor jacket"}
+    result = sim.run({"scenario": "duel", "ruleset": "sr2", "both": both, "trials": 1000})
+    assert (result.value("stalemate") > 0.2, result.value("stalled")) == (True, 0)
+    assert result.value("draw") >= result.value("stalemate")
+    assert "max_rounds" not in " ".join(result.notes)
