@@ -1,5 +1,6 @@
 """Walker's rules for a hit: a save against the damage, then wound dice that come off the attributes."""
 
+import math
 from typing import Literal
 
 from sim.systems.contract import Chapter
@@ -103,7 +104,7 @@ class Wounds(Chapter):
 
     def wound_dice(self, margin: int) -> int:
         """One die for each five points, or part of five, by which the save failed."""
-        return (margin + self.margin_per_die - 1) // self.margin_per_die
+        return math.ceil(margin / self.margin_per_die)
 
     def wound(self, me: Hero, dice: int, focus: str | None) -> None:
         """The dice land on his attributes. If they come to as much as all four, he is obliterated."""

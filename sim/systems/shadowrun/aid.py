@@ -36,7 +36,7 @@ class Aid(Chapter):
     )
     magician_modifier: Bonus = setting(2, "Added to the TN of treating a magician", basis="canon")
     bleed_minutes: int = setting(
-        10, "Minutes for each box that the dying lose", basis="canon", ge=1, le=DAY * MOST_DAYS
+        10, "Minutes for each box that the dying gain", basis="canon", ge=1, le=DAY * MOST_DAYS
     )
     stun_complications: bool = setting(False, "A failed stun recovery test adds a physical box", basis=HOUSE_RULE)
 
@@ -93,7 +93,7 @@ class Aid(Chapter):
             self.set_physical(me, max(me.physical - self.successes(me, healer, SPELL_TN, "Heal spell"), 0))
 
     def bleed(self, me: Runner, care: ShadowrunCare, horizon: int) -> None:
-        """With a deadly wound he loses a box each `bleed_minutes` until a doctor comes, unless he is stabilized."""
+        """With a deadly wound he gains a box each `bleed_minutes` until a doctor comes, unless he is stabilized."""
         if me.physical < FULL:
             return
         if self.passes(me, care.medic, STABILIZE_TN + self.aid_modifiers(me), "medic stabilizes"):
