@@ -65,8 +65,8 @@ class Comparison(Findings):
         return not any(each.differing for each in self.changes)
 
     def leading(self) -> list[Change]:
-        """The real changes to tell first. They are about side a, with one for each of its groups that has any."""
-        moved = self.largest()
+        """The real changes to tell first: side a's, with one for each of its groups; deaths, and then the largest."""
+        moved = sorted(self.largest(), key=lambda each: each.metric.what not in ("dead", "deaths"))
         ours, theirs = ([each for each in moved if is_ours(each.metric.who) == flag] for flag in (True, False))
         if not (party := party_of(self)):
             room = _MOST_HEADLINES - min(len(theirs), 2)
@@ -76,7 +76,7 @@ class Comparison(Findings):
             by_name = {each.metric.name: each for each in whole}
             whole = [by_name[each.name] for each in party.whole if each.name in by_name and each.what != "rounds"]
         firsts: dict[str, Change] = {}
-        for change in sorted(ours, key=lambda each: each.metric.what != "dead"):  # deaths, or else the largest
+        for change in ours:
             firsts.setdefault(change.metric.who.group, change)
         told = [*whole[:2], *(firsts[name] for name in party.groups if name in firsts)]
         return [*told, *theirs[:2]] if self.picked or not told else told

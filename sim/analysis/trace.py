@@ -77,7 +77,7 @@ def trace(study: Study, trial: int | None = None, where: str | None = None, cell
     if any(each.cut_off for each in estimates.values()):
         cautions.append("max_rounds cut off a fight here with both sides still standing, so it counts as a draw.")
     if any(each.horizon for each in estimates.values()):
-        cautions.append("Someone was not well by horizon_days, so his downtime is counted only as far as that.")
+        cautions.append("Someone was still not well when horizon_days ran out, so his days out are really more.")
     return Trace(plan, cautions, cell, trial, record.events, outcome, estimates)
 
 

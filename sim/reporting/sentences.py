@@ -136,9 +136,8 @@ def tuning_lines(tuning: Tuning) -> Iterator[str]:
         found = f"{stated(each.metric, each.found)}{tuning.where(each.cell)}{caveat([each.found])}"
         condition = f"“{tuning.labels.heading(each.metric)}” be {bounds_of(each)}"
         yield f"The condition that {condition} {outcome}: it is {found}."
-    if rest:
-        told = (each.sentence(tuning.where(each.cell)) for each in rest[:_MOST_SIDE_EFFECTS])
-        yield f"What else moved: {'; '.join(told)}."
+    for each in rest[:_MOST_SIDE_EFFECTS]:
+        yield f"Also, {each.sentence(tuning.where(each.cell))}."
 
 
 def _tuning_verdict(tuning: Tuning) -> str:
@@ -178,7 +177,7 @@ def _misses(tuning: Tuning) -> Iterator[str]:
     if any(each.horizon and each.at_least for each in estimates):
         limits += " (the count of days stops at horizon_days, and some were still not well)"
     off = "off" if len(tuning.fits) == 1 else "typically off"
-    yield f"As written it is {off} by {before}, and with these settings by {after}{limits}."
+    yield f"It was {off} by {before}, and with these settings is {off} by {after}{limits}."
     if tuning.before < tuning.after and before != after:
         yield "The study as written comes nearer than these settings do."
     if len(tuning.fits) > 1:

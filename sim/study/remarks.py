@@ -30,7 +30,7 @@ class Remarks:
         """The axes, variants and changes that reached something. A pin need not, as it may serve many studies."""
         self._shadowed: dict[str, tuple[str, str]] = {}
         self._fallen: dict[str, dict[str, None]] = {}
-        """For each side that can leave someone behind, what becomes of him in any of the cells."""
+        """For each side that can leave someone behind, by name, what becomes of him in any of the cells."""
         self._cells = 0
         self._harmless: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
         """The labels of the cells in which someone cannot harm a foe, by who and why."""
@@ -53,10 +53,10 @@ class Remarks:
             return f"{' or '.join(fates)}, as if_beaten says" if fates[1:] else IF_BEATEN[fates[0]]
 
         fates = {side: told(list(each)) for side, each in self._fallen.items()}
-        if len(fates) > 1 and fates["a"] == fates["b"]:
-            fates = {"": fates["a"]}
+        if len(fates) > 1 and len(set(fates.values())) == 1:
+            fates = dict.fromkeys(["a side"], *set(fates.values()))
         for side, fate in fates.items():
-            note = f"When {f'side {side}' if side else 'a side'} is beaten, those left behind are {fate}."
+            note = f"When {side} is beaten, those left behind are {fate}."
             if list(fates.values()) == [IF_BEATEN["rescued"]]:
                 note += " To make losing cost more, set battle.if_beaten to abandoned or killed."
             yield note
@@ -77,7 +77,7 @@ class Remarks:
         self._cells += 1
         self._see_foes(cell)
         for side in cell.setup.scenario.leaving_behind(cell.setup):
-            self._fallen.setdefault(side, {})[getattr(cell.setup.battle, side).if_beaten] = None
+            self._fallen.setdefault(cell.setup.name_of(side), {})[getattr(cell.setup.battle, side).if_beaten] = None
         for where, path in (*self._unread_settings(cell, tables.get("rules", {})), *_unread_keys(cell, tables, layout)):
             self._ignored.setdefault(where, {})[path] = None
 

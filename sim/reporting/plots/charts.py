@@ -17,7 +17,7 @@ from sim.scenarios import Metric
 from . import spreads
 from .panels import ONE, Chart, Dimension, Panel, Point, Quantity, Wishes, shape_of
 from .points import BY_VERDICT, cell_at, dimensions_of, level, limit_notes, ratio, shift, survivors_mark
-from .style import AMBER, BLUE, GREY, INK
+from .style import AMBER, BLUE, GREY, INK, MUTED
 
 PointOf = Callable[[Metric, int, int], Point]
 """Given a metric, the number of a cell, and a place among the versions that are set side by side."""
@@ -29,11 +29,14 @@ _MOST_STEPS = 60
 def chart_of(findings: Findings, wishes: Wishes) -> Chart:
     chart = Chart(size="" if isinstance(findings, Trace) else size_of(findings))
     _fill(findings, chart, wishes)
+    if any(len(each.points) > 1 for each in chart.panels):  # the legend's colours are not for a panel of one series
+        lone = replace(ONE, colours=[MUTED])
+        chart.panels = [each if len(each.points) > 1 else replace(each, beside=lone) for each in chart.panels]
     points = [point for panel in chart.panels for point in panel.every_point]
     coloured = {point.colour for point in points if point.value}
     if any(point.text.endswith(" *") for point in points):
         chart.notes.append(f"* {OTHER_SURVIVORS}")
-    if any(panel.kind == "bars" and len(panel.beside) == 1 for panel in chart.panels):
+    if any(panel.kind == "bars" and len(panel.beside) == 1 and not panel.beside.colours for panel in chart.panels):
         meanings = {GREY: "Grey is too close to call.", AMBER: "Amber is undecided."}
         chart.notes += [meaning for colour, meaning in meanings.items() if colour in coloured]
     chart.notes += limit_notes(found for point in points for found in point.rests_on)
@@ -127,9 +130,8 @@ def _(comparison: Comparison, chart: Chart, wishes: Wishes) -> None:
     """One cell is drawn before and after, and a sweep as how far each cell moved."""
     known, cells = comparison.plan.metrics, comparison.cells
     changes = {(each.metric.name, each.cell): each for each in comparison.every_change}
-    telling = dict.fromkeys(
-        each.name for each in [*(each.metric for each in comparison.leading()[:3]), *shown_metrics(comparison)]
-    )
+    moved, usual = [each.metric for each in comparison.leading()[:3]], shown_metrics(comparison)
+    telling = dict.fromkeys(each.name for each in ([*moved, *usual] if comparison.varied else [*usual, *moved]))
     metrics = _asked(comparison, wishes.metrics or comparison.picked)
     metrics = metrics or _unasked(comparison, [known[name] for name in telling], wishes)
     chart.lead = sentence(change_of(comparison))
@@ -145,12 +147,12 @@ def _(comparison: Comparison, chart: Chart, wishes: Wishes) -> None:
             return ratio(change) if as_ratios and not metric.share else shift(change)
         return _after(change) if version else level(metric, change.base)
 
-    def moved(metric: Metric, words: str) -> Quantity:
+    def as_change(metric: Metric, words: str) -> Quantity:
         quantity = _quantity(metric, words, signed=True)
         return replace(quantity, unit="after ÷ before") if as_ratios and not metric.share else quantity
 
     if comparison.varied:
-        _add_metrics(chart, comparison, metrics, wishes, point_of, ONE, moved)
+        _add_metrics(chart, comparison, metrics, wishes, point_of, ONE, as_change)
     else:
         _add_metrics(chart, comparison, metrics, wishes, point_of, _BEFORE_AND_AFTER)
 
@@ -189,7 +191,7 @@ def _(tuning: Tuning, chart: Chart, wishes: Wishes) -> None:
         fit = tuning.fits[cell]
         return level(metric, (fit.wanted, fit.change.base, fit.change.changed)[version])
 
-    chart.notes.append(f"The best values: {tuning.labels.place(tuning.best) or 'as written'}.")
+    chart.notes.append(f"Tuned is with the best values ({tuning.labels.place(tuning.best) or 'as written'}).")
     chart.notes += [sentence(each.sentence(tuning.where(each.cell))) for each in tuning.side_effects()[0][:1]]
     versions = Dimension(["goal", "as written", "tuned"], colours=[INK, GREY, BLUE])
     _add_metrics(chart, tuning, [metric], wishes, point_of, versions)
