@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import sim
-from sim.analysis.reports.declared import Claim, Declared, Figure, Probe, Test, Topic
+from sim.analysis.reports.declared import Claim, Declared, Plot, Probe, Test, Topic
 from sim.cli import run
 from sim.reporting import rulebook
 from sim.reporting.formats import as_markdown_table
@@ -107,7 +107,7 @@ def recipe(study, file):
 
 def declared():
     """The keys of a ruleset's `balance_report`."""
-    tables = {"balance_report": Declared, "a topic": Topic, "a figure": Figure, "a claim": Claim, "a test": Test}
+    tables = {"balance_report": Declared, "a topic": Topic, "a plot": Plot, "a claim": Claim, "a test": Test}
     grids = (rulebook.keys_grid(model, f"**{name}**") for name, model in (tables | {"a probe": Probe}).items())
     return "\n\n".join(as_markdown_table(grid, str) for grid in grids)
 

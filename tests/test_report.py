@@ -148,7 +148,7 @@ def declaring(**figure):
             "topics": [
                 {
                     "heading": "Ann's question",
-                    "figures": [{"name": "anns", "study": "injury", "metrics": ["hurt"], "rank": 1, **figure}],
+                    "plots": [{"name": "anns", "study": "injury", "metrics": ["hurt"], "rank": 1, **figure}],
                 }
             ],
             "claims": [
@@ -180,8 +180,8 @@ def test_a_class_declares_its_own_topics_claims_and_credit():
     [
         ({"says": "{hurt: asault rifle}"}, "did you mean 'assault rifle'"),
         ({"metrics": ["hrut"]}, "did you mean 'hurt'"),
-        ({"captoin": ""}, "Mine.balance_report: topics.figures.captoin: unknown key; did you mean 'caption'"),
-        ({"name": "../up"}, "topics.figures.name"),
+        ({"captoin": ""}, "Mine.balance_report: topics.plots.captoin: unknown key; did you mean 'caption'"),
+        ({"name": "../up"}, "topics.plots.name"),
     ],
 )
 def test_a_fault_in_a_declaration_is_refused_before_anything_runs(folder, monkeypatch, figure, message):

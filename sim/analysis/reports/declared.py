@@ -17,7 +17,9 @@ Verb = Literal["run", "compare", "sensitivity", "tune", "check", "trace"]
 
 
 class Asked(Model):
-    study: str | dict[str, Any] = key(..., "A built-in example, a file beside the report's own, or a study as a table")
+    study: str | dict[str, Any] = key(
+        ..., "A built-in example, a study as a table, or a file (looked for beside a TOML report)"
+    )
     set: dict[str, Any] = key({}, "Paths to pin over it")
 
     def loaded(self, folder: Path, ruleset: str | None) -> Study:
@@ -28,9 +30,9 @@ class Asked(Model):
         return load(source).pinned(({"ruleset": ruleset} if ruleset else {}) | self.set)
 
 
-class Figure(Asked):
+class Plot(Asked):
     name: str = key(
-        ..., "For its files. It replaces a parent's figure of this name", pattern=r"^[a-z0-9][a-z0-9-]{0,60}$"
+        ..., "For its files. It replaces a parent's plot of this name", pattern=r"^[a-z0-9][a-z0-9-]{0,60}$"
     )
     verb: Verb = key("run", "The command that plays it")
     metrics: tuple[str, ...] = key((), "What it shows; for a trace, what to look for. With none, a run gets its table")
@@ -49,9 +51,9 @@ class Figure(Asked):
 
 
 class Topic(Model):
-    heading: str = key(..., "Of its section. A topic with a parent's heading adds its figures to that")
+    heading: str = key(..., "Its section's heading. A topic with a parent's heading adds its plots to that")
     lead: str = key("", "Words under the heading")
-    figures: tuple[Figure, ...] = key((), "Its plots")
+    plots: tuple[Plot, ...] = key((), "Its plots")
 
 
 class Probe(Asked):
@@ -62,7 +64,8 @@ class Test(Model):
     words: str = key(..., "What is measured")
     probes: tuple[Probe, ...] = key(..., "One for a `level`, and otherwise two")
     how: Literal["level", "ratio", "less", "gap"] = key(
-        "level", "The first probe; that over the second; that less the second; or the typical factor between them"
+        "level",
+        "`level`: the one probe. `ratio`, `less`: the first over or less the second. `gap`: their typical factor",
     )
     min: float | None = key(None, "The least that passes")
     max: float | None = key(None, "The most that passes")
@@ -82,17 +85,17 @@ class Claim(Model):
 
 
 class Declared(Model):
-    title: str = key("", "What the rules are called, as in `Ann's wound track`")
-    about: str = key("", "How they work, in a few sentences")
+    title: str = key("", "The heading of its part of the built-in report")
+    about: str = key("", "How the rules work. It opens that part, or the report on a new system")
     credit: str = key("", "Whose work they are")
     topics: tuple[Topic, ...] = key((), "The sections of a report")
     claims: tuple[Claim, ...] = key((), "What their author says of them")
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        names = [figure.name for topic in self.topics for figure in topic.figures]
+        names = [plot.name for topic in self.topics for plot in topic.plots]
         for name in {each for each in names if names.count(each) > 1}:
-            raise InputError(f"two figures are called {name}")
+            raise InputError(f"two plots are called {name}")
         return self
 
 

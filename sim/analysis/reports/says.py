@@ -20,7 +20,7 @@ _WORDS = {"compare": ("cases", "alike", "lower", "higher"), "tune": ("before", "
 
 def refuse_unsayable(exhibit: Exhibit) -> None:
     question, says = exhibit.question, exhibit.says
-    with blamed(f"the figure {exhibit.name}, says"):
+    with blamed(f"the plot {exhibit.name}, says"):
         for asked in _BRACES.findall(says if isinstance(says, str) else " ".join(says.values())):
             if question.verb == "run":
                 _value_at(asked, question.plan)

@@ -67,15 +67,15 @@ def _declarations(system: type[System]) -> list[tuple[type, Declared, Path]]:
 def _part(name: str, system: type[System], base: str | None, quick: bool) -> Part:
     """What a class only inherits is left out if it cannot be played. A fault in its own is an error."""
     leads: dict[str, str] = {}
-    figures: dict[str, tuple[str, list[Exhibit]]] = {}
+    plots: dict[str, tuple[str, list[Exhibit]]] = {}
     claims = []
     for owner, own, folder in _declarations(system):
         is_own = owner is system and not is_file(name)
         for topic in own.topics:
             leads[topic.heading] = topic.lead or leads.get(topic.heading, "")
-            for figure in (each for each in topic.figures if is_own or not each.as_written):
-                exhibits = _exhibits(figure, folder, name, base, quick)
-                figures[figure.name] = topic.heading, [each for each in exhibits if is_own or each.question.is_valid]
+            for plot in (each for each in topic.plots if is_own or not each.as_written):
+                exhibits = _exhibits(plot, folder, name, base, quick)
+                plots[plot.name] = topic.heading, [each for each in exhibits if is_own or each.question.is_valid]
         for each in own.claims:
             claim = _claim(each, folder, name)
             if base and issubclass(RULESETS[base], owner):
@@ -83,27 +83,27 @@ def _part(name: str, system: type[System], base: str | None, quick: bool) -> Par
             if is_own or all(probe.is_valid for probe in claim.probes):
                 claims.append(claim)
     sections = [
-        Section(heading, lead, [each for under, exhibits in figures.values() if under == heading for each in exhibits])
+        Section(heading, lead, [each for under, exhibits in plots.values() if under == heading for each in exhibits])
         for heading, lead in leads.items()
     ]
     return Part([each for each in sections if each.exhibits], claims)
 
 
-def _exhibits(figure: declared.Figure, folder: Path, name: str, base: str | None, quick: bool) -> list[Exhibit]:
-    """The figure under these rules, and then what they change in it, which is the finding if there is one."""
-    study = figure.loaded(folder, None if figure.as_written else name).pinned(figure.quick if quick else {})
-    question = Question(study, figure.metrics, figure.verb, figure.change)
-    has_table = figure.verb == "run" and not figure.metrics
-    alone = Exhibit(figure.name, question, figure.says, figure.caption, figure.rank, with_table=has_table)
-    if base is None or figure.verb != "run" or figure.as_written or not question.is_valid:
+def _exhibits(plot: declared.Plot, folder: Path, name: str, base: str | None, quick: bool) -> list[Exhibit]:
+    """The plot under these rules, and then what they change in it, which is the finding if there is one."""
+    study = plot.loaded(folder, None if plot.as_written else name).pinned(plot.quick if quick else {})
+    question = Question(study, plot.metrics, plot.verb, plot.change)
+    has_table = plot.verb == "run" and not plot.metrics
+    alone = Exhibit(plot.name, question, plot.says, plot.caption, plot.rank, with_table=has_table)
+    if base is None or plot.verb != "run" or plot.as_written or not question.is_valid:
         return [alone]
     known = question.plan.metrics
-    picked = [known[each] for each in chosen(figure.metrics, known)]
+    picked = [known[each] for each in chosen(plot.metrics, known)]
     watched = [each.name for each in picked if each.what != "ready_by" or each.measure.which in _WATCHED_DAYS]
     beside = Question(study.pinned({"ruleset": base}), watched, "compare", {"ruleset": name})
     if not beside.is_valid:
         return [alone]
-    change = Exhibit(f"{figure.name}-change", beside, rank=1, subject=study.title, with_table=has_table)
+    change = Exhibit(f"{plot.name}-change", beside, rank=1, subject=study.title, with_table=has_table)
     return [replace(alone, rank=0), change]
 
 

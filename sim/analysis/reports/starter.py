@@ -11,7 +11,7 @@ _MOST_ENTRIES = 10
 
 
 def starter_topics(system: type[System]) -> Declared:
-    def figure(name: str, title: str, scenario: str, trials: int, metrics: str, **study: Any) -> dict[str, Any]:
+    def plot(name: str, title: str, scenario: str, trials: int, metrics: str, **study: Any) -> dict[str, Any]:
         study |= {"title": title, "scenario": scenario, "trials": trials}
         return {"name": name, "study": study, "metrics": metrics, "caption": f"{title}.", "rank": 1}
 
@@ -29,20 +29,20 @@ def starter_topics(system: type[System]) -> Declared:
     duel = "A duel of two default figures", "duel", 20_000
     topics = {
         "How lethal is a hit?": [
-            figure(f"harm-{number}", "One hit on a fresh figure", "injury", 50_000, "down, dead", sweep=sweep)
+            plot(f"harm-{number}", "One hit on a fresh figure", "injury", 50_000, "down, dead", sweep=sweep)
             for number, sweep in enumerate(harms, 1)
         ],
-        "Duels": [figure("arms", "Duels of like figures", "duel", 20_000, "b.dead, a.win", sweep=gear)],
-        "Downtime": [figure("downtime", "A duel, by level of care", "duel", 20_000, "a.ready_by", sweep=care)],
+        "Duels": [plot("arms", "Duels of like figures", "duel", 20_000, "b.dead, a.win", sweep=gear)],
+        "Downtime": [plot("downtime", "A duel, by level of care", "duel", 20_000, "a.ready_by", sweep=care)],
         "Parties and campaigns": [
-            figure("party", "Three heroes against a band", "battle", 5000, "a.win, a.any_dead", **band),
-            figure("campaign", "A duel at each weekly game", "campaign", 2000, costs, sweep=stables)
+            plot("party", "Three heroes against a band", "battle", 5000, "a.win, a.any_dead", **band),
+            plot("campaign", "A duel at each weekly game", "campaign", 2000, costs, sweep=stables)
             | {"quick": {"campaign.days": 56}},
         ],
-        "The rulings that matter most": [figure("rulings", *duel, "b.ready_by.30") | {"verb": "sensitivity"}],
-        "One fight, step by step": [figure("trace", *duel, "b.down") | {"verb": "trace", "rank": 0}],
+        "The rulings that matter most": [plot("rulings", *duel, "b.ready_by.30") | {"verb": "sensitivity"}],
+        "One fight, step by step": [plot("trace", *duel, "b.down") | {"verb": "trace", "rank": 0}],
     }
-    return Declared.model_validate({"topics": [{"heading": name, "figures": each} for name, each in topics.items()]})
+    return Declared.model_validate({"topics": [{"heading": name, "plots": each} for name, each in topics.items()]})
 
 
 def _entries(table: type | None) -> list[str]:
