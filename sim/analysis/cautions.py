@@ -51,7 +51,7 @@ def _facts(played: Played) -> Iterator[tuple[str, str]]:
         fights = f"{amount:,.0f} of {weight:,.0f} fights"
         share = percent(amount / weight)
         wordings = {
-            "stalled": f"{fights} stalled ({share}){where}: both sides were still standing at max_rounds.",
+            "stalled": f"{fights} stalled{where}: in {share}, both sides were still standing at max_rounds.",
             "stalemate": f"{fights} were draws ({share}){where}, because nobody left standing was able to act.",
             "hurt": sentence(f"{who} was never hurt{where}"),
             "unhealed": sentence(f"{who} was sometimes still not well when horizon_days ran out{where}"),

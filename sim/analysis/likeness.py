@@ -34,7 +34,7 @@ class Likeness:
         return [each for each in changes if each.metric.name == changes[0].metric.name]
 
     def told(self, kind: str) -> str:
-        """How many cases are of this kind, and where most of them are: `17 (most cases with boxes 1 to 2)`."""
+        """How many cases are of this kind, and where most that differ are: `17 (mainly with boxes at 1 or 2)`."""
         if kind == "cases":
             return f"{len(self.changes):,}"
         count = sum(kind_of(each) == kind for each in self.changes)
@@ -46,8 +46,8 @@ class Likeness:
             }
             mostly = [value for value, seen in kinds.items() if 2 * seen.count(kind) > len(seen)]
             if len(mostly) < len(kinds) and (covered := sum(kinds[value].count(kind) for value in mostly)) > most:
-                best, most = f"{self.comparison.labels.path(axis)}: {self._spans(axis, mostly)}", covered
-        return f"{count:,} (mainly {best})" if 2 * most > count else f"{count:,}"
+                best, most = f"{self.comparison.labels.path(axis)} at {self._spans(axis, mostly)}", covered
+        return f"{count:,} (mainly with {best})" if 2 * most > count and kind != "alike" else f"{count:,}"
 
     def by_row(self) -> list[list[str]]:
         """For each value of the first of two axes, the values of the second that are of each kind."""
@@ -63,11 +63,11 @@ class Likeness:
         return next(axis.labels for axis in self.comparison.study.axes if axis.name == name)
 
     def _spans(self, axis: str, chosen: Sequence[str]) -> str:
-        """Such as `1 to 3, 5 and 6`."""
+        """Such as `1 to 3, 5 or 6`."""
         values = self._values(axis)
         are_numbers, spans = all(isinstance(each, int | float) for each in values), []
         for is_chosen, run in groupby(map(label, values), chosen.__contains__):
             if is_chosen:
                 names = list(run)
                 spans += [f"{names[0]} to {names[-1]}"] if are_numbers and len(names) > 2 else names
-        return listed(spans)
+        return listed(spans, "or")

@@ -175,7 +175,7 @@ def _(found: Sensitivity) -> View:
     grid = Grid([*_axes(found), "setting", "if it is", *numeric, "verdict"], rows, numeric)
     note = f"{size_of(found)} The ranges are wide enough that all {len(rows)} hold the true value, 19 times in 20."
     title = f"{found.study.title} (what moves “{found.labels.heading(found.metric)}”)"
-    return View(title, list(sensitivity_lines(found)), [grid], [*_survivors(each for _, each in found.shifts), note])
+    return View(title, sensitivity_lines(found), [grid], [*_survivors(each for _, each in found.shifts), note])
 
 
 @_view.register

@@ -116,6 +116,13 @@ class Shown:
         figure, file = plot(self.findings, title="", width=width), io.StringIO()
         figure.savefig(file, format="svg")
         svg = re.sub(r"<!--.*?-->|<\?xml.*?>|<!DOCTYPE.*?>", "", file.getvalue(), flags=re.S)
+        svg = re.sub(r'(?<= d=")[^"]*|(?<=translate\()[^)]*', _tightened, svg)
         svg = re.sub(r"\s+", " ", re.sub(r">\s+<", "><", svg)).replace("'", "&apos;").replace('"', "'")
         source = "data:image/svg+xml," + quote(svg.strip(), safe="'=:/;,()")
         return Picture(source, figure.alt, *(round(100 * side) for side in figure.get_size_inches()))
+
+
+def _tightened(coordinates: re.Match[str]) -> str:
+    """To a hundredth of a point and without spaces, each of which takes three bytes in an address."""
+    rounded = re.sub(r"(\.\d\d)\d+(?![\de])", r"\1", coordinates[0])
+    return ",".join(re.sub(r"\s*([MLQCz])\s*", r"\1", rounded).split())

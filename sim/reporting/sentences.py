@@ -48,16 +48,15 @@ def opening(findings: Findings) -> str:
         case Comparison():
             return findings.headlines()[0]
         case Sensitivity():
-            return " ".join(sensitivity_lines(findings))
+            return " ".join(_what_matters(findings))
         case Tuning():
             return next(tuning_lines(findings))
         case Check():
             return check_summary(findings)
     assert isinstance(findings, Trace)
     steps = findings.steps()
-    return sentence(
-        f"In trial {findings.trial}, " + listed([f"{who} {what}" for when, who, what in steps if when == steps[-1][0]])
-    )
+    ends = [f"{who} {what}" for when, who, what in steps if when == steps[-1][0]]
+    return f"In trial {findings.trial}, {'; '.join(ends)}."
 
 
 def _watched(run: Run) -> Metric:
@@ -95,14 +94,19 @@ def as_the_rules_stand(found: Sensitivity) -> str:
     return f"As the rules stand, {found.metric.says(stated(found.metric, base))}{caveat([base])}."
 
 
-def sensitivity_lines(found: Sensitivity) -> Iterator[str]:
+def sensitivity_lines(found: Sensitivity) -> list[str]:
+    return [*([] if found.varied else [as_the_rules_stand(found)]), *_what_matters(found)]
+
+
+def _what_matters(found: Sensitivity) -> Iterator[str]:
+    """An open question if any matters, since the other settings are as the rules say."""
     changes = [change for _, change in found.shifts]
-    if not found.varied:
-        yield as_the_rules_stand(found)
-    for (setting, value, _), change in [pair for pair in found.shifts if pair[1].verdict in (UP, DOWN)][:1]:
-        ruling = found.labels.path(f"rules.{setting.path}")
-        outcome = change.sentence(found.where(change.cell))
-        yield f"The ruling that matters most is “{ruling}”. If it is {brief(value)}, {outcome}."
+    clear = [(reading, change) for reading, change in found.shifts if change.verdict in (UP, DOWN)]
+    unclear = [(reading, change) for reading, change in clear if reading.setting.basis == "assumed"]
+    for (setting, value, _), change in (unclear or clear)[:1]:
+        name, outcome = found.labels.path(f"rules.{setting.path}"), change.sentence(found.where(change.cell))
+        kind = "open question" if unclear else "setting"
+        yield f"The {kind} that matters most is “{name}”. If it is {brief(value)}, {outcome}."
     if unsettled := [each for each in changes if each.verdict == UNDECIDED]:
         why = unsettled_by(side for each in unsettled for side in (each.base, each.changed) if side.below or side.above)
         yield f"Readings that are undecided: {len(unsettled)} of {len(changes)}. To settle them, {why}."
@@ -136,8 +140,8 @@ def tuning_lines(tuning: Tuning) -> Iterator[str]:
         found = f"{stated(each.metric, each.found)}{tuning.where(each.cell)}{caveat([each.found])}"
         condition = f"“{tuning.labels.heading(each.metric)}” be {bounds_of(each)}"
         yield f"The condition that {condition} {outcome}: it is {found}."
-    for each in rest[:_MOST_SIDE_EFFECTS]:
-        yield f"Also, {each.sentence(tuning.where(each.cell))}."
+    for change in rest[:_MOST_SIDE_EFFECTS]:
+        yield f"Also, {change.sentence(tuning.where(change.cell))}."
 
 
 def _tuning_verdict(tuning: Tuning) -> str:

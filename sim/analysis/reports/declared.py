@@ -51,7 +51,7 @@ class Plot(Asked):
 
 
 class Topic(Model):
-    heading: str = key(..., "Its section's heading. A topic with a parent's heading adds its plots to that")
+    heading: str = key(..., "Its section's heading. A topic with a parent's heading puts its plots first in that")
     lead: str = key("", "Words under the heading")
     plots: tuple[Plot, ...] = key((), "Its plots")
 

@@ -71,11 +71,13 @@ def _part(name: str, system: type[System], base: str | None, quick: bool) -> Par
     claims = []
     for owner, own, folder in _declarations(system):
         is_own = owner is system and not is_file(name)
+        inherited, plots = plots, {}
         for topic in own.topics:
             leads[topic.heading] = topic.lead or leads.get(topic.heading, "")
             for plot in (each for each in topic.plots if is_own or not each.as_written):
                 exhibits = _exhibits(plot, folder, name, base, quick)
                 plots[plot.name] = topic.heading, [each for each in exhibits if is_own or each.question.is_valid]
+        plots |= {each: found for each, found in inherited.items() if each not in plots}
         for each in own.claims:
             claim = _claim(each, folder, name)
             if base and issubclass(RULESETS[base], owner):

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 from typing import Any
 
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
+from sim.analysis.wording import capital
 from sim.errors import InputError
 
 from .marks import DRAW, Room, story_lines
@@ -67,11 +69,14 @@ def drawn(chart: Chart, title: str, width: float) -> Plot:
     names = [_row_names(panel, inside) for panel in panels]
     margin = LETTER * max((len(line) for each in names for name in each for line in name.split("\n")), default=0) + 0.35
     is_shared = all(each == names[0] for each in names)
-    least = max(map(_least_width, panels))
+    least = max(map(_least_width, panels)) * (0.7 if len(panels) > 6 and panels[0].kind == "lines" else 1)
     columns = max(1, int((inside - margin) / least)) if is_shared else 1
     columns = ceil(len(panels) / ceil(len(panels) / columns))
     inches = (inside - margin) / columns - 0.1
     titles = [_title(panel, inches) for panel in panels]
+    if len(panels) > 1 and all(each.quantity is panels[0].quantity for each in panels):  # so say that only once
+        titles = [wrapped(capital(panel.where), inches, 3, 1.15 * TEXT) for panel in panels]
+        chart = replace(chart, lead=f"{panels[0].quantity.words}{_unit(panels[0])}. {chart.lead}")
     heights = [_height(*each, inches) for each in zip(panels, names, strict=True)]
     heights = [max(heights[start : start + columns]) for start in range(0, len(panels), columns)]
 
@@ -138,8 +143,12 @@ def _keys(axes: Sequence[Axes]) -> dict[str, Any]:
 
 
 def _title(panel: Panel, inches: float) -> str:
-    unit = f", {panel.quantity.unit}" if panel.kind == "heat" else ""
-    return wrapped(panel.title + unit, inches, 4, 1.15 * TEXT)
+    return wrapped(panel.title + _unit(panel), inches, 4, 1.15 * TEXT)
+
+
+def _unit(panel: Panel) -> str:
+    """A heat map has no axis to give it."""
+    return f", {panel.quantity.unit}" if panel.kind == "heat" else ""
 
 
 def _row_names(panel: Panel, inside: float) -> list[str]:

@@ -229,4 +229,4 @@ def _(trace: Trace, chart: Chart, wishes: Wishes) -> None:
     chart.notes += trace.cautions
     points = [Point(text=f"{who} {what}") for _, who, what in steps]
     story = Quantity(f"Trial {trace.trial}, step by step", "", False)
-    chart.panels.append(Panel("story", story.words, story, Dimension([when for when, _, _ in steps]), ONE, [points]))
+    chart.panels.append(Panel("story", story, Dimension([when for when, _, _ in steps]), ONE, [points]))

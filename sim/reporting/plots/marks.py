@@ -62,7 +62,7 @@ def _value_axis(axis: Axis, quantity: Quantity, most: int) -> None:
 def _series(panel: Panel) -> list[tuple[Sequence[Point], dict[str, Any]]]:
     """The points of each, with its colour and its name in the legend."""
     count = len(panel.points)
-    names = [wrapped(panel.beside.named(at), 3, 1) if count > 1 else "" for at in range(count)]
+    names = [wrapped(panel.beside.keyed(at), 3, 1) if count > 1 else "" for at in range(count)]
     shades = panel.beside.colours or colours(count)
     return [
         (points, {"color": shade, "label": f"\N{ZERO WIDTH SPACE}{name}" if name.startswith("_") else name})

@@ -38,6 +38,11 @@ class Dimension:
         """A value that makes sense with no heading over it."""
         return f"{self.title}: {self.labels[at]}" if self.title else self.labels[at]
 
+    def keyed(self, at: int) -> str:
+        """The same for a legend, where words need no heading."""
+        are_words = all(len(each) > 3 and each[0].isalpha() and each not in ("true", "false") for each in self.labels)
+        return self.labels[at] if are_words else self.named(at)
+
 
 ONE = Dimension([""])
 
@@ -71,12 +76,17 @@ class Quantity:
 @dataclass(frozen=True)
 class Panel:
     kind: str
-    title: str
     quantity: Quantity
     along: Dimension
     beside: Dimension
     points: Sequence[Sequence[Point]]
     """For each value of `beside`, a point for each of `along`."""
+    where: str = ""
+    """Its place on the dimensions that make panels."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.quantity.words} ({self.where})" if self.where else self.quantity.words
 
     @property
     def every_point(self) -> list[Point]:
@@ -133,9 +143,8 @@ class Chart:
         for indices in islice(product(*(range(len(dimensions[at])) for at in others)), len(count)):
             place: dict[int | None, int] = dict(zip(others, indices, strict=True))
             where = ", ".join(dimensions[at].named(place[at]) for at in others)
-            title = f"{quantity.words} ({where})" if where else quantity.words
             points = [[point(place | {along: row, beside: each}) for row in rows] for each in series]
-            self.panels.append(Panel(kind, title, quantity, main, second, points))
+            self.panels.append(Panel(kind, quantity, main, second, points, where))
 
 
 def shape_of(dimensions: Sequence[Dimension], wishes: Wishes) -> tuple[str, int, int | None]:
