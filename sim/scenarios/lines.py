@@ -24,10 +24,17 @@ class Lines:
         self._round_is_over = np.zeros(stage.trials, bool)
         self._is_a_duel = stage.slots == 2
         """With one a side, the front lines are whoever stands, and there is nobody to choose."""
-        self._in_front = np.zeros_like(self.stands)
-        self._front_size, self._front_standing = np.zeros((2, 2, stage.trials), np.int8)
-        self._lined_up = np.zeros(self.stands.shape, np.uint8)
-        """In a side's first rows, the slots of its front line."""
+        if not self._is_a_duel:
+            self._in_front = np.zeros_like(self.stands)
+            self._front_size, self._front_standing = np.zeros((2, 2, stage.trials), np.int8)
+            self._width = max(
+                min(side.stop - side.start, own.front + 1) for side, own in zip(self.sides, self._tactics, strict=True)
+            )
+            self._lined_up = np.zeros((2 * stage.trials, self._width), np.int32)
+            """The rows in each front line as it was formed. A line's number is `side * trials + trial`."""
+            lines = np.arange(2 * stage.trials, dtype=np.int32).reshape(2, -1)
+            self._enemy = lines[::-1].repeat([side.stop - side.start for side in self.sides], axis=0).ravel()
+            """The line that each row attacks."""
 
     def by_side(self, figures: Bools) -> Ints:
         """How many of these figures each side has."""
@@ -40,12 +47,12 @@ class Lines:
         self.can_act[:], self._round_is_over[:] = self.stands, False
         front = self.stands.take(trials, axis=1)
         for index, (side, tactics) in enumerate(zip(self.sides, self._tactics, strict=True)):
-            size, heads = np.zeros(len(trials), np.int8), trials + side.start * self._stage.trials
+            size, heads = np.zeros(len(trials), np.int8), (trials + index * self._stage.trials) * self._width
             for slot in range(side.start, side.stop):
                 front[slot] &= size < tactics.front
                 self._in_front[slot][trials] = front[slot]
                 # One who is not in front is written over, or lies past the line's end.
-                self._lined_up.ravel()[size * np.intp(self._stage.trials) + heads] = slot
+                self._lined_up.ravel()[heads + size] = trials + slot * self._stage.trials
                 size += front[slot]
             self._front_size[index][trials] = self._front_standing[index][trials] = size
         return front
@@ -85,50 +92,45 @@ class Lines:
         if self._is_a_duel:  # row + count or row - count: unsigned, one that is below 0 is never the lesser
             foes = rows + count
             return np.minimum(foes.view(np.uintp), (rows - count).view(np.uintp), out=foes.view(np.uintp)).view(np.intp)
-        trials = rows - rows // count * count
-        luck = draw(self._stage.keys.take(rows), moment)
-        of_b, foes = rows >= self.sides[1].start * count, np.empty_like(rows)
-        for side, places in enumerate([(~of_b).nonzero()[0], of_b.nonzero()[0]]):
-            if len(places):
-                foes[places] = self._pick(
-                    self._tactics[side].targeting, 1 - side, trials.take(places), luck.take(places)
-                )
+        lines, luck = self._enemy.take(rows).astype(np.intp), draw(self._stage.keys.take(rows), moment)
+        of_a, of_b = (tactics.targeting for tactics in self._tactics)
+        if of_a == of_b:
+            return self._pick(of_a, lines, luck)
+        foes, is_a = np.empty_like(rows), lines >= count
+        for targeting, places in ((of_a, is_a.nonzero()[0]), (of_b, (~is_a).nonzero()[0])):
+            foes[places] = self._pick(targeting, lines.take(places), luck.take(places))
         return foes
 
-    def _pick(self, targeting: str, side: int, trials: Ints, luck: Bits) -> Ints:
-        slots, count = self.sides[side], self._stage.trials
-        if targeting == "weakest":
-            states = self._cast.array("_state")[slots].take(trials, axis=1)
-            return self._first_best((states + 1) * self._open(side, trials), side, trials)
-        if targeting == "focus":
-            foes = self._lined_up[slots.start].take(trials) * np.intp(count) + trials
-            (fallen,) = (~self.stands.take(foes)).nonzero()
-            foes[fallen] = self._first_best(self._open(side, trials[fallen]), side, trials[fallen])
-            return foes
-        return self._at_random(side, trials, luck, tries=1 + (slots.stop - slots.start) // 8)
-
-    def _at_random(self, side: int, trials: Ints, luck: Bits, tries: int) -> Ints:
-        """Any of the line as it was formed, and again if he is down. So a longer line takes no longer."""
-        count, bits = self._stage.trials, draw(luck, salt("target", tries))
-        if not tries:
-            so_far = self._open(side, trials).cumsum(axis=0, dtype=np.int8)
-            before_him = (so_far <= below(bits, so_far[-1])).sum(axis=0)
-            return (before_him + self.sides[side].start) * count + trials
-        place = below(bits, self._front_size[side].take(trials)) + np.intp(self.sides[side].start)
-        foes = self._lined_up.take(place * count + trials) * np.intp(count) + trials
+    def _pick(self, targeting: str, lines: Ints, luck: Bits, attempt: int = 0) -> Ints:
+        """Try one of the line as it was formed, so that a longer line takes no longer. If he is down, look closer."""
+        bits = draw(luck, salt("target", attempt))
+        if targeting == "weakest" or attempt > (self._width // 16 if targeting == "random" else 0):
+            return self._pick_among_all(targeting, lines, bits)
+        places = lines * self._width
+        if targeting == "random":
+            places += below(bits, self._front_size.take(lines))
+        foes = self._lined_up.take(places).astype(np.intp)
         if len(fallen := (~self.stands.take(foes)).nonzero()[0]):
-            foes[fallen] = self._at_random(side, trials.take(fallen), luck.take(fallen), tries - 1)
+            foes[fallen] = self._pick(targeting, lines.take(fallen), luck.take(fallen), attempt + 1)
         return foes
 
-    def _open(self, side: int, trials: Ints) -> Bools:
-        """Who of a side can be attacked."""
-        slots = self.sides[side]
-        return self.stands[slots].take(trials, axis=1) & self._in_front[slots].take(trials, axis=1)
-
-    def _first_best(self, scores: Ints | Bools, side: int, trials: Ints) -> Ints:
-        return (scores.argmax(axis=0) + self.sides[side].start) * self._stage.trials + trials
+    def _pick_among_all(self, targeting: str, lines: Ints, bits: Bits) -> Ints:
+        """Arrays here have a row for each place in a line."""
+        rows = self._lined_up.take(lines, axis=0).T.astype(np.intp, order="C")
+        is_open = self.stands.take(rows) & (
+            np.arange(self._width, dtype=np.int8)[:, None] < self._front_size.take(lines)
+        )
+        if targeting == "weakest":
+            states = (self._cast.array("_state").take(rows) + 1) * is_open
+            is_open &= states == states.max(axis=0)
+        so_far = is_open.cumsum(axis=0, dtype=np.int8)
+        passed_over = below(bits, so_far[-1]).astype(np.int8) if targeting == "random" else 0
+        place = (so_far <= passed_over).sum(axis=0, dtype=np.int8)
+        return rows.take(place * np.intp(len(lines)) + np.arange(len(lines)))
 
 
 def _distinct(rows: Ints) -> Ints:
     rows.sort()
-    return rows[np.diff(rows, prepend=-1) > 0]
+    is_first = np.ones(len(rows), bool)
+    is_first[1:] = rows[1:] != rows[:-1]
+    return rows.compress(is_first)
