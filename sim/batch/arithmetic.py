@@ -76,8 +76,8 @@ def _divisor(value: Any, lanes: Lanes) -> Any:
 
 
 def _whole(apply: Operator, a: Any, b: Any, lanes: Lanes) -> Any:
-    a_low, a_high = bounds(a)
-    b_low, b_high = bounds(b)
+    a_low, a_high = (a.low, a.high) if type(a) is Numbers else (int(a), int(a))
+    b_low, b_high = (b.low, b.high) if type(b) is Numbers else (int(b), int(b))
     if apply is operator.add:
         low, high = a_low + b_low, a_high + b_high
     elif apply is operator.sub:

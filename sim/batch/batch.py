@@ -22,7 +22,7 @@ from .singly import frozen, is_handy, reader, stacked
 from .source import Source, is_a_librarys, is_ours, source_of
 from .statements import Frame
 from .tabulating import NO_TABLE, Tabulator
-from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, is_mixed, numbers, sequence
+from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, numbers, sequence
 
 _LOOK_UPS = (operator.getitem, dict.get, under_all)
 """What these find in a table is the table's own, and is not copied."""
@@ -91,12 +91,13 @@ class Batch:
             return by_case(function, lanes, lambda each, part: self.call(each, arguments, named, part))
         if type(function) is not FunctionType:
             return self._built_in(function, arguments, named, lanes)
-        if twin := function.__dict__.get("twin"):
-            return twin(lanes, *arguments, **named)
-        if function.__code__ in self.slow:
+        if function not in self._opened:
+            if twin := function.__dict__.get("twin"):
+                return twin(lanes, *arguments, **named)
+            if is_a_librarys(function) and function.__code__ not in self.slow:
+                raise GiveUp(f"it calls {function.__name__}()")
+        if self.slow and function.__code__ in self.slow:
             return self._slowly(function, arguments, named, lanes)
-        if function not in self._opened and is_a_librarys(function):
-            raise GiveUp(f"it calls {function.__name__}()")
         if lanes.count <= FEW and self.walked[function] >= MANY and all(map(is_handy, (*arguments, *named.values()))):
             return self._one_by_one(function, arguments, named, lanes)
         if not named and Rows not in map(type, arguments):
@@ -143,7 +144,7 @@ class Batch:
 
     def _built_in(self, function: Any, arguments: Sequence[Any], named: dict[str, Any], lanes: Lanes) -> Any:
         for place, each in enumerate(arguments):
-            if is_mixed(each) and function is not list.append:
+            if type(each) is Choice and not each.fixed and function is not list.append:
                 before, after = arguments[:place], arguments[place + 1 :]
                 return by_case(each, lanes, lambda own, part: self.call(function, [*before, own, *after], named, part))  # noqa: B023
         if not named and function in SHORTCUTS and (found := SHORTCUTS[function](lanes, *arguments)) is not PASS:
@@ -181,7 +182,7 @@ class Batch:
 
     def adopted(self, value: Any, lanes: Lanes, is_new: bool = False) -> Any:
         """What Python gave, as a value that is the same in every lane."""
-        if isinstance(value, Record | Iterator):
+        if isinstance(value, Record) or hasattr(type(value), "__next__"):
             raise GiveUp("it finds a figure or an iterator inside another object")
         return Several(value, list, lanes) if is_new and type(value) is list else value
 

@@ -3,8 +3,9 @@
 import ast
 import operator
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from .arithmetic import negative
 from .lanes import SPARSE, GiveUp, Lanes
@@ -59,6 +60,9 @@ _HARDLY_ANY = 0.1
 class Expressions(ABC):
     """One call of a function. A method named for a kind of node gives that node's value."""
 
+    __slots__ = ("_conditions", "is_over", "lanes", "locals", "names", "outer", "source")
+    methods: ClassVar[dict[type, Callable[..., Any]]]
+
     def __init__(self, source: Source, names: dict[str, Any], lanes: Lanes, outer: Callable[[str], Any]):
         self.source, self.names, self.lanes, self.outer = source, names, lanes, outer
         self.locals = source.locals
@@ -72,14 +76,21 @@ class Expressions(ABC):
     @abstractmethod
     def run(self) -> Any: ...
 
+    def __init_subclass__(cls) -> None:
+        cls.methods = defaultdict(lambda: cls.unknown)
+        cls.methods.update({getattr(ast, name): getattr(cls, name) for name in dir(cls) if name[0].isupper()})
+
     def value(self, node: ast.expr) -> Any:
-        if (
-            type(node) is ast.Name
-            and type(found := self.names.get(node.id, ABSENT)) is not Choice
-            and found is not ABSENT
-        ):
-            return found
-        return getattr(type(self), type(node).__name__, Expressions.unknown)(self, node)
+        """The commonest nodes are done here, which saves a call."""
+        if type(node) is ast.Name:
+            found = self.names.get(node.id, ABSENT)
+            if found is not ABSENT and (type(found) is not Choice or found.fixed):
+                return found
+        elif type(node) is ast.Attribute:
+            return attribute(self.value(node.value), node.attr, self.lanes)
+        elif type(node) is ast.Constant:
+            return node.value
+        return self.methods[type(node)](self, node)
 
     def unknown(self, node: ast.AST) -> Any:
         raise GiveUp(f"Python's {type(node).__name__.lower()} does not batch")
@@ -89,7 +100,11 @@ class Expressions(ABC):
         if type(node) is ast.BoolOp:
             return self._either(node.op, node.values, self.test)
         value = self.value(node)
-        return value if type(value) is bool else truth(value, self.lanes)
+        return (
+            value
+            if type(value) is bool or (type(value) is Numbers and value.kind is bool)
+            else truth(value, self.lanes)
+        )
 
     def split(self, test: Any, sparse: float = SPARSE) -> tuple[Lanes | None, Lanes | None]:
         if type(test) is Numbers:
@@ -145,12 +160,6 @@ class Expressions(ABC):
             return value if options[1:] else options[0]
         return value
 
-    def Constant(self, node: ast.Constant) -> Any:
-        return node.value
-
-    def Attribute(self, node: ast.Attribute) -> Any:
-        return attribute(self.value(node.value), node.attr, self.lanes)
-
     def Subscript(self, node: ast.Subscript) -> Any:
         return subscript(self.value(node.value), self.value(node.slice), self.lanes)
 
@@ -163,7 +172,7 @@ class Expressions(ABC):
         return binary(OPERATORS[type(node.op)], self.value(node.left), self.value(node.right), self.lanes)
 
     def UnaryOp(self, node: ast.UnaryOp) -> Any:
-        if isinstance(node.op, ast.Not):
+        if type(node.op) is ast.Not:
             return negated(self.test(node.operand), self.lanes)
 
         def signed(value: Any, lanes: Lanes) -> Any:

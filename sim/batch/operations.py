@@ -37,6 +37,7 @@ from .values import (
 )
 
 _MISSING = object()
+PLAIN = frozenset({bool, int, float, str, tuple, type(None)})
 
 
 def truth(value: Any, lanes: Lanes) -> Any:
@@ -63,7 +64,8 @@ def binary(apply: Operator, a: Any, b: Any, lanes: Lanes) -> Any:
     if (type(a) is Numbers or type(b) is Numbers) and (result := calculate(apply, a, b, lanes)) is not None:
         return result
     if not isinstance(a, Varying) and not isinstance(b, Varying):
-        return lanes.batch.adopted(apply(a, b), lanes, is_new=True)
+        result = apply(a, b)
+        return result if type(result) in PLAIN else lanes.batch.adopted(result, lanes, is_new=True)
     if is_mixed(a):
         return by_case(a, lanes, lambda a, part: binary(apply, a, b, part))
     if is_mixed(b):
@@ -106,7 +108,7 @@ def type_of(value: Any) -> Any:
     """Its type, if that is the same in every lane."""
     if not isinstance(value, Varying):
         return type(value)
-    if isinstance(value, Numbers | Several | Choice):
+    if type(value) is Numbers or type(value) is Several or type(value) is Choice:
         return value.kind
     if type(value) is Rows:
         return value.table.kind
@@ -123,14 +125,28 @@ def member(owner: type, name: str, after: type | None = None) -> Any:
 
 
 def attribute(owner: Any, name: str, lanes: Lanes) -> Any:
-    if type(owner) is Rows and (column := owner.table.columns.get(name)) is not None:
-        return (
-            read(owner, column, 0, lanes)
-            if column.field.length is None
-            else FieldList(owner, column, column.generation)
-        )
-    if type(owner) is Choice and (menu := lanes.batch.kept.get((id(owner.options), name))):
-        return menu[0].pick(owner.codes, lanes)
+    """The commonest come first: a field, a method, a key of a table that varies, and a key of one that does not."""
+    if type(owner) is Rows:
+        if (column := owner.table.columns.get(name)) is not None:
+            if column.field.length is None:
+                return read(owner, column, 0, lanes)
+            return FieldList(owner, column, column.generation)
+        if type(found := lanes.batch.member(owner.table.kind, name, None)) is FunctionType:
+            return Bound(found, owner)
+    elif type(owner) is Choice:
+        if menu := lanes.batch.kept.get((id(owner.options), name)):
+            return menu[0].pick(owner.codes, lanes)
+    elif not isinstance(owner, Varying):
+        found = lanes.batch.member(type(owner), name, None)
+        if found is _MISSING:
+            found = getattr(owner, name)
+            return found if type(found) in PLAIN else lanes.batch.adopted(found, lanes)
+        if type(found) is FunctionType and name not in getattr(owner, "__dict__", ()):
+            return Bound(found, owner)
+    return _any_attribute(owner, name, lanes)
+
+
+def _any_attribute(owner: Any, name: str, lanes: Lanes) -> Any:
     after = None
     if type(owner) is Super:
         owner, after = owner.owner, owner.after

@@ -46,33 +46,37 @@ class Junction:
         paths = self._paths
         if len(paths) < 2:
             return paths[0] if paths else (_NOWHERE, {})
-        names = {}
-        for _, own in paths:
-            for name in own:
-                if name not in names:
-                    names[name] = merged(self._whole, [(lanes, other.get(name, ABSENT)) for lanes, other in paths])
+        names = dict(paths[0][1])
+        differing = set()
+        for _, own in paths[1:]:
+            differing |= own.keys() ^ names.keys()
+            differing.update([name for name, value in own.items() if value is not names.get(name)])
+        for name in differing:
+            names[name] = merged(self._whole, [(lanes, own.get(name, ABSENT)) for lanes, own in paths])
         return self._whole.joined([lanes for lanes, _ in paths]), names
 
 
 class Frame(Expressions):
     """A method named for a kind of statement carries it out."""
 
-    line = 0
+    __slots__ = ("_loops", "_returned", "line")
 
     def run(self) -> Any:
-        whole = self.lanes
+        whole, self.line = self.lanes, self.source.body[0].lineno if self.source.body else 0
         self._returned: list[Piece] = []
         self._loops: list[tuple[Junction, Junction]] = []
         self._block(self.source.body)
+        if self.lanes is whole or not self._returned:
+            return None
         if self.lanes:
             self._returned.append((self.lanes, None))
         self.is_over = len(self._returned) > 1
-        return merged(whole, self._returned)
+        return merged(whole, self._returned) if self.is_over else self._returned[0][1]
 
     def _block(self, statements: Sequence[ast.stmt]) -> None:
         for node in statements:
             self.line = node.lineno
-            getattr(Frame, type(node).__name__, Frame.unknown)(self, node)
+            self.methods[type(node)](self, node)
             if self.lanes is None:
                 return
 
@@ -119,7 +123,10 @@ class Frame(Expressions):
     def Assign(self, node: ast.Assign) -> None:
         value = self.value(node.value)
         for target in node.targets:
-            self.assign(target, value)
+            if type(target) is ast.Name and not self.source.outside:
+                self.names[target.id] = value
+            else:
+                self.assign(target, value)
 
     def AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value:
@@ -168,7 +175,12 @@ class Frame(Expressions):
         return binary(OPERATORS[type(node.op)], old, change, self.lanes)
 
     def If(self, node: ast.If) -> None:
-        yes, no = self.split(self.test(node.test))
+        test = self.test(node.test)
+        if type(test) is bool:
+            if body := node.body if test else node.orelse:
+                self._block(body)
+            return
+        yes, no = self.split(test)
         if yes is None or no is None:
             self._block(node.body if yes else node.orelse)
             return

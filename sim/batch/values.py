@@ -141,6 +141,9 @@ class Stream(Varying):
     used: bool = False
 
 
+_VARYING = frozenset({Numbers, Choice, Several, Lookup, Rows, FieldList, Range, Bound, Super, Closure, Stream})
+
+
 def is_mixed(value: Any) -> bool:
     """Whether it is of one sort in some lanes and of another in others, so that each must be taken by itself."""
     return type(value) is Choice and not value.fixed
@@ -183,7 +186,7 @@ def numbers(array: Array, layout: Layout) -> Any:
 
 def sequence(items: list[Any], kind: type, lanes: Lanes) -> Any:
     """A new tuple, named tuple or list."""
-    if kind is list or any(isinstance(item, Varying) for item in items):
+    if kind is list or not _VARYING.isdisjoint(map(type, items)):
         return Several(items, kind, lanes)
     return tuple(items) if kind is tuple else kind(*items)
 
