@@ -39,7 +39,7 @@ def same_trials(one, other):
 def rolled(roll, count, seed=0, first=0, moment="test"):
     """What `roll(luck, lanes)` gives in each of so many trials."""
     lanes, rows = Batch().begin(count), np.arange(count)
-    return array_of(roll(Luck(trial_keys(seed, first + rows), rows, salt(moment), lanes), lanes), lanes)
+    return array_of(roll(Luck(lambda: trial_keys(seed, first + rows) * salt(moment), lanes), lanes), lanes)
 
 
 def totals(dice, count=100_000):

@@ -5,6 +5,7 @@ every roll is fresh, and a variant that adds a roll under another name leaves th
 """
 
 import math
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any
@@ -25,18 +26,16 @@ _NO_SALT = np.uint64(1)
 
 
 class Luck:
-    def __init__(self, keys: Bits, rows: Ints | slice, moment: np.uint64 | Bits, lanes: Lanes) -> None:
-        """Each lane has the key in its row. `moment` is a salt for the call, or one for each lane."""
-        self._figure_keys, self._rows, self._moment, self._lanes = keys, rows, moment, lanes
+    def __init__(self, keys: Callable[[], Bits], lanes: Lanes) -> None:
+        """`keys` gives this call's key for each of the lanes. It is not asked unless something is rolled."""
+        self._find_keys, self._lanes = keys, lanes
         self._turns: dict[str, _Turns] = {}
         self._keys: Numbers | None = None
 
     @property
     def keys(self) -> Numbers:
         if self._keys is None:
-            rows = self._rows
-            keys = self._figure_keys[rows] if isinstance(rows, slice) else self._figure_keys.take(rows)
-            self._keys = Numbers(draw(keys, self._moment), self._lanes.layout, int)
+            self._keys = Numbers(self._find_keys(), self._lanes.layout, int)
         return self._keys
 
     def who_rolled(self) -> Bools:

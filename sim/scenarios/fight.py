@@ -79,8 +79,8 @@ class Fight:
         if number == 1 and self.plan.surprise != "none":
             turns.only_for(lines.sides["ab".index(self.plan.surprise)])
             stage.tell_of(self.plan.surprise, "has surprise, and alone acts in this round")
-        for actors, action in turns.each(lines.can_act):
-            stage.act(actors, lines.targets(actors, action), action)
+        for actors, luck in turns.each(lines.can_act):
+            stage.act(actors, lines.targets(actors, luck), luck)
             self._take_stock()
 
         if stage.has(verbs.end_round):

@@ -5,7 +5,7 @@ import numpy as np
 from sim.arrays import Bits, Bools, Ints
 from sim.dice.keys import below, draw, salt
 
-from .stage import Moment, Stage
+from .stage import Stage
 
 
 class Lines:
@@ -32,9 +32,6 @@ class Lines:
             )
             self._lined_up = np.zeros((2 * stage.trials, self._width), np.int32)
             """The rows in each front line as it was formed. A line's number is `side * trials + trial`."""
-            lines = np.arange(2 * stage.trials, dtype=np.int32).reshape(2, -1)
-            self._enemy = lines[::-1].repeat([side.stop - side.start for side in self.sides], axis=0).ravel()
-            """The line that each row attacks."""
 
     def by_side(self, figures: Bools) -> Ints:
         """How many of these figures each side has."""
@@ -86,13 +83,14 @@ class Lines:
         self._cast.columns["_present"].put(rows, False)
         self._written.append(rows)
 
-    def targets(self, rows: Ints, moment: Moment) -> Ints:
+    def targets(self, rows: Ints, luck: Bits) -> Ints:
         """A standing foe in the front line for each of these figures."""
         count = self._stage.trials
         if self._is_a_duel:  # row + count or row - count: unsigned, one that is below 0 is never the lesser
             foes = rows + count
             return np.minimum(foes.view(np.uintp), (rows - count).view(np.uintp), out=foes.view(np.uintp)).view(np.intp)
-        lines, luck = self._enemy.take(rows).astype(np.intp), draw(self._stage.keys.take(rows), moment)
+        lines = rows - rows // count * count
+        lines += (rows < self.sides[1].start * count) * count
         of_a, of_b = (tactics.targeting for tactics in self._tactics)
         if of_a == of_b:
             return self._pick(of_a, lines, luck)

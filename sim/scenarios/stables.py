@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.arrays import Array, Bools, Floats, Ints
-from sim.dice.keys import branch, salt
+from sim.dice.keys import salts
 from sim.systems.figure import fields_of
 from sim.systems.model import INSTANT
 
@@ -51,7 +51,7 @@ class Stables:
             for place in np.unique(places).tolist() if stage.cast.record else ():
                 stage.tell(f"is character {place + 1} of the stable", rows[places == place])
         who = self._replaced[places, rows].astype(np.int64) * self._size + places
-        stage.make(rows, branch(np.zeros(1, np.uint64), salt("character"), who))
+        stage.make(rows, salts(who, "character"))
         for name, kept in self._lasting.items():
             veterans = self._is_veteran[places, rows]
             stage.cast.columns[name].fill(rows[veterans], kept[places[veterans], rows[veterans]].T)

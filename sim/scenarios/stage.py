@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from operator import getitem
 from types import CodeType
 from typing import Any
 
@@ -10,7 +12,7 @@ import numpy as np
 from sim.arrays import Array, Bits, Bools, Ints
 from sim.batch import Batch, Column, Numbers, Slow, array_of, records_at, unpacked
 from sim.dice import Luck, Record
-from sim.dice.keys import branch, salt, trial_keys
+from sim.dice.keys import branch, draw, salt, trial_keys
 from sim.systems import System
 from sim.systems.cast import Cast, TakeTurns
 from sim.systems.fields import Field
@@ -125,32 +127,44 @@ class Stage:
         cast.serves_together = not (self._singly or self.slots == 1 or lesson in self.lessons.take_turns)
         ends = [len(rows)] if cast.serves_together else rows.searchsorted(np.arange(1, self.slots + 1) * self.trials)
         try:
-            found = [self._call(verb, rows, moment, part, None, arguments, answers) for part in _chunks(ends)]
+            found = [self._serve_part(verb, rows, moment, part, arguments, answers) for part in _chunks(ends)]
         except TakeTurns:
             self.lessons.take_turns.add(lesson)
             raise
         cast.serves_together = False
         return [each[0] if len(each) == 1 else np.concatenate(each) for each in zip(*found, strict=True)]
 
-    def act(self, rows: Ints, foes: Ints, moment: Moment) -> None:
-        """One action in each of some trials."""
+    def act(self, rows: Ints, foes: Ints, luck: Bits) -> None:
+        """One action in each of some trials. All its dice are drawn from the actor's `luck`."""
         self.cast.clock += 1
         for part in _chunks([len(rows)]):
-            self._call(verbs.act, rows, moment, part, foes, (), 0)
+            self._call(verbs.act, [rows[part], foes[part]], None, partial(getitem, luck, part), (), 0)
+
+    def _serve_part(
+        self, verb: Verb, rows: Ints, moment: Moment, part: slice, more: Sequence[Any], answers: int
+    ) -> list[Array]:
+        rows, run = rows[part], _as_a_run(rows[part])
+
+        def luck() -> Bits:
+            return draw(self.keys[run or rows], moment[part] if isinstance(moment, np.ndarray) else moment)
+
+        return self._call(verb, [rows], run, luck, more, answers)
 
     def _call(
-        self, verb: Verb, rows: Ints, moment: Moment, part: slice, foes: Ints | None, more: Sequence[Any], answers: int
+        self,
+        verb: Verb,
+        rows: list[Ints],
+        run: slice | None,
+        luck: Callable[[], Bits],
+        more: Sequence[Any],
+        answers: int,
     ) -> list[Array]:
-        """All the dice of a call are those of the figure that it is for."""
-        cast, self.last_rows = self.cast, rows[part]
+        """The verb is given a figure for each array of `rows`, and then `more`."""
+        cast, self.last_rows = self.cast, rows[0]
         lanes = self.batch.begin(len(self.last_rows))
-        run = _as_a_run(self.last_rows) if foes is None else None
-        own_moment: Any = moment[part] if isinstance(moment, np.ndarray) else moment
-        cast.luck = Luck(self.keys, run or self.last_rows, own_moment, lanes)
+        cast.luck = Luck(luck, lanes)
         figures = [
-            records_at(cast, Numbers(each[part], lanes.layout, int, 0, len(self.keys) - 1), lanes, run)
-            for each in (rows, foes)
-            if each is not None
+            records_at(cast, Numbers(each, lanes.layout, int, 0, len(self.keys) - 1), lanes, run) for each in rows
         ]
         result = self.batch.run(verb, [*figures, *more], lanes, self._singly)
         if self.rolled is not None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sim.arrays import Array, Bools, Ints
+from sim.arrays import Array, Bits, Bools, Ints
 from sim.dice.keys import draw, salt, salts
 
 from . import verbs
-from .stage import Moment, Stage
+from .stage import Stage
 
 _SLOT_BITS, _TIE_BITS, _RANK_BITS = 8, 30, 24
 
@@ -74,12 +74,12 @@ class Turns:
         """The trials in which nobody has an action."""
         return self._trials.compress(self._actions.max(axis=0) <= 0)
 
-    def each(self, can_act: Bools) -> Iterator[tuple[Ints, Moment]]:
-        """The rows that act next, and the moment of the action. `can_act` may change as it goes.
+    def each(self, can_act: Bools) -> Iterator[tuple[Ints, Bits]]:
+        """The rows that act next, and the keys to the action's dice. `can_act` may change as it goes.
 
-        The moment counts a figure's own actions, so that his dice do not depend on anyone else's initiative.
+        A figure's dice follow from which of his own actions this is, and not from anyone else's initiative.
         """
-        ends = self._first + self._actions
+        ends, keys = self._first + self._actions, self._stage.keys.take(self._rows)
         passes = range(int(self._first.min()), int(ends.max()))
         moments = salts(np.arange(len(passes)), self._moment, "act")
         for this_pass in passes:
@@ -88,7 +88,9 @@ class Turns:
                 (places,) = (due[turn] & can_act.take(self._rows[turn])).nonzero()
                 if len(places):
                     first = self._first[turn].take(places) if self._is_staggered else self._first[turn, places[0]]
-                    yield self._rows[turn].take(places), moments.take(this_pass - first)
+                    luck = keys[turn].take(places)
+                    luck *= moments.take(this_pass - first)
+                    yield self._rows[turn].take(places), luck
 
 
 def _from_zero(rank: Array) -> Ints:
