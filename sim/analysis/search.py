@@ -142,7 +142,7 @@ def survey(scores: Scores, lattice: Lattice, seed: int) -> None:
         integrality=[True] * len(lattice.sizes),
         popsize=max(5, 20 // len(lattice.sizes)),
         maxiter=_GENERATIONS,
-        callback=has_settled,
+        callback=has_settled,  # type: ignore[arg-type]
         tol=0,
         rng=seed,
         polish=False,

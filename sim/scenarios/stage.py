@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from operator import getitem
 from types import CodeType
 from typing import Any
 
@@ -138,7 +137,7 @@ class Stage:
         """One action in each of some trials. All its dice are drawn from the actor's `luck`."""
         self.cast.clock += 1
         for part in _chunks([len(rows)]):
-            self._call(verbs.act, [rows[part], foes[part]], None, partial(getitem, luck, part), (), 0)
+            self._call(verbs.act, [rows[part], foes[part]], None, partial(np.asarray, luck[part]), (), 0)
 
     def _serve_part(
         self, verb: Verb, rows: Ints, moment: Moment, part: slice, more: Sequence[Any], answers: int
