@@ -23,7 +23,7 @@ class Tests(Chapter):
 
     def failures(self, me: Runner, dice: int, tn: int, most: int, name: str) -> int:
         """How many times running he fails the same test, up to `most`."""
-        if self.knows_the_odds():
+        if self._knows_the_odds():
             return min(me.tries(pass_chance(dice, tn), name) - 1, most)
         failures = 0
         while failures < most and not self.passes(me, dice, tn, name):
@@ -32,14 +32,14 @@ class Tests(Chapter):
 
     def successes_of_a_pass(self, me: Runner, dice: int, tn: int, name: str) -> int:
         """The successes of the test that ends a run of failures."""
-        if self.knows_the_odds():
+        if self._knows_the_odds():
             return me.roll(pool(dice, tn, 1), name)
         hits = 0
         while not hits:
             hits = self.successes(me, dice, tn, name)
         return hits
 
-    def knows_the_odds(self) -> bool:
+    def _knows_the_odds(self) -> bool:
         """Unless a subclass changes what a test is, a long run of them can be settled in one roll."""
         return type(self).successes is Tests.successes and type(self).passes is Tests.passes
 
