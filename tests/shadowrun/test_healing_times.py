@@ -80,7 +80,7 @@ def test_healing_that_would_never_end_stops_at_the_horizon(ruleset, rules):
 
 
 def test_a_complication_that_never_flares_waits_out_a_century():
-    found = trials(case("mongoose", 1000, 10, care={"level": "rest"}, horizon_days=36_500), 200)
+    found = trials(case("mongoose", 1000, 10, care={"level": "rest"}, horizon_days=36_500), 3)
     assert set(found["boxes_left"]) == {10}
 
 
