@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
-from sim.analysis.wording import capital
 from sim.errors import InputError
 
 from .marks import DRAW, Room, story_lines
@@ -75,7 +74,7 @@ def drawn(chart: Chart, title: str, width: float) -> Plot:
     inches = (inside - margin) / columns - 0.1
     titles = [_title(panel, inches) for panel in panels]
     if len(panels) > 1 and all(each.quantity is panels[0].quantity for each in panels):  # so say that only once
-        titles = [wrapped(capital(panel.where), inches, 3, 1.15 * TEXT) for panel in panels]
+        titles = [wrapped(panel.where, inches, 3, 1.15 * TEXT) for panel in panels]
         chart = replace(chart, lead=f"{panels[0].quantity.words}{_unit(panels[0])}. {chart.lead}")
     heights = [_height(*each, inches) for each in zip(panels, names, strict=True)]
     heights = [max(heights[start : start + columns]) for start in range(0, len(panels), columns)]
