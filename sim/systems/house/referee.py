@@ -1,6 +1,7 @@
 """Apply house rules in play, and count how often each fires."""
 
 import math
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ class Referee:
             for when in self.moments
         }
         """The rules of each moment, with their places among all."""
+        self._declared = {when: {**each.changes, **each.reads} for when, each in self.moments.items()}
+        self._unchanged = {when: itemgetter(*each.changes) for when, each in self.moments.items()}
         self.fired = np.zeros((len(rules.house), trials), np.int32)
         """By all of a trial's figures, in all its games."""
         self.fields = {"_spent": Field("_spent", list[int], Declared([0] * max(len(rules.house), 1)))}
@@ -37,22 +40,23 @@ class Referee:
     def moment(self, when: str, me: Any, numbers: Numbers) -> Any:
         """See `Figure.house_rules`."""
         self._check(when, numbers)
-        return self._apply(when, me, **numbers)
+        if self.at[when]:
+            return self._apply(when, me, **numbers)
+        return self._unchanged[when](numbers)
 
     def moment_for_all(self, lanes: Lanes, when: str, me: Any, numbers: Numbers) -> Any:
-        """The same in a batch, which has nothing to walk at a moment without rules."""
+        """The same in a batch."""
         self._check(when, numbers)
         if self.at[when]:
             return lanes.batch.call(self._apply, [when, me], numbers, lanes)
-        unchanged = [numbers[name] for name in self.moments[when].changes]
-        return unchanged[0] if len(unchanged) == 1 else sequence(unchanged, tuple, lanes)
+        unchanged = self._unchanged[when](numbers)
+        return unchanged if len(self.moments[when].changes) == 1 else sequence(list(unchanged), tuple, lanes)
 
     def _check(self, when: str, numbers: Numbers) -> None:
         """That a ruleset calls a moment as it declared it."""
         if when not in self.moments:
             raise ValueError(f"{quoted(when)} is none of the moments; {suggestion(str(when), self.moments)}")
-        declared = {**self.moments[when].changes, **self.moments[when].reads}
-        if numbers.keys() != declared.keys():
+        if numbers.keys() != (declared := self._declared[when]).keys():
             raise TypeError(f"the moment {when} takes {', '.join(f'{name}=...' for name in declared)}")
 
     def _apply(self, when: str, me: Any, /, **numbers: Any) -> Any:
