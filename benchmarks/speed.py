@@ -3,6 +3,7 @@
 `make bench` installs the last release beside this checkout, and runs every part.
 """
 
+import compileall
 import os
 import statistics
 import sys
@@ -116,6 +117,7 @@ def growth():
 
 
 def start():
+    compileall.compile_dir(ROOT / "sim", quiet=1)  # as pip does for an installed package
     for line in ("--help", "run injury --trials 1000", "run duel --trials 1000", "run duel"):
         now, then = against_release(lambda python, line=line: from_the_shell(line, python), repeats=7)
         print(f"sim {line}: {now:.2f} s, {now / then:.2f} of the release's")

@@ -12,7 +12,7 @@ from sim.engine import samples_from
 from sim.engine.shipping import Shipper
 from sim.errors import InputError
 from sim.scenarios import Cell, Piece, play
-from sim.scenarios.fates import own_metrics
+from sim.scenarios.fates import Fates, own_metrics
 from sim.scenarios.outcome import Outcome
 from sim.study import Cells, load
 from sim.study.checking import NEEDED, Fault, checked
@@ -90,19 +90,30 @@ def conform(ruleset: str, figure: Mapping[str, Any], harm: Mapping[str, Any]) ->
     ]
     played: dict[str, int] = {}
     notes: dict[str, None] = {}
+    outcomes = []
     for study in studies:
         cell = Cells(load(common | study)).build()[0]
-        notes |= dict.fromkeys(_compare(cell))
+        slow, outcome = _compare(cell)
+        notes |= dict.fromkeys(slow)
+        outcomes.append(outcome)
         played[cell.setup.scenario.noun] = played.get(cell.setup.scenario.noun, 0) + cell.trials
     pickle.loads(Shipper().pack(bool, cell))  # as a worker would get it
-    left_out = []
+    left_out = list(_never_seen(system, [each.fates for each in outcomes if isinstance(each, Outcome)]))
     if system.harms and "cases" not in played:
         left_out.append(f"No injury case was played: give it a harm, with --harm {next(iter(system.harms))}=...")
     return Conformance(ruleset, played, list(notes), left_out)
 
 
-def _compare(cell: Cell) -> list[str]:
-    """Gives a note on each function that does not batch."""
+def _never_seen(system: type[System], fates: Sequence[Fates]) -> Iterator[str]:
+    """Rules may mean this, but more often they have left something out."""
+    if not any((each.down & (each.state < len(system.states) - 1)).any() for each in fates):
+        yield "Nobody went down without being killed. A state does not take him out of a fight: me.down = True does."
+    if not any((each.downtime[each.hurt & ~each.dead] > 0).any() for each in fates):
+        yield "Nobody lived to lose any time. To say how long he is out of play, set me.downtime in recover."
+
+
+def _compare(cell: Cell) -> tuple[list[str], Any]:
+    """Gives a note on each function that does not batch, and the outcome."""
     system, pieces = type(cell.setup.rules), [Piece(cell, 0, cell.trials)]
     batched, plain = play(pieces), play(pieces, singly=True)
     ours, pythons = samples_from(cell.setup, batched.outcome), samples_from(cell.setup, plain.outcome)
@@ -111,7 +122,7 @@ def _compare(cell: Cell) -> list[str]:
         if len(differing := np.flatnonzero((one != other) & ~(np.isnan(one) & np.isnan(other)))):
             raise unlike_python(system, batched.slow, f"{name} differs in trial {differing[0]}")
     _learn_metrics(cell, batched.outcome)
-    return [slow_note(each) for each in batched.slow]
+    return [slow_note(each) for each in batched.slow], batched.outcome
 
 
 def learn_metrics(cells: Sequence[Cell]) -> bool:

@@ -243,6 +243,8 @@ class Record:
             known = [each for each in dir(type(self)) if isinstance(getattr(type(self), each), Field | property)]
             meant = nearest(name, [each for each in known if not each.startswith("_")], cutoff=0.75)
             hint = f"did you mean {meant!r}?" if meant else f"declare it in the class, like {name}: int = 0"
+            if type(member) in (bool, int, float, str):
+                hint = f"give it a type where it is declared, like {name}: {type(member).__name__} = {member!r}"
             raise AttributeError(f"{type(self).__name__} has no field {name!r}; {hint}")
         object.__setattr__(self, name, value)
 

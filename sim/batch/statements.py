@@ -211,8 +211,9 @@ class Frame(Expressions):
             self.line = node.lineno
             if not self.lanes:
                 break
-            is_a_straggler = self.lanes.count <= FEW and walked[node] >= MANY
-            if (is_a_straggler or (turn >= _LONG and self.lanes.count <= _LONG)) and self._hand_over(node, after):
+            if self.lanes.count <= FEW and walked[node] >= MANY and self._hand_over(node, after):
+                break
+            if turn % _LONG == _LONG - 1 and not self._send_a_scout(node, after):
                 break
             walked[node] += self.lanes.count
             if not self._stay_if(self.test(node.test), ended):
@@ -221,6 +222,14 @@ class Frame(Expressions):
         if node.orelse:
             self.lanes, self.names = ended.leave()
         self._finish(node, after)
+
+    def _send_a_scout(self, node: ast.While, after: Junction) -> bool:
+        """Have Python finish the loop in one lane. Gives whether any are left."""
+        everyone, is_first = self.lanes, np.arange(self.lanes.count) == 0
+        scout, others = everyone.split(everyone.spread(is_first))
+        self.lanes = scout or everyone
+        self.lanes = (others or _NOWHERE) if self._hand_over(node, after) else everyone
+        return self.lanes is not None
 
     def _hand_over(self, node: ast.While, after: Junction) -> bool:
         """Have Python finish the loop, if all that it reads can go there and what it sets can come back."""

@@ -86,7 +86,7 @@ def _(run: Run) -> View:
         grid = party_grid(run, party, lambda cell, metric: _entry(metric, found[cell].get(metric.name)))
         lines = [extremes(run, each) for each in party.whole]
         accuracy = _accuracy(run, [each for own in (party.whole, *party.groups.values()) for each in own])
-        return View(run.study.title, lines, [grid], [party_note(party), size_of(run) + accuracy])
+        return View(run.study.title, lines, [grid], [party_note(party), *_also_measured(run), size_of(run) + accuracy])
 
     metrics, note = shown_metrics(run, run.picked), size_of(run)
     headings = [run.labels.heading(each) for each in metrics]
@@ -109,7 +109,15 @@ def _(run: Run) -> View:
         note += f" {_RANGE_NOTE}"
     if any(each.measure.among_living and each.unit == "days" for each in metrics):
         note += " Days out counts only those who are hurt and live."
-    return View(run.study.title, [], [grid], [note])
+    return View(run.study.title, [], [grid], [*_also_measured(run), note])
+
+
+def _also_measured(run: Run) -> list[str]:
+    """A plugin's own metrics are not in the default answer, so it says how to see them."""
+    names = list(dict.fromkeys(str(each.measure.which) for each in run.plan.metrics.values() if each.measure.is_users))
+    if run.picked or not names:
+        return []
+    return [f"These rules also measure {', '.join(names)}. To see one, add --metric {names[0]}."]
 
 
 def _entry(metric: Metric, found: Estimate | None, with_interval: bool = False) -> str:

@@ -89,6 +89,8 @@ class Measure:
     most: float = 1
     """The range of what one figure or trial can give. Either end may be infinite."""
     percentiles: tuple[int, ...] = ()
+    is_users: bool = False
+    """Whether a plugin declared it."""
     among_living: bool = False
     """Whether it leaves out those whom `dead` counts, so that killing the worst cases improves it."""
 

@@ -3,6 +3,7 @@
 import dis
 import inspect
 import linecache
+import linecache
 import random
 import re
 import sysconfig
@@ -121,7 +122,7 @@ def blamed(failure: RuleFailed, system: type) -> BaseException:
         return InputError(f"{_at(inspect.unwrap(getattr(system, error.rule)).__code__)}: {problem}")
     for code, line in places:
         if is_users(code, system):
-            return InputError(f"{_at(code, line)}: {problem}")
+            return InputError(f"{_at(code, line)}: {problem}{_likely_cause(code, line, error, system)}")
 
     # One of our rules has choked, most likely on what a rule of the user's gave it.
     own = {each.__name__: each for each in own_functions(system)}
@@ -133,6 +134,18 @@ def blamed(failure: RuleFailed, system: type) -> BaseException:
         return error
     where = next((code for code, _ in places if hasattr(system, code.co_name)), places[0][0])
     return InputError(f"the rule {where.co_name} of {system.__name__} could not go on: {problem}")
+
+
+def _likely_cause(code: CodeType, line: int, error: BaseException, system: type) -> str:
+    """Where Python's own words would not lead to it."""
+    called = re.search(r"\.(hurt|down|dead|maimed|state)\(", linecache.getline(code.co_filename, line))
+    if called and "not callable" in str(error):
+        return f"; {called[1]} is a field of every figure, and a rule of yours is called as self.{called[1]}(...)"
+    ours = (vars(each).get(code.co_name) for each in system.__mro__ if each.__module__.startswith("sim."))
+    original = next((each for each in ours if isinstance(each, FunctionType)), None)
+    if original and isinstance(error, AttributeError) and isinstance(error.obj, int | float | str):
+        return f"; this rule is given {code.co_name}({', '.join(inspect.signature(original).parameters)})"
+    return ""
 
 
 def unrepeatable(slow: Sequence[Slow], system: type) -> InputError:

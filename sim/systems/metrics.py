@@ -15,6 +15,7 @@ class OwnMetric:
     of_fights: bool
     is_share: bool | None
     """None until a few trials have shown what a method without an annotation returns."""
+    is_users: bool
     injury_only: bool = False
     among_living: bool = False
 
@@ -47,6 +48,7 @@ def _marked(method: Method, **facts: bool) -> Method:
     returns = inspect.get_annotations(method).get("return")
     kinds = set(inspect.formatannotation(returns).strip("'").split(" | "))
     is_share = False if kinds & {"int", "float"} else True if "bool" in kinds else None
+    facts["is_users"] = not method.__module__.startswith("sim.")
     method.metric = OwnMetric(method.__name__, words, is_share=is_share, **facts)  # type: ignore[attr-defined]
     return method
 

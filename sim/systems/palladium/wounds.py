@@ -16,7 +16,7 @@ from .sheet import ATTRIBUTES, PE, PP, PS, SPD, Fighter
 STATE_BY_ZEROES = ("wounded", "minor", "severe", "coma", "coma")
 BY_D4 = (PS, PP, PE, SPD)
 HIS_CHOICE = 4
-"""In place of an attribute: he places the die himself, by triage."""
+"""In place of an attribute, which is 0 to 3: he places the die himself, by triage."""
 
 
 class Hero(Fighter):
@@ -47,7 +47,7 @@ class Wounds(Chapter):
     first_wound_random: bool = setting(True, "A d4 places the first injury", basis="text", readings=[False])
     wound_penalties: bool = setting(True, "Lost points change modifiers", basis="text", readings=[False])
     armor_offset: Amount = setting(
-        0, "Taken off an Armor Rating before it adds to the save", basis="text", readings=[10]
+        0, "Taken off an Armor Rating, down to 0, before it adds to the save", basis="text", readings=[10]
     )
     carry_over: Literal["random", "triage"] = setting(
         "random",
@@ -112,7 +112,7 @@ class Wounds(Chapter):
             return
         me.note(f"takes {dice} wound {'die' if dice == 1 else 'dice'}")
         fatal = sum(me.scores) if self.obliteration == "current" else sum(me.baseline)
-        obliterated = dice >= fatal  # every die shows at least 1, so there is then no need to roll
+        obliterated = dice >= fatal  # so many dice kill by their count, and by any total that they could show
         if not obliterated:
             by_chance = focus is None and self.first_wound_random and not me.hurt
             total = self.land(me, dice, self.aim(me, focus, by_chance), by_chance)
@@ -134,8 +134,8 @@ class Wounds(Chapter):
     def land(self, me: Hero, dice: int, aim: int, by_chance: bool) -> int:
         """Each die lowers one attribute, and pips left when that reaches 0 go on to another. Gives the dice's total."""
         total = pips = 0
-        while dice or pips:
-            if not pips:
+        while dice > 0 or pips > 0:
+            if pips == 0:  # the last die is spent, so roll the next
                 pips = me.d(self.wound_die, "wound die")
                 dice, total = dice - 1, total + pips
 
@@ -145,7 +145,9 @@ class Wounds(Chapter):
             me.scores[attribute] = score - lost
             me.note(f"loses {lost} {ATTRIBUTES[attribute].upper()}, leaving {score - lost}" if lost else "")
 
-            pips = pips - lost if lost else 0  # with all four at 0, the rest are lost
+            pips -= lost
+            if not lost:  # all four are at 0, so there is nowhere for the rest to go
+                pips = 0
             if lost == score and aim != HIS_CHOICE:
                 aim = self.carry(me, by_chance)
         return total
@@ -179,7 +181,7 @@ class Wounds(Chapter):
         """Modifiers follow the current scores, except those whose penalties he ignores."""
         if self.wound_penalties:
             felt = [
-                getattr(me, name) if name in me.ignores_penalties else me.scores[attribute]
+                me.baseline[attribute] if name in me.ignores_penalties else me.scores[attribute]
                 for attribute, name in enumerate(ATTRIBUTES)
             ]
             self.set_modifiers(me, felt)

@@ -46,15 +46,18 @@ class Complications(Chapter):
     def assess(self, me: Runner, care: ShadowrunCare) -> None:
         """If he fails the Wound Table, healing waits for a doctor. Failing it now or at his worst is a complication."""
         if self.complications and self.complication_roll == "same":
-            best = max(me.roll("1d6!", "Wound Table") for _ in range(me.body))
-            unaided, is_clean = best >= self.wound_table_tn(me.physical), best >= self.wound_table_tn(me.worst)
+            best = max(me.roll("1d6!", "Wound Table") for _ in range(me.body))  # one throw, read against two TNs
+            needs_doctor = best < self.wound_table_tn(me.physical)
+            has_complication = needs_doctor or best < self.wound_table_tn(me.worst)
         else:
-            unaided = self.passes_wound_table(me, me.physical, "Wound Table")
-            is_clean = unaided and self.complications and self.passes_wound_table(me, me.worst, "avoid a complication")
+            needs_doctor = not self.passes_wound_table(me, me.physical, "Wound Table")
+            has_complication = self.complications and (
+                needs_doctor or not self.passes_wound_table(me, me.worst, "avoid a complication")
+            )
 
-        me.note("needs no doctor" if unaided else "needs a doctor")
-        me.heals_at = me.minute if unaided else max(me.minute, doctor_arrives(care))
-        if self.complications and not (unaided and is_clean):
+        me.note("needs a doctor" if needs_doctor else "needs no doctor")
+        me.heals_at = max(me.minute, doctor_arrives(care)) if needs_doctor else me.minute
+        if has_complication:
             me.note("has a complication")
             me.worsens_at = me.minute
 

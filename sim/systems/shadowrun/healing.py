@@ -116,10 +116,10 @@ class Healing(Chapter):
 
         Gives whether he passed. His clock is left at that test, or else at the next one that he will make.
         """
-        change, arrival = min(me.worsens_at, horizon + 1), doctor_arrives(care)
-        if me.minute < arrival:
-            change = min(change, arrival)
-        tests = max((change - me.minute + rest - 1) // rest, 1)
+        until = min(me.worsens_at, horizon + 1)  # a test on the horizon's own minute still counts
+        if me.minute < doctor_arrives(care):
+            until = min(until, doctor_arrives(care))
+        tests = 1 + max(until - 1 - me.minute, 0) // rest  # this one, and each that falls before that minute
         failures = self.failures(me, me.body, tn, tests, name)
         me.minute += failures * rest
         return failures < tests

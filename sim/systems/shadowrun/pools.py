@@ -52,13 +52,16 @@ def one_die(tn: int) -> float:
 
 @lru_cache(maxsize=4096)
 def pass_chance(dice: int, tn: int) -> float:
-    """The chance of at least one success."""
+    """The chance of at least one success: 1 - (1 - one_die) ** dice, worked so that tiny chances are not lost."""
     return -math.expm1(max(dice, 0) * math.log1p(-one_die(tn)))
 
 
 @lru_cache(maxsize=4096)
 def pool(dice: int, tn: int, least: int = 0) -> Weighted:
-    """The exact odds of each number of successes, worked in logs so that a huge pool does not overflow."""
+    """The odds of each number of successes, among throws with at least `least` of them.
+
+    That is comb(dice, hits) * hit ** hits * (1 - hit) ** (dice - hits), in logs so that a huge pool does not overflow.
+    """
     dice, hit = max(dice, 0), one_die(tn)
     chances = [
         math.exp(math.log(math.comb(dice, hits)) + hits * math.log(hit) + (dice - hits) * math.log1p(-hit))
