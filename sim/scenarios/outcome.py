@@ -96,7 +96,9 @@ def own_sample(metric: OwnMetric, slots: slice, outcome: Outcome) -> Sample:
 
 def own_measure(metric: OwnMetric, who: Who, sample: Callable[[Any], Sample], unit: str) -> Measure:
     """Words that begin in lower case follow the figure's name, as in `is awake`. Others stand by themselves."""
-    measure = partial(Measure, who, "", sample, which=metric.name, is_users=metric.is_users, among_living=metric.among_living)
+    measure = partial(
+        Measure, who, "", sample, which=metric.name, is_users=metric.is_users, among_living=metric.among_living
+    )
     words = f"{metric.words}, for {who.words}" if who.words else metric.words
     if not metric.is_share:
         return measure(words, "", lead=f"{words}: on average", kind="mean", least=-np.inf, most=np.inf)

@@ -3,7 +3,6 @@
 import dis
 import inspect
 import linecache
-import linecache
 import random
 import re
 import sysconfig
