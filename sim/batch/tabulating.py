@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .batch import Batch
 
 NO_TABLE = object()
+_SMALL = 64
+"""Of larger numbers, a function may be too slow to be worked out unasked."""
 _MOST_OPTIONS = 16
 """With more to choose from, walking a function is quicker than filling its table."""
 
@@ -47,7 +49,7 @@ class Tabulator:
             return [function(*_arguments_at(arguments, point)) for point in points]
 
         is_operator = function is getattr or getattr(function, "__module__", None) == "_operator"
-        if memo.may_fill and (is_operator or is_ours(function)):
+        if memo.may_fill and (is_operator or (is_ours(function) and all(each.high < _SMALL for each in varying))):
             memo.fill(work_out, one_by_one=True)
         return memo.look_up(varying, lanes, work_out)
 

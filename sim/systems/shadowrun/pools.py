@@ -63,9 +63,10 @@ def pool(dice: int, tn: int, least: int = 0) -> Weighted:
     That is comb(dice, hits) * hit ** hits * (1 - hit) ** (dice - hits), in logs so that a huge pool does not overflow.
     """
     dice, hit = max(dice, 0), one_die(tn)
-    chances = [
-        math.exp(math.log(math.comb(dice, hits)) + hits * math.log(hit) + (dice - hits) * math.log1p(-hit))
-        for hits in range(dice + 1)
-    ]
+    log_factorial = [math.lgamma(number + 1) for number in range(dice + 1)]
+    chances = []
+    for hits in range(dice + 1):
+        log_ways = log_factorial[dice] - log_factorial[hits] - log_factorial[dice - hits]
+        chances.append(math.exp(log_ways + hits * math.log(hit) + (dice - hits) * math.log1p(-hit)))
     chances[:least] = [0] * least
     return Weighted.of(f"successes on {dice} {'die' if dice == 1 else 'dice'} against {max(tn, 2)}", chances)
