@@ -213,7 +213,8 @@ class Batch:
             except (Exception, SystemExit) as error:
                 raise RuleFailed from error
             for table in self.tables:
-                table.check_lengths()
+                if table.resized:
+                    table.check_lengths()
         return results
 
     def _each_lane(self, lanes: Lanes) -> Iterator[int]:

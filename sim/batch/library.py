@@ -324,6 +324,13 @@ def _of_numbers(work: Callable[[Numbers, Lanes], Any]) -> Callable[..., Any]:
     return lambda lanes, *values: work(values[0], lanes) if [Numbers] == list(map(type, values)) else PASS
 
 
+def _numbered(lanes: Lanes, items: Any, start: Any = 0) -> Any:
+    """`enumerate` of what cannot change needs no counting as it goes."""
+    if type(items) not in (tuple, range, str) or type(start) is not int:
+        return PASS
+    return Stream(lambda looper, visit: looper.iterate(tuple(enumerate(items, start)), visit))
+
+
 def _length(lanes: Lanes, items: Any) -> Any:
     return length(several(items, lanes), lanes) if type(items) in (Several, FieldList, Lookup) else PASS
 
@@ -387,6 +394,7 @@ SHORTCUTS: dict[Any, Callable[..., Any]] = {
     type: lambda lanes, value: type_of(value) or PASS,
     dict.get: lambda lanes, *given: PASS if type(given[0]) is Lookup else _looked_up(given, lanes),
     len: _length,
+    enumerate: _numbered,
     tuple: _tuple,
     list: _copy,
     list.copy: _copy,

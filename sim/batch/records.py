@@ -200,10 +200,11 @@ class Table:
         """The lists that have the wrong length just now, by row and field, each with the line that made it so."""
 
     def __getitem__(self, row: int) -> Any:
-        if row not in self.in_hand:
+        if (record := self.in_hand.get(row)) is None:
             record = self.in_hand[row] = object.__new__(self.kind)
-            vars(record).update(_table=self, _row=row, _lists={})
-        return self.in_hand[row]
+            own = record.__dict__
+            own["_table"], own["_row"], own["_lists"] = self, row, {}
+        return record
 
     def copy(self, read_only: str = "") -> Self:
         twin = copy(self)

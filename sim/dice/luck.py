@@ -22,6 +22,7 @@ from .notation import parse
 from .odds import MOST_DISTRIBUTIONS, Odds
 
 MOST_SIDES = 10**9
+_64_BITS = 2**64 - 1
 _NO_SALT = np.uint64(1)
 
 
@@ -49,8 +50,8 @@ class Luck:
     # One trial: the lane that the batch is calling singly.
 
     def _next(self, name: object) -> int:
-        lane = self._lanes.batch.lane
-        return self.keys.array.item(lane) * self._turns_of(name).take_one(lane) % 2**64
+        lane, turns = self._lanes.batch.lane, self._turns.get(name) if type(name) is str else None
+        return self.keys.array.item(lane) * (turns or self._turns_of(name)).take_one(lane) & _64_BITS
 
     def d(self, sides: int, name: object) -> int:
         return 1 + ((self._next(name) >> 32) * _sides(sides) >> 32)
@@ -150,8 +151,11 @@ class _Turns:
         return salts(turns, "roll", self._name)
 
     def take_one(self, lane: int) -> int:
-        turn = self.counts.item(lane)
-        self.counts[lane], self._most = turn + 1, max(self._most, turn + 1)
+        counts = self.counts
+        turn = counts.item(lane)
+        counts[lane] = turn + 1
+        if turn >= self._most:
+            self._most = turn + 1
         return _salt(self._name, turn)
 
 

@@ -31,7 +31,7 @@ class Injury(Scenario):
         return ["hurt", "down", "dead", "ready_by.30", "downtime_mean"]
 
     def block_size(self, setup: Setup) -> int:
-        return 2**18
+        return 2**19
 
     def effort(self, setup: Setup) -> float:
         return 0.5

@@ -113,14 +113,15 @@ class Figure(Record):
         states = self._table.states
         if state not in states:
             raise ValueError(f"{quoted(state)} is none of the states; {suggestion(str(state), states)}")
-        if state != self._state and not self._dead:
-            self._state = state
-            self.note(f"state: {state}")
-            if not self._hurt_at:
-                self._hurt_at = self._table.clock
-            if state == states[-1]:
-                self.down = True
-                self._dead = True
+        if self._dead:
+            return
+        self.note(f"state: {state}" if state != self._state else "")
+        self._state = state
+        if state != states[0] and not self._hurt_at:
+            self._hurt_at = self._table.clock
+        if state == states[-1]:
+            self.note("" if self._down else "is down")
+            self._down = self._dead = True
 
     @property
     def down(self) -> bool:
@@ -179,7 +180,8 @@ class Figure(Record):
     @batched_as(_d)
     def d(self, sides: int, name: str = "") -> int:
         """One die. Every call is a fresh roll. A name shows in the trace, and keeps two variants on the same luck."""
-        return self._seen(name, f"d{sides}", self._table.luck.d(sides, name))
+        face = self._table.luck.d(sides, name)
+        return self._seen(name, f"d{sides}", face) if self._table.record else face
 
     @batched_as(_roll)
     def roll(self, dice: Expression | str | int, name: str = "") -> int:

@@ -169,9 +169,13 @@ class Wounds(Chapter):
         return me.scores.index(max(me.scores))
 
     def any_attribute(self, me: Hero) -> int:
-        """One of those above 0, evenly. If there is none, it does not matter which."""
-        left = [attribute for attribute in (SPD, PS, PE, PP) if me.scores[attribute] > 0]
-        return left[me.d(len(left), "which attribute next") - 1] if left else SPD
+        """One of those above 0, evenly: a d4, rolled again until it picks one."""
+        if not any(me.scores):
+            return SPD
+        while True:
+            attribute = BY_D4[me.d(4, "which attribute next") - 1]
+            if me.scores[attribute] > 0:
+                return attribute
 
     def state_of(self, me: Hero) -> str:
         """One attribute at 0 is a minor wound, two a severe one, and more a coma."""
