@@ -24,6 +24,8 @@ class Remarks:
         """For each roster's axis or side, how each of its rows was read."""
         self._said: dict[str, None] = {}
         self._ignored: dict[str, dict[str, None]] = {}
+        self._read_by_house_rules: set[str] = set()
+        """Keys that a ruleset has no use for, but a house rule of some cell has."""
         self._unread: dict[str, str] = {}
         self._read: set[str] = set()
         self._taken: set[str] = {""}
@@ -44,7 +46,11 @@ class Remarks:
             if source not in self._taken:
                 problem = f"no figure takes this, since each has his own {key}, which beats [both]"
                 raise InputError(f"{source}: {problem}; change his own instead, as in {name}.{key}")
-        ignored = [f"Ignored {where}: {', '.join(paths)}." for where, paths in self._ignored.items()]
+        ignored = [
+            f"Ignored {where}: {', '.join(paths)}."
+            for where, some in self._ignored.items()
+            if (paths := [path for path in some if path not in self._read_by_house_rules])
+        ]
         harmless = [f"{who}{self._where(cells)}: {why}." for (who, why), cells in self._harmless.items()]
         return [*self._said, *self._about_the_fallen(), *harmless, *ignored]
 
@@ -78,8 +84,13 @@ class Remarks:
         self._see_foes(cell)
         for side in cell.setup.scenario.leaving_behind(cell.setup):
             self._fallen.setdefault(cell.setup.name_of(side), {})[getattr(cell.setup.battle, side).if_beaten] = None
-        for where, path in (*self._unread_settings(cell, tables.get("rules", {})), *_unread_keys(cell, tables, layout)):
+        for where, path in self._unread_settings(cell, tables.get("rules", {})):
             self._ignored.setdefault(where, {})[path] = None
+        for where, path, by_a_house_rule in _unread_keys(cell, tables, layout):
+            if by_a_house_rule:
+                self._read_by_house_rules.add(path)
+            else:
+                self._ignored.setdefault(where, {})[path] = None
 
     def see_ruleset_file(self, cell: Cell, settings: Mapping[str, Any]) -> None:
         """A file serves many studies, so what it sets in vain is a note and no error."""
@@ -151,22 +162,24 @@ class Remarks:
                 yield "by the cells whose rules do not read it", f"rules.{name}"
 
 
-def _unread_keys(cell: Cell, tables: Table, layout: Layout) -> Iterator[tuple[str, str]]:
+def _unread_keys(cell: Cell, tables: Table, layout: Layout) -> Iterator[tuple[str, str, bool]]:
+    """Where the rules proper pass a key over, its path, and whether a house rule reads it all the same."""
     system, scenario = layout.system, layout.scenario
     only_in_fights = {"care": SIDES} | dict.fromkeys(("target", "both"), (*system.fight_keys, *Conduct.model_fields))
     for name, table in tables.items():
         if (name in layout.tables and name not in layout.read) or (name == "max_rounds" and not scenario.fights):
-            yield f"in {'injury ' * (not scenario.fights)}{scenario.noun}", name
+            yield f"in {'injury ' * (not scenario.fights)}{scenario.noun}", name, False
         elif isinstance(table, dict) and name != "rules":
             for path, _ in leaves(table, (name,)):
                 keys = path[layout.depth(path) :]
-                if not keys or cell.setup.rules.house.reads(keys[-1]):
+                if not keys:
                     continue
+                is_read = cell.setup.rules.house.reads(keys[-1])
                 is_care = name == "care" or keys[0] == "tends"
                 if not scenario.fights and keys[0] in only_in_fights.get(name, ()):
-                    yield "in injury cases", f"{name}.{keys[0]}"
+                    yield "in injury cases", f"{name}.{keys[0]}", is_read
                 elif (f"care.{keys[-1]}" if is_care else keys[-1]) in system.ignores:
-                    yield f"under {cell.ruleset}", ".".join(path)
+                    yield f"under {cell.ruleset}", ".".join(path), is_read
 
 
 def _table_at(cell: Cell, path: Path, layout: Layout) -> Any:

@@ -10,6 +10,7 @@ import sim
 from sim.engine.blocks import blocks_of
 from sim.errors import InputError
 from sim.scenarios import Piece, play
+from sim.systems.palladium import Walker
 
 LUCK = {"when": "wound", "if": "dice >= heavy", "then": "dice = 0", "uses": 1, "heavy": 3}
 SHOT = {"scenario": "injury", "ruleset": "walker", "trials": 1000, "attack": "4d10", "rules.house.luck": LUCK}
@@ -130,3 +131,46 @@ def test_a_parents_rules_come_first_through_workers_saving_and_tuning(command, f
     again = sim.run("saved.json", workers=1)
     assert again.rows == json.loads((folder / "saved.json").read_text())["rows"]
     assert values(again, "dead") == [0] and values(again, "fired.cap") == [1]
+
+
+def spared(condition, **more):
+    rule = {"when": "wound", "if": condition, "then": "dice = 0"}
+    return {"scenario": "duel", "ruleset": "walker", "trials": 100, "max_rounds": 5, "rules.house.luck": rule} | more
+
+
+@pytest.mark.parametrize(
+    ("condition", "safe", "other"),
+    [("target.side == 'a'", "a", "b"), ("target.start.side != 'A'", "b", "a"), ("attacker.side == 'a'", "b", "a")],
+)
+def test_a_rule_can_serve_one_side(condition, safe, other):
+    study = spared(condition, both={"weapon": "4d10"})
+    found = sim.run(study)
+    assert values(found, f"{safe}.hurt") == [0] < values(found, f"{other}.hurt")
+    assert not play([Piece(cells_of(study)[0], 0, 100)]).slow
+    trace = str(sim.trace(study, where="fired.luck"))
+    assert "house rule luck" in trace
+    assert f"{safe} is hurt" not in trace
+
+
+def test_an_injury_cases_target_is_on_side_a_and_there_is_no_third():
+    assert values(sim.run(spared("target.side == 'a'", scenario="injury", attack="4d10")), "hurt") == [0]
+    with pytest.raises(InputError, match="'party' is not a choice; choose from a, b"):
+        sim.run(spared("target.side == 'party'"))
+
+
+def test_a_figures_own_side_wins():
+    class Partisan(Walker.figure):
+        side: int = 3
+
+    class Civil(Walker):
+        figure = Partisan
+
+    assert values(sim.run(spared("target.side == 3", ruleset=Civil)), "b.hurt") == [0]
+
+
+def test_a_key_that_one_versions_house_rule_reads_is_not_called_ignored(folder):
+    rule = 'extends = "palladium"\n[house.plate]\nwhen = "wound"\nif = "target.hero"\nthen = "damage = 0"'
+    (folder / "house.toml").write_text(rule)
+    study = {"scenario": "duel", "ruleset": "palladium", "trials": 20, "max_rounds": 5}
+    found = sim.compare(study | {"b": {"hero": False, "triage": "dump"}}, change={"ruleset": "house.toml"})
+    assert "Ignored under palladium: b.triage." in found.notes

@@ -10,7 +10,7 @@ from sim.systems.figure import Figure, fields_of
 from sim.systems.model import Model
 
 from .moments import Moment
-from .nodes import Constant, Node, Own, Read, Round
+from .nodes import Constant, Node, Own, Read, Round, Side
 
 Parts = dict[str, tuple[str, Any]]
 
@@ -80,7 +80,7 @@ class Names:
 
     def _read(self, name: str | None, path: tuple[str, ...], annotation: Any) -> Read | None:
         value = _value_of(annotation, self._system)
-        return value and Read(value.kind, name, path, value.words)
+        return value and (Side if path[-1:] == ("_side",) else Read)(value.kind, name, path, value.words)
 
 
 def fields_in_play(system: Any) -> list[str]:
@@ -123,7 +123,8 @@ def _parts(annotation: Any) -> Parts:
     if issubclass(kind, Figure):
         fields = {name: field.annotation for name, field in fields_of(kind).items() if not name.startswith("_")}
         fields = dict(sorted(fields.items(), key=lambda each: hasattr(Figure, each[0])))  # his own come first
-        return {name.lower(): (name, each) for name, each in (_EVERYONE_HAS | fields | {"start": kind}).items()}
+        parts = {name.lower(): (name, each) for name, each in (_EVERYONE_HAS | fields | {"start": kind}).items()}
+        return parts | {"side": parts.get("side", ("_side", Literal["a", "b"]))}
     if issubclass(kind, Model):
         return {name: (kind.played_as.get(name, name), field.annotation) for name, field in kind.model_fields.items()}
     return {}

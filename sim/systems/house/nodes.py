@@ -73,6 +73,15 @@ class Read(Node):
 
 
 @dataclass(frozen=True)
+class Side(Read):
+    """A figure's side, as a study names it."""
+
+    def value(self, me: Any, numbers: Numbers) -> Any:
+        figure = me if self.name is None else numbers[self.name]
+        return "b" if figure._side else "a"
+
+
+@dataclass(frozen=True)
 class Roll(Node):
     dice: Node
     name: str
