@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import re
 import sys
 import traceback
 from contextlib import suppress
@@ -67,8 +68,9 @@ def _ready(stream: TextIO | None) -> TextIO:
 
 
 def _complain(message: str, code: int, details: str = "") -> int:
+    """A message goes on in indented lines. Any other line break is in a user's text, and is spelled out."""
     with suppress(OSError):
-        for line in [*details.splitlines(), f"sim: {message}"]:
+        for line in [*details.splitlines(), *re.split(r"\n(?=  )", f"sim: {message}")]:
             print(printable(line), file=sys.stderr)
     return code
 

@@ -85,7 +85,7 @@ def roster_axis(name: str, roster: Roster, rows: Sequence[Line]) -> Axis:
 def read_axis(name: str, written: Any, folder: pathlib.Path) -> Axis:
     where = ("sweep", name)
     if isinstance(written, Mapping) and "file" in (written := tidied(written)):
-        roster = read_roster(checked(RosterFile, written, where), folder, split(name)[-1])
+        roster = read_roster(checked(RosterFile, written, where), folder, name)
         return roster_axis(name, roster, roster.rows)
     values = values_of(written, where)
     if len(set(map(repr, values))) < len(values):

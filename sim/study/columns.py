@@ -10,6 +10,8 @@ from sim.systems import Entry, Model
 from sim.systems.model import letters, paths_of, phrases, table_of
 from sim.systems.rows import NOTES, TYPE, yes_or_no
 
+from .roster import Roster
+
 
 class Shape(NamedTuple):
     """What each row of a roster becomes."""
@@ -59,20 +61,14 @@ def _holds_a_table(model: type[Model], path: str) -> bool:
 class Columns:
     """`names` is what each column that is read stands for, by its number. Raises `BadColumn` rather than guess."""
 
-    def __init__(
-        self,
-        header: Sequence[str],
-        cells: Mapping[int, Sequence[str]],
-        shape: Shape,
-        whole: str,
-        own: Mapping[str, str],
-    ) -> None:
-        """`cells` holds the filled cells of each column but the names', and `own` is the study's `columns`."""
-        self._header, self._cells, self._shape = header, cells, shape
-        self._known = {letters(whole): Meaning("preset", True)} | vocabulary(shape.model)
+    def __init__(self, roster: Roster, cells: Mapping[int, Sequence[str]], shape: Shape) -> None:
+        """`cells` holds the filled cells of each column but the names'."""
+        header = roster.header.cells
+        self._roster, self._header, self._cells, self._shape = roster, header, cells, shape
+        self._known = {letters(roster.whole): Meaning("preset", True)} | vocabulary(shape.model)
         self._known |= vocabulary(shape.grouping) if shape.grouping else {}
         self.names: dict[int, str] = {}
-        given = self._given(own)
+        given = self._given(roster.source.columns)
         meanings = {column: self._meaning(column) for column in cells if column not in given}
 
         self._claim({column: name for column, name in given.items() if name != NOTES})
@@ -84,6 +80,7 @@ class Columns:
             if column not in self.names and not re.search("note|descr|comment", letters(header[column])):
                 if meaning is None:
                     self._refuse_a_slip(column)
+                    self._refuse_unread_gear(column)
                 self._refuse_game_words(column)
         if not self.names:
             keys = ", ".join(list(shape.model.model_fields)[:4])
@@ -106,7 +103,8 @@ class Columns:
 
     def _meaning(self, column: int) -> Meaning | None:
         """A column of types is read only if some cell of it is a word of the game."""
-        meaning = self._known.get(letters(self._header[column]))
+        heading = letters(self._header[column])
+        meaning = self._known.get(heading) or self._of_main_gear(heading)
         if meaning and not meaning.is_key and _is_type(meaning.name):
             model = self._shape.model
             for step in meaning.name.split(".")[:-1]:
@@ -114,6 +112,11 @@ class Columns:
             if not (issubclass(model, Entry) and any(map(model.meanings, set(self._cells[column])))):
                 return Meaning(NOTES, False)
         return meaning
+
+    def _of_main_gear(self, heading: str) -> Meaning | None:
+        """`Main Weapon` is his weapon, and `Primary Weapon Damage` its damage."""
+        meaning = self._known.get(re.sub("^(main|primary|equipped|worn)|(worn|used|carried)$", "", heading))
+        return Meaning(meaning.name, False) if meaning and "." in meaning.name else None
 
     def _claim(self, names: Mapping[int, str]) -> None:
         for column, name in names.items():
@@ -131,6 +134,15 @@ class Columns:
         if heading and (meant := inner.get(heading) or missing.get(slip or "")):
             meant = meant.removesuffix(".preset")
             raise BadColumn(column, f"unknown key; did you mean {meant!r}? Then {self._way_out(column, meant)}")
+
+    def _refuse_unread_gear(self, column: int) -> None:
+        """`Favorite Weapon` or `Weapon 1`, where no other column names one."""
+        for gear in gear_of(self._shape.model):
+            names_it = re.search(rf"{letters(gear)}s?(1|ofchoice)?$", letters(self._header[column]))
+            if names_it and self._cells[column] and f"{gear}.preset" not in self.names.values():
+                raise BadColumn(
+                    column, f"it is not read, yet no other column names the {gear}; {self._way_out(column, gear)}"
+                )
 
     def _refuse_game_words(self, column: int) -> None:
         """Cells such as `stun`, or yes and no under a heading such as `Stun`, would change how their rows play."""
@@ -156,7 +168,7 @@ class Columns:
         heading = self._header[column]
         if not heading:
             return "give it a heading"
-        return f'say what it is with columns = {{ "{heading}" = "{meant}" }}, or "{NOTES}" if it is only a note'
+        return f'say what it is with {self._roster.line_with(heading, meant)}, or "{NOTES}" if it is only a note'
 
 
 def _is_type(name: str) -> bool:

@@ -54,7 +54,7 @@ class Reading:
             if column != roster.name_column
         }
         try:
-            self._names = Columns(headings, cells, shape, roster.whole, roster.source.columns).names
+            self._names = Columns(roster, cells, shape).names
         except BadColumn as error:
             raise self.error(roster.header, [error.column], str(error)) from None
         except InputError as error:
@@ -92,7 +92,7 @@ class Reading:
     def lacks(self, row: Line, path: Path) -> InputError:
         name = ".".join(path)
         return self.error(
-            row, [], f'no column gives {name}; name the one that does: columns = {{ Heading = "{name}" }}'
+            row, [], f"no column gives {name}; name the one that does: {self.roster.line_with('Heading', name)}"
         )
 
     def _misshapen(self, line: Line) -> Problem | None:

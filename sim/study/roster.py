@@ -1,5 +1,6 @@
 """A roster: a spreadsheet of figures or gear, a row each."""
 
+import json
 import pathlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from sim.systems.model import letters
 
 from .checking import blamed
 from .files import MEGABYTE, read_bytes, read_text
-from .paths import Table
+from .paths import Table, split
 from .spreadsheets import MOST_ROWS, TOO_LONG, Line, Naming, lines_of_csv
 
 MOST_BYTES = 50 * MEGABYTE
@@ -33,10 +34,25 @@ class RosterFile(Model):
         table = super().expand(written)
         return table | table["file"] if isinstance(table.get("file"), dict) else table
 
+    def line_with(self, path: str, heading: str, meant: str) -> str:
+        """The study's line for this roster, with one more of `columns`, ready to paste."""
+        options = self.model_dump(exclude={"lines", "columns"}, exclude_defaults=True)
+        columns = self.columns | {heading: meant}
+        parts = [f"{name} = {_in_quotes(value)}" for name, value in options.items()]
+        pairs = [f"{_in_quotes(each)} = {_in_quotes(name)}" for each, name in columns.items()]
+        name = path if path.isidentifier() else _in_quotes(path)
+        return f"{name} = {{ {', '.join(parts)}, columns = {{ {', '.join(pairs)} }} }}"
+
+
+def _in_quotes(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
 
 @dataclass(frozen=True, eq=False)
 class Roster:
     source: RosterFile
+    path: str
+    """The side or the axis that it is."""
     whole: str
     """The last step of its path. A column headed so holds a catalogue name or a shorthand."""
     header: Line
@@ -52,6 +68,9 @@ class Roster:
     def skips(self) -> bool:
         return self.source.unreadable == "skip"
 
+    def line_with(self, heading: str, meant: str) -> str:
+        return self.source.line_with(self.path, heading, meant)
+
     def name_of(self, row: Line) -> str:
         return row.cell(self.name_column)
 
@@ -61,7 +80,8 @@ class Roster:
         return options | {"lines": [list(line) for line in (self.header, *self.rows)]}
 
 
-def read_roster(source: RosterFile, folder: pathlib.Path, whole: str) -> Roster:
+def read_roster(source: RosterFile, folder: pathlib.Path, at: str, whole: str | None = None) -> Roster:
+    whole = whole or split(at)[-1]
     path, naming = folder / source.file, Naming(source.columns, whole)
     notes: list[str] = []
     if source.lines:
@@ -82,7 +102,9 @@ def read_roster(source: RosterFile, folder: pathlib.Path, whole: str) -> Roster:
         if len(lines) > MOST_ROWS + 1:
             raise InputError(TOO_LONG)
         if (found := naming.header(lines)) is None:
-            raise InputError('found no header; a roster needs a column called name, or columns = { Title = "name" }')
+            raise InputError(
+                f"found no header; a roster needs a column called name, or {source.line_with(at, 'Title', 'name')}"
+            )
         header = lines[found.place]
         # A long table repeats its header, and one pasted from a post has rules such as |---|---|.
         rows = [row for row in lines[found.place + 1 :] if row.cells != header.cells and any(map(letters, row.cells))]
@@ -90,4 +112,4 @@ def read_roster(source: RosterFile, folder: pathlib.Path, whole: str) -> Roster:
             notes.append(f"Left out of {source.file}: row {rows.pop().number}, which holds totals.")
         if not rows:
             raise InputError("there are no rows under the header")
-    return Roster(source, whole, header, found.name_column, rows, notes)
+    return Roster(source, at, whole, header, found.name_column, rows, notes)

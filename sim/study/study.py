@@ -99,12 +99,12 @@ class Study:
             self.rulesets[name] = find_ruleset(name, self.folder)
         return self.rulesets[name]
 
-    def side(self, source: RosterFile) -> Roster:
+    def side(self, side: str, source: RosterFile) -> Roster:
         """The roster that gives a side its groups."""
         name = source.model_dump_json(exclude_defaults=True)
         if name not in self.sides:
             stored = source.model_copy(update={"lines": source.lines or self.frame.rosters.get(name)})
-            self.sides[name] = read_roster(stored, self.folder, "name")
+            self.sides[name] = read_roster(stored, self.folder, side, whole="name")
         return self.sides[name]
 
     def files(self) -> list[pathlib.Path]:

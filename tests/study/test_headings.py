@@ -195,3 +195,28 @@ def test_a_plugins_headings_and_words_add_to_its_parents(folder):
         roster = read_roster(RosterFile(file="r.csv"), folder, "b")
         tables = read(roster, Shape(Mine, is_figure=True, grouping=None)).tables
         assert list(tables.values()) == [{"vigor": "3", "bleeds": False}, {"vigor": "4", "bleeds": True}]
+
+
+@pytest.mark.parametrize("heading", ["Main Weapon", "Primary weapon", "Weapon Used"])
+def test_a_character_sheets_headings(heading):
+    row, notes = one_row("palladium", "b", f"{heading};# of Attacks", "laser rifle;5")
+    assert row == one_row("palladium", "b", "Weapon;Attacks", "laser rifle;5")[0]
+    assert "Unused" not in notes
+    assert "add a Range column" in one_row("palladium", "b", f"{heading};Damage", "JA-11;4d6")[1]
+
+
+@pytest.mark.parametrize("place", ["a = ", 'a.heroes = {}\n[sweep]\n"a.heroes" = '])
+def test_a_refusal_gives_the_whole_line_to_paste(place, folder, command):
+    (folder / "r.csv").write_text("Name,Ouch,Favorite Weapon\nRook,3,laser rifle\n")
+    top = 'scenario = "battle"\nruleset = "palladium"\nmax_rounds = 1\ntrials = 10\nb.goons = {}\n' + place
+    (folder / "my.toml").write_text(top + '{ file = "r.csv", columns = { Ouch = "strike" } }')
+    line = '{ file = "r.csv", columns = { "Ouch" = "strike", "Favorite Weapon" = "weapon" } }'
+    assert place.splitlines()[-1] + line in command("run my.toml").err
+    (folder / "my.toml").write_text(top + line)
+    assert command("run my.toml").code == 0
+
+
+def test_each_cause_of_a_refusal_has_a_line(folder, command):
+    (folder / "r.csv").write_text("Name,Preset,Strike\nRook,zzz,1\nAsh,juicer,much\n")
+    (folder / "my.toml").write_text('scenario = "battle"\nruleset = "palladium"\nb.goons = {}\na.file = "r.csv"')
+    assert [line[:7] for line in command("run my.toml").err.splitlines()] == ["sim: my", "  row 2", "  row 3"]

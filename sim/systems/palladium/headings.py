@@ -45,7 +45,7 @@ class WeaponHeadings(WeaponRows):
         if melee is not None:
             row["ranged"] = not melee
         elif "damage" in row and not cls.tells_its_own_kind(row):
-            row.notes.append("a weapon that is not said to be ranged plays as melee")
+            row.notes.append("a weapon that is not said to be ranged plays as melee (for guns, add a Range column)")
 
 
 class ArmorHeadings(Entry):
@@ -87,7 +87,8 @@ class FigureHeadings(Entry):
         "ar": "",
         "attack": "natural weapon",
         "attacks": "attacks per melee, attacks per round, attacks per melee round, apm, number of attacks, "
-        "no of attacks, num attacks, actions, actions per melee",
+        "no of attacks, num attacks, actions, actions per melee, # of attacks, # of actions, "
+        "number of actions, # of attacks per melee, number of attacks per melee, melee attacks, attacks/melee",
         "strike": "strike bonus, to strike, bonus to strike",
         "parry": "parry bonus, to parry, bonus to parry",
         "initiative": "init, initiative bonus, init bonus",

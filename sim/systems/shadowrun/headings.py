@@ -110,11 +110,13 @@ class WeaponHeadings(WeaponRows):
             return
         elif is_a_creatures:
             row["mode"] = "melee"
-            row.notes.append("an attack that is not said to be ranged plays as melee")
+            row.notes.append("an attack that is not said to be ranged plays as melee (for guns, add a Range column)")
         elif "reach" in row.dashes:
             raise BadCells("this may be a gun, or a melee weapon of Reach 0; write 0, or give it a Mode", "reach")
         else:
-            row.notes.append("a weapon with no Mode, Reach or type plays as a semi-automatic gun")
+            row.notes.append(
+                "a weapon with no Mode, Reach or type plays as a semi-automatic gun (for melee, add a Reach column)"
+            )
 
 
 def _first_mode(row: Row) -> str | None:
