@@ -107,6 +107,8 @@ def report(
     if format not in page.PAGES:
         raise InputError(f"a report cannot be written as {quoted(format)}; {suggestion(format, page.PAGES)}")
     folder, pins = Path(out), _pins(set, trials, seed)
+    if folder.suffix.casefold() in (".html", ".htm", ".md", ".pdf", ".txt", ".docx") and not folder.is_dir():
+        raise InputError(f"--out is a folder, and {folder} is named like a file; try --out {folder.with_suffix('')}")
     name = None if ruleset is None else _name(ruleset)
     outline = outline_of([load(each) for each in studies], name, pins, quick, title)
     publishing.refuse_foreign(folder, page.names_for(outline, format))

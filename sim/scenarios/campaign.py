@@ -43,6 +43,15 @@ class Campaign(Scenario):
     def games(self) -> int:
         return ceil(self.days / self.days_between_games - 1e-9)
 
+    @classmethod
+    def hint(cls, key: str) -> str:
+        if (
+            key.rpartition("_")[2] in ("games", "sessions", "weeks", "months", "years", "length")
+            and "between" not in key
+        ):
+            return "a campaign is measured in days: for 12 weekly games, write days = 84 and days_between_games = 7"
+        return super().hint(key)
+
     @field_validator("encounters", mode="before")
     @classmethod
     def _lists_of_names(cls, written: Any) -> Any:

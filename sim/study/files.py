@@ -10,6 +10,7 @@ from sim.errors import InputError, quoted
 
 MEGABYTE = 1_000_000
 _UNQUOTED = r"[\u201c\u201d]|= *(?!true|false)\d{0,9}[A-Za-z]"
+_SPACED_NAME = r"(\[{0,2}(?:[\w-]+\.)*)([\w'-]+(?: +[\w'-]+)+)((?:\.[\w-]+)*(?:\]+| *=))"
 _BACKSLASH = "; between double quotes a backslash is special, so write a path with / or in 'single quotes'"
 
 
@@ -80,6 +81,9 @@ def parse_toml(text: str) -> dict[str, Any]:
 def _hint(error: str, text: str) -> str:
     if re.search("Unescaped|hex value|Escaped character", error):
         return _BACKSLASH
+    line = re.search(r"Expected '[]=].*at line ([0-9]+)", error)
+    if line and (spaced := re.match(_SPACED_NAME, text.split("\n")[int(line[1]) - 1].strip())):
+        return f'; a name with spaces needs quotes, as in {spaced[1]}"{spaced[2]}"{spaced[3]}'
     if re.search(_UNQUOTED, text):
         return "; text and dice go in straight quotes"
     return ""

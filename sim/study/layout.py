@@ -189,6 +189,8 @@ class Layout:
                 raise Fault(path, f"{quoted(value)} is not a value that it can take") from None
 
     def _hint(self, name: str, frame_keys: list[str]) -> str:
+        if name in ("columns", "sheet", "encoding", "unreadable"):
+            return f'it goes in the roster\'s own line, as in a = {{ file = "party.csv", {name} = ... }}'
         for table, model in self.tables.items():
             if table in self.read and name in model.model_fields:
                 return f"did you mean '{table}.{name}'?"

@@ -27,6 +27,11 @@ BUILT_IN: dict[str, type[System]] = {
     "mongoose-daily": MongooseDaily,
 }
 RULESETS = dict(BUILT_IN)
+_GAMES = {
+    "rifts|robotech|palladium |heroes unlimited": "for this game, write palladium (hit points) or walker (saves)",
+    r"shadow ?run|^sr ?(ii|2e)?$": "for this game, write sr2 (second edition) or mongoose (house rules for it)",
+}
+"""What to say to one who names a game in place of a ruleset."""
 _MODULE = "woundlab_plugin"
 
 
@@ -53,7 +58,8 @@ def register(name: str, system: type[System]) -> None:
 def system_named(name: str) -> type[System]:
     if system := RULESETS.get(name.strip().casefold()):
         return system
-    hint = suggestion(name, RULESETS)
+    games = (advice for game, advice in _GAMES.items() if re.search(game, name.strip(), re.I))
+    hint = next(games, None) or suggestion(name, RULESETS)
     raise InputError(f"unknown ruleset {quoted(name)}; {hint} (a file ends in .toml; your own needs --plugin)")
 
 
