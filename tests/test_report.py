@@ -251,6 +251,37 @@ def test_a_post_opens_with_the_rules_as_played_and_the_party(command, folder):
     assert change["base"] != change["changed"]
 
 
+def test_a_post_is_for_its_readers_and_advice_is_for_its_author(folder, capsys):
+    (folder / "party.csv").write_text("name,player,Armor M.D.C.,damage\nRook,Dave,45,4D6 M.D.\n")
+    (folder / "mine.toml").write_text(
+        'extends = "palladium"\n[house.luck]\nwhen = "wound"\nthen = "damage = 0"\nuses = 1'
+    )
+    study = {"about": "My words.", "ruleset": "palladium", "trials": 40, "a": {"file": "party.csv"}}
+    study["b"] = {"foe": {"preset": "trooper", "count": 2}}
+    studies = study | {"scenario": "battle"}, study | {"scenario": "campaign", "campaign": {"days": 21}}
+    text = sim.report(*studies, set={"ruleset": "mine.toml"}, format="markdown", workers=1).read_text("utf-8")
+    advice = capsys.readouterr().err
+    for note in ("Unused columns", "battle.if_beaten"):
+        assert note in advice and note not in text
+    assert "Played with" not in text and "switched off" not in text
+    for once in ("My words.", "| 4d6 M.D.", "| 45 M.D.C. |", "| laser rifle |"):
+        assert text.count(once) == text.partition("## Findings")[0].count(once) == 1
+    assert "those left behind are rescued" in text and "A campaign has 3 games." in text
+
+
+def test_days_out_from_a_few_trials_are_kept_only_in_the_rows():
+    study = {
+        "scenario": "battle",
+        "ruleset": "walker",
+        "trials": 9,
+        "a": {"Mara": {"count": 5}},
+        "b": {"foes": {"count": 5}},
+    }
+    found = sim.run(study)
+    assert "too few to say" in found.text("table")
+    assert found.value("a.Mara.downtime_mean") > 0
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

@@ -12,7 +12,9 @@ from .wording import percent, sentence
 
 Played = Sequence[tuple[Cell, Tallies]]
 
+WITH_THE_CHANGE = "With the change"
 _TOLD = ("stalled", "stalemate", "hurt", "unhealed", "benched")
+_OFF = "was switched off"
 _MEANINGS = {
     "stalled": "Those fights count as draws, and ? marks a result that could change if they were played out. "
     "Raise max_rounds to finish them.",
@@ -27,6 +29,10 @@ def cautions(study: Study, *versions: tuple[str, Played]) -> list[str]:
     for lead, played in versions:
         for what, fact in (*_facts(played), *_firings(played)):
             facts.setdefault(fact, (what, f"{fact.removesuffix('.')} ({lead.lower()})." if lead else fact))
+    fired = [fact for fact, (what, _) in facts.items() if what == "fired"]
+    is_change = versions[-1][0] == WITH_THE_CHANGE
+    if is_change and fired[1:] and all(each.endswith(_OFF) for each in fired[0].removesuffix(".").split("; ")):
+        del facts[fired[0]]  # that they were off before a change goes without saying
     notes = []
     for kind in dict.fromkeys(what for what, _ in facts.values()):
         notes += [note for what, note in facts.values() if what == kind]
@@ -76,7 +82,7 @@ def _firings(played: Played) -> Iterator[tuple[str, str]]:
 def _how_often(found: Sequence[tuple[Cell, Metric, float]], played: Played) -> str:
     rates = sorted(rate for _, _, rate in found if rate)
     if not rates:
-        return "never fired" if found else "was switched off"
+        return "never fired" if found else _OFF
     metric, idle = found[0][1], [cell for cell, _, rate in found if not rate]
     span = " to ".join(dict.fromkeys(map(metric.shown, (rates[0], rates[-1]))))
     but = f", but in part of the study never{_where(idle, played)}" if idle else ""

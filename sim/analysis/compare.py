@@ -11,7 +11,7 @@ from sim.errors import InputError
 from sim.study import Study
 from sim.study.cells import refuse_too_many
 
-from .cautions import cautions
+from .cautions import WITH_THE_CHANGE, cautions
 from .changes import DOWN, SAME, UNKNOWN, UP, Change, changes_between, is_detail, largest
 from .findings import Findings, Row
 from .leading import is_ours, party_of
@@ -75,8 +75,10 @@ class Comparison(Findings):
         if not self.picked:
             by_name = {each.metric.name: each for each in whole}
             whole = [by_name[each.name] for each in party.whole if each.name in by_name and each.what != "rounds"]
+            if all(each.metric.share for each in whole):
+                whole.sort(key=lambda each: -abs(each.shift.value or 0))
         firsts: dict[str, Change] = {}
-        for change in ours:
+        for change in sorted(ours, key=lambda each: each.metric.what != "dead"):
             firsts.setdefault(change.metric.who.group, change)
         told = [*whole[:2], *(firsts[name] for name in party.groups if name in firsts)]
         return [*told, *theirs[:2]] if self.picked or not told else told
@@ -130,5 +132,5 @@ class ComparePlan(Plan):
         base = [(cell, before) for (cell, _), (before, _) in zip(self.pairs, results, strict=True)]
         changed = [(cell, after) for (_, cell), (_, after) in zip(self.pairs, results, strict=True)]
         changes = [change for pair in zip(base, changed, strict=True) for change in changes_between(*pair)]
-        notes = cautions(self.study, ("", base), ("With the change", changed))
+        notes = cautions(self.study, ("", base), (WITH_THE_CHANGE, changed))
         return Comparison(self, notes, self.change, changes, self.picked)

@@ -30,6 +30,7 @@ class Plan:
         self.changed = [self.version(change) for change in changes]
         self.metrics = metrics_of(self.cells)
         self.notes = self._builder.notes()
+        self.limits = self._builder.remarks.limits()
         self.rosters = self._builder.remarks.rosters
 
     @property

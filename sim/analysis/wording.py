@@ -6,6 +6,14 @@ from collections.abc import Iterable, Sequence
 from sim.engine import Estimate
 from sim.scenarios import Metric
 
+FEWEST = 10
+"""The trials that an average of days out must rest on to be shown."""
+
+
+def too_few(metric: Metric, found: Estimate) -> bool:
+    """Whether hardly anyone was hurt and lived, so that their days out would mislead."""
+    return metric.measure.among_living and metric.unit == "days" and found.value is not None and found.n < FEWEST
+
 
 def stated(metric: Metric, found: Estimate) -> str:
     """For a sentence, which should end with the `caveat`."""
@@ -15,6 +23,8 @@ def stated(metric: Metric, found: Estimate) -> str:
 
 def marked(metric: Metric, found: Estimate) -> str:
     """For a table, whose notes explain the question mark."""
+    if too_few(metric, found):
+        return "too few to say"
     return stated(metric, found) + ("?" if found.in_doubt else "")
 
 

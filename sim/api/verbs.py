@@ -1,6 +1,7 @@
 """One function for each thing that the command does."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -103,6 +104,7 @@ def report(
     """
     from sim.analysis.reports import outline_of, played
     from sim.reporting import page, publishing
+    from sim.reporting.text import printable
 
     if format not in page.PAGES:
         raise InputError(f"a report cannot be written as {quoted(format)}; {suggestion(format, page.PAGES)}")
@@ -116,6 +118,8 @@ def report(
         found = played(outline, engine)
     flags = [word for plugin in plugins for word in ("--plugin", os.fspath(plugin))]
     publishing.publish(folder, page.files_of(found, format, folder, flags, pins, quick))
+    for note in outline.advice:
+        print(printable(note), file=sys.stderr)
     return folder / page.PAGES[format]
 # fmt: on
 

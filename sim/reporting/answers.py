@@ -9,7 +9,7 @@ from sim.analysis.changes import DOWN, SAME, TOO_CLOSE, UP, Change
 from sim.analysis.check import Checked
 from sim.analysis.labels import brief, label
 from sim.analysis.leading import party_of, shown_metrics
-from sim.analysis.wording import marked, percent, stated
+from sim.analysis.wording import marked, percent, stated, too_few
 from sim.engine import Estimate
 from sim.scenarios import Cell, Metric
 
@@ -18,6 +18,7 @@ from .party import party_grid, party_note
 from .sentences import (
     OTHER_SURVIVORS,
     SAME_DICE,
+    blank_notes,
     bounds_of,
     change_of,
     check_summary,
@@ -34,8 +35,11 @@ _MOST_TIES = 3
 _ROSTER_ROWS = 200
 
 
-def view(findings: Findings, with_sides: bool = True) -> View:
-    """The findings, then how any roster was read, then the notes. A report has its own table of the sides."""
+def view(findings: Findings, in_report: bool = False) -> View:
+    """The findings, then how any roster was read, then the notes.
+
+    A report has its own table of the sides, and leaves out the notes that are for the study's author.
+    """
     own = _view(findings)
     rosters = [
         Grid(
@@ -44,12 +48,24 @@ def view(findings: Findings, with_sides: bool = True) -> View:
             caption="How the roster was read",
         )
         for axis, read in findings.rosters.items()
-        if with_sides or axis in findings.axes
+        if not in_report or axis in findings.axes
     ]
     more = []
     if any(len(read) > _ROSTER_ROWS for read in findings.rosters.values()):
         more.append(f"Only the first {_ROSTER_ROWS} rows of a roster are shown as read; the JSON has all.")
-    return View(own.title, own.lines, [*own.grids, *rosters], [*findings.notes, *more, *own.notes])
+    notes = [*findings.plan.limits, *findings.cautions] if in_report else findings.notes
+    return View(own.title, own.lines, [*own.grids, *rosters], [*notes, *more, *_blanks(own.grids), *own.notes])
+
+
+def _blanks(grids: Sequence[Grid]) -> list[str]:
+    """Days out may be a column or a row."""
+    return blank_notes(
+        entry
+        for grid in grids
+        for row in grid.rows
+        for heading, entry in zip(grid.header, row, strict=True)
+        if heading in grid.numeric and "days out" in " ".join([heading, *row])
+    )
 
 
 def _axes(findings: Findings) -> list[str]:
@@ -86,7 +102,9 @@ def _(run: Run) -> View:
         grid = party_grid(run, party, lambda cell, metric: _entry(metric, found[cell].get(metric.name)))
         lines = [extremes(run, each) for each in party.whole]
         accuracy = _accuracy(run, [each for own in (party.whole, *party.groups.values()) for each in own])
-        return View(run.study.title, lines, [grid], [party_note(party), *_also_measured(run), size_of(run) + accuracy])
+        return View(
+            run.study.title, lines, [grid], [party_note(run, party), *_also_measured(run), size_of(run) + accuracy]
+        )
 
     metrics, note = shown_metrics(run, run.picked), size_of(run)
     headings = [run.labels.heading(each) for each in metrics]
@@ -123,7 +141,7 @@ def _also_measured(run: Run) -> list[str]:
 def _entry(metric: Metric, found: Estimate | None, with_interval: bool = False) -> str:
     if found is None:
         return ""
-    if with_interval and found.value is not None:
+    if with_interval and found.value is not None and not too_few(metric, found):
         return f"{marked(metric, found)} ({interval_of(metric, found)})"
     return marked(metric, found)
 
@@ -138,7 +156,7 @@ def _(comparison: Comparison) -> View:
         entries = " ".join(entry for row in grid.rows for entry in row[-len(grid.numeric) :])
         key = "Before → after." + (" ≈ marks a difference small enough to be luck." if "≈" in entries else "")
         survivors = [f"* {OTHER_SURVIVORS}"] if " *" in entries else []
-        return View(title, comparison.headlines(), [grid], [f"{key} {party_note(party)}", *survivors, size])
+        return View(title, comparison.headlines(), [grid], [f"{key} {party_note(comparison, party)}", *survivors, size])
 
     metrics = [*shown_metrics(comparison, comparison.picked), *(each.metric for each in comparison.leading())]
     names = {each.name for each in metrics}

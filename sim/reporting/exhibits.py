@@ -76,7 +76,7 @@ class Shown:
         if isinstance(found, Trace):
             return View("", [], [Grid(["when", "who", "what"], found.steps(), caption="Every step")], found.cautions)
         if self.exhibit.with_table and not self.is_blank:
-            whole = view(found, with_sides=False)
+            whole = view(found, in_report=True)
             return replace(
                 whole, lines=[] if self.exhibit.says else [line for line in whole.lines if line != self.title]
             )

@@ -54,7 +54,9 @@ def files_of(
             findings=[
                 list(
                     _findings(
-                        [shown[each.name] for each in part.exhibits], [report.judged[each] for each in part.claims]
+                        [shown[each.name] for each in part.exhibits],
+                        [report.judged[each] for each in part.claims],
+                        outline.is_own,
                     )
                 )
                 for part in outline.parts
@@ -91,6 +93,7 @@ def _templates(format: str) -> Environment:
         "verb": _verb,
         "paragraphs": lambda text: [" ".join(each.split()) for each in re.split(r"\n\s*\n", text) if each.strip()],
         "unbroken": lambda text: re.sub(r"(?<=[→≈]) | (?=\*)", "\N{NO-BREAK SPACE}", text),
+        "words": lambda path: path.replace("_", " ").replace(".", " "),
         "slug": lambda text: "-".join(re.findall("[a-z]+", text)),
         "table": lambda grid: Markup(as_markdown_table(grid)),
         "code": lambda text: Markup(f"    {printable(text)}"),
@@ -108,11 +111,12 @@ def _notes(outline: Outline, shown: Mapping[str, Shown]) -> dict[str, list[str]]
     return notes
 
 
-def _findings(shown: Sequence[Shown], judged: Sequence[Judged]) -> Iterator[tuple[str, str, str]]:
+def _findings(shown: Sequence[Shown], judged: Sequence[Judged], is_own: bool) -> Iterator[tuple[str, str, str]]:
     """The sentences that a part opens with, what each is about, and where it leads."""
     ranked = sorted((each for each in shown if each.exhibit.rank), key=lambda each: each.exhibit.rank)
+    told_of = {each.exhibit.name for each in ranked if not each.is_blank}
     for each in ranked:
-        if not each.is_blank:
+        if not each.is_blank and not (is_own and f"{each.exhibit.name}-change" in told_of):  # that has its figures
             yield each.finding, each.exhibit.subject, f"figure-{each.exhibit.name}"
     if same := [each for each in ranked if each.is_blank]:
         subjects = " · ".join(dict.fromkeys(each.exhibit.subject for each in same))

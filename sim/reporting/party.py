@@ -5,7 +5,9 @@ from collections.abc import Callable
 from sim.analysis import Findings
 from sim.analysis.labels import label
 from sim.analysis.leading import NEXT_GAME, Party
+from sim.analysis.wording import listed
 from sim.scenarios import Cell, Metric
+from sim.scenarios.campaign import Campaign
 
 from .views import Grid
 
@@ -28,9 +30,15 @@ def party_grid(findings: Findings, party: Party, entry: Callable[[Cell, Metric],
     return Grid([*map(labels.path, axes), *wholes, "who", *columns], rows, [*wholes, *columns])
 
 
-def party_note(party: Party) -> str:
+def party_note(findings: Findings, party: Party) -> str:
     """What the columns count."""
     note = "Days out is the average for one who is hurt and lives."
     if any(each.what == "ready_by" for own in party.groups.values() for each in own):
         return f"{note} The next game is {NEXT_GAME} days later."
-    return f"{note} Hurt, dies, left behind and ready are shares of the games that he plays."
+    games = sorted({each.games for cell in findings.cells if isinstance(each := cell.setup.scenario, Campaign)})
+    return (
+        f"A campaign has {listed([f'{each:,}' for each in games], 'or')} game{'s' * (games != [1])}. "
+        "The dead are replaced by new characters, who fill their seats. "
+        f"Hurt, dies, left behind and ready are shares of the games that he plays, and one who dies is not ready. "
+        f"{note}"
+    )

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sim.analysis.labels import brief
 from sim.analysis.reports import Outline
@@ -74,7 +75,7 @@ def _summary(thing: object) -> str:
 
 def roster_grids(outline: Outline) -> list[Grid]:
     """For each of the user's own studies. The keys that most figures have get columns, and the rest share one."""
-    grids = []
+    grids: list[Grid] = []
     for question in outline.rests_on if outline.is_own else ():
         figures, labels = list(figures_played(question)), question.plan.labels
         keys = [key for _, _, own in figures for key in own if key != "count"]
@@ -91,12 +92,17 @@ def roster_grids(outline: Outline) -> list[Grid]:
         header = ["side", "who", *map(_words, columns), "also"]
         kept = [at for at in range(len(header)) if any(row[at] for row in rows) and (at or figures[0][1])]
         caption = question.study.title if len(outline.rests_on) > 1 else ""
-        grids.append(Grid([header[at] for at in kept], [[row[at] for at in kept] for row in rows], caption=caption))
+        roster = Grid([header[at] for at in kept], [[row[at] for at in kept] for row in rows], caption=caption)
+        if same := [at for at, each in enumerate(grids) if (each.header, each.rows) == (roster.header, roster.rows)]:
+            grids[same[0]] = replace(roster, caption=f"{grids[same[0]].caption} · {caption}")
+        else:
+            grids.append(roster)
         if setting := circumstances(question):
             grids.append(
                 Grid(
                     ["circumstance", "as played"],
                     [[labels.path(path), brief(value)] for path, value in setting.items()],
+                    caption=caption,
                 )
             )
     return grids

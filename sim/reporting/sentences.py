@@ -1,6 +1,6 @@
 """The sentences that findings open with, and the small print under them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sim.analysis import Check, Comparison, Findings, Run, Sensitivity, Trace, Tuning
 from sim.analysis.changes import DOWN, UP, Change
@@ -9,9 +9,10 @@ from sim.analysis.labels import brief
 from sim.analysis.leading import party_of
 from sim.analysis.picking import family_of
 from sim.analysis.tuning import MISSED, REACHED
-from sim.analysis.wording import caveat, listed, sentence, stated, unsettled_by
+from sim.analysis.wording import FEWEST, caveat, listed, sentence, stated, unsettled_by
 from sim.engine.estimates import FAILS, HOLDS, UNDECIDED
 from sim.scenarios import Metric
+from sim.systems.house.rules import UNLIMITED
 
 SAME_DICE = "Before and after were played with the same dice rolls."
 OTHER_SURVIVORS = (
@@ -34,9 +35,27 @@ def size_of(findings: Findings) -> str:
     return f"{size}, seed {first.seed}."
 
 
+def blank_notes(entries: Iterable[str]) -> list[str]:
+    """Why some of these entries for days out have no number."""
+    meanings = {
+        "n/a": "Days out is n/a where nobody was hurt and lived.",
+        "too few": f"“Too few” means that someone was hurt and lived in fewer than {FEWEST} trials.",
+    }
+    text = " ".join(entries)
+    return [meaning for mark, meaning in meanings.items() if mark in text]
+
+
 def change_of(comparison: Comparison) -> str:
     """Such as `with Mara's armor set to 4`."""
-    changes = [f"{comparison.labels.path(path)} set to {brief(value)}" for path, value in comparison.change.items()]
+    off = {
+        f"rules.house.{rule.name}.uses": rule.name for rule in comparison.cells[0].setup.rules.house if rule.uses == 0
+    }
+    changes = [
+        f"the house rule “{off[path].replace('_', ' ')}”" + ("" if value == UNLIMITED else f" (uses a game: {value})")
+        if path in off and value
+        else f"{comparison.labels.path(path)} set to {brief(value)}"
+        for path, value in comparison.change.items()
+    ]
     return f"with {listed(changes) or 'no change'}"
 
 

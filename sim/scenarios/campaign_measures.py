@@ -40,7 +40,7 @@ class OfTheParty:
 
         yield Measure(Who(), "games_missed", missed, "games missed", "of games", lead=f"{self.they} misses")
         if self.is_party:
-            yield Measure(Who(), "full_party", full, "everyone is ready", "of games", lead="everyone is ready for")
+            yield Measure(Who(), "full_party", full, "everyone is ready", "of games", lead="every seat is filled for")
 
     def losses(self) -> Iterator[Measure]:
         def per_fight(chronicle: Chronicle) -> Sample:

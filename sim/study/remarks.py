@@ -23,6 +23,7 @@ class Remarks:
         self.rosters: dict[str, dict[str, str]] = {}
         """For each roster's axis or side, how each of its rows was read."""
         self._said: dict[str, None] = {}
+        self._reviews: dict[str, None] = {}
         self._ignored: dict[str, dict[str, None]] = {}
         self._read_by_house_rules: set[str] = set()
         """Keys that a ruleset has no use for, but a house rule of some cell has."""
@@ -51,10 +52,16 @@ class Remarks:
             for where, some in self._ignored.items()
             if (paths := [path for path in some if path not in self._read_by_house_rules])
         ]
-        harmless = [f"{who}{self._where(cells)}: {why}." for (who, why), cells in self._harmless.items()]
-        return [*self._said, *self._about_the_fallen(), *harmless, *ignored]
+        return [*self._said, *self._about_the_fallen(with_advice=True), *self._about_the_harmless(), *ignored]
 
-    def _about_the_fallen(self) -> Iterator[str]:
+    def limits(self) -> list[str]:
+        """The notes that bear on the figures, for a reader who has not seen the study."""
+        return [*self._reviews, *self._about_the_fallen(with_advice=False), *self._about_the_harmless()]
+
+    def _about_the_harmless(self) -> list[str]:
+        return [f"{who}{self._where(cells)}: {why}." for (who, why), cells in self._harmless.items()]
+
+    def _about_the_fallen(self, with_advice: bool) -> Iterator[str]:
         def told(fates: list[str]) -> str:
             return f"{' or '.join(fates)}, as if_beaten says" if fates[1:] else IF_BEATEN[fates[0]]
 
@@ -63,7 +70,7 @@ class Remarks:
             fates = dict.fromkeys(["a side"], *set(fates.values()))
         for side, fate in fates.items():
             note = f"When {side} is beaten, those left behind are {fate}."
-            if list(fates.values()) == [IF_BEATEN["rescued"]]:
+            if with_advice and list(fates.values()) == [IF_BEATEN["rescued"]]:
                 note += " To make losing cost more, set battle.if_beaten to abandoned or killed."
             yield note
 
@@ -79,7 +86,8 @@ class Remarks:
         self._said |= dict.fromkeys(notes)
 
     def see_cell(self, cell: Cell, tables: Table, layout: Layout) -> None:
-        self.say(*cell.setup.rules.review(cell.sheets, cell.harm))
+        self._reviews |= dict.fromkeys(cell.setup.rules.review(cell.sheets, cell.harm))
+        self.say(*self._reviews)
         self._cells += 1
         self._see_foes(cell)
         for side in cell.setup.scenario.leaving_behind(cell.setup):

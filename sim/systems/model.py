@@ -153,6 +153,10 @@ class Entry(Model):
         meant = meant.removesuffix(".preset")
         return f"did you mean {meant!r}?" if meant in paths_of(cls) else suggestion("", cls.model_fields)
 
+    def in_words(self) -> str:
+        """As a character sheet would have it, for a report."""
+        return str(self)
+
     def against(self, foe: Any) -> str | None:
         """Why this figure or harm can do nothing to the figure `foe`, if that is so."""
         return None

@@ -1,6 +1,6 @@
 """The rules and the figures of a report's studies, as they were played."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from sim.analysis.questions import Question
 from sim.study.axes import changes_of
 from sim.study.paths import leaves, tidied
 from sim.study.rulesets import is_file
-from sim.systems import System
+from sim.systems import Entry, Model, System
 from sim.systems.house.rules import HouseRule
 from sim.systems.registry import BUILT_IN, RULESETS
 from sim.systems.settings import Setting, settings_of
@@ -108,13 +108,27 @@ def figures_played(question: Question) -> Iterator[tuple[str, str, dict[str, lis
     found: dict[tuple[str, str], dict[str, dict[str, None]]] = {}
     for cell in question.plan.cells:
         for group, sheet in zip(cell.setup.groups, cell.sheets, strict=True):
-            own = {"count": group.size, "withdraws_at": group.withdraws_at} | question.plan.as_written(sheet)
+            own = {"count": group.size, "withdraws_at": group.withdraws_at} | _in_words(
+                sheet, question.plan.as_written(sheet)
+            )
             keys = found.setdefault((group.side, group.who.group), {})
             for name, value in own.items():
                 if value is not None and name not in cell.setup.rules.ignores:
                     keys.setdefault(name, {})[brief(value)] = None
     for (side, name), keys in found.items():
         yield side, name, {key: list(values) for key, values in keys.items()}
+
+
+def _in_words(sheet: Model, written: dict[str, Any]) -> dict[str, Any]:
+    """A figure as written, with the gear that his preset gives him. Gear that is a table of numbers is put in words."""
+    preset = sheet.expand(written["preset"]) if isinstance(sheet, Entry) and "preset" in written else {}
+    told = dict(written)
+    for name, gear in sheet:
+        if isinstance(gear, Entry) and (given := written.get(name, preset.get(name))) is not None:
+            if isinstance(given, Mapping):
+                given = f"{brief(given['preset'])} ({gear.in_words()})" if "preset" in given else gear.in_words()
+            told[name] = given
+    return told
 
 
 def circumstances(question: Question) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The parts of a report, before anything has run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sim.analysis.questions import Question
@@ -72,8 +72,20 @@ class Outline:
         return [claim for part in self.parts for claim in part.claims]
 
     @property
+    def advice(self) -> list[str]:
+        """The notes on a user's studies that are for him, and not for his readers."""
+        plans = [each.question.plan for each in self.exhibits if self.is_own]
+        return list(dict.fromkeys(note for plan in plans for note in plan.notes if note not in plan.limits))
+
+    @property
     def questions(self) -> list[Question]:
         return [*(each.question for each in self.exhibits), *(each for claim in self.claims for each in claim.probes)]
+
+    def without(self, names: Collection[str]) -> "Outline":
+        def kept(section: Section) -> Section:
+            return replace(section, exhibits=[each for each in section.exhibits if each.name not in names])
+
+        return replace(self, parts=[replace(part, sections=list(map(kept, part.sections))) for part in self.parts])
 
     def with_questions(self, changed: Callable[[Question], Question]) -> "Outline":
         parts = [part.with_questions(changed) for part in self.parts]

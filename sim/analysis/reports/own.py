@@ -23,14 +23,25 @@ def own_outline(studies: Sequence[Study], ruleset: str | None) -> Outline:
         if is_alone:
             sections.append(Section("The results", "", exhibits))
         else:
-            exhibits = [
-                replace(each, subject=", ".join(filter(None, [study.title, each.subject]))) for each in exhibits
-            ]
-            sections.append(Section(study.title, study.frame.about, exhibits))
+            exhibits = [replace(each, subject=_within(study.title, each.subject)) for each in exhibits]
+            sections.append(Section(study.title, "", exhibits))
         rests_on.append(exhibits[0].question if ruleset else Question(study))
     if is_alone:
         return Outline(studies[0].title, studies[0].frame.about, [Part(sections)], rests_on, is_own=True)
-    return Outline(f"A balance report on {len(studies)} studies", "", [Part(sections)], rests_on, is_own=True)
+    return Outline(
+        f"A balance report on {len(studies)} studies", _about(studies), [Part(sections)], rests_on, is_own=True
+    )
+
+
+def _within(title: str, subject: str) -> str:
+    return f"{title}, {subject[0].lower()}{subject[1:]}" if subject else title
+
+
+def _about(studies: Sequence[Study]) -> str:
+    """The author's words open the report, once."""
+    if len({each.frame.about for each in studies}) == 1:
+        return studies[0].frame.about
+    return "\n\n".join(f"{each.title}: {each.frame.about}" for each in studies if each.frame.about)
 
 
 def _exhibits(stem: str, study: Study, ruleset: str | None) -> Iterator[Exhibit]:
@@ -38,10 +49,11 @@ def _exhibits(stem: str, study: Study, ruleset: str | None) -> Iterator[Exhibit]
     if ruleset:
         change = Question(study, (), "compare", study.with_files_found({"ruleset": ruleset}))
         yield Exhibit(f"{stem}-change", change, rank=1, subject=f"Under {ruleset}", with_table=True)
-    yield Exhibit(stem, whole, rank=2, with_table=True)
-    if not ruleset and (own_rules := against_the_book(whole)):
+    own_rules = None if ruleset else against_the_book(whole)
+    yield Exhibit(stem, whole, rank=2, subject="With the changes to the rules" if own_rules else "", with_table=True)
+    if own_rules:
         caption = "“Before” is the same study with none of the changes to the rules."
-        subject = "With the changes to the rules"
+        subject = "What the changes do"
         yield Exhibit(f"{stem}-change", own_rules, caption=caption, rank=2, subject=subject, with_table=True)
     if study.frame.targets:
         yield Exhibit(f"{stem}-targets", replace(whole, verb="check"), rank=1, with_table=True)

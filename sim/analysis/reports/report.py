@@ -11,6 +11,8 @@ from .claims import Auditor, Claim, Judged
 from .declared import declarations
 from .outline import Outline
 
+_FLAT = 0.01
+
 
 @dataclass(frozen=True)
 class Report:
@@ -37,8 +39,21 @@ def played(outline: Outline, engine: Engine) -> Report:
             found = replace(found, picked=chosen(question.metrics, found.plan.metrics))
         findings[exhibit.name] = found
 
+    if outline.is_own:
+        outline = outline.without([name for name, found in findings.items() if _are_flat_curves(found)])
     auditor = Auditor(engine)
     judged = {claim: auditor.judge(claim) for claim in outline.claims}
     systems = dict.fromkeys(type(cell.setup.rules) for question in outline.rests_on for cell in question.cells)
     credits = dict.fromkeys(own.credit for system in systems for _, own, _ in declarations(system) if own.credit)
     return Report(outline, findings, judged, list(credits), engine.trials)
+
+
+def _are_flat_curves(found: Findings) -> bool:
+    """Whether it asks who is ready by each day, and hardly anyone comes back between the first and the last."""
+    if not isinstance(found, Run) or {found.plan.metrics[name].what for name in found.picked} != {"ready_by"}:
+        return False
+    curves: dict[object, list[float]] = {}
+    for cell, estimates in enumerate(found.estimates):
+        for name in estimates.keys() & found.picked:
+            curves.setdefault((cell, found.plan.metrics[name].who), []).append(estimates[name].value or 0)
+    return all(max(each) - min(each) < _FLAT for each in curves.values())

@@ -1,6 +1,6 @@
 """What each kind of findings draws."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial, singledispatch
 
@@ -9,9 +9,10 @@ from sim.analysis.changes import SAME, Change
 from sim.analysis.labels import brief
 from sim.analysis.leading import party_of, shown_metrics
 from sim.analysis.picking import chosen, family_of
-from sim.analysis.wording import capital, sentence
+from sim.analysis.wording import capital, sentence, too_few
+from sim.engine import Estimate
 from sim.errors import InputError
-from sim.reporting.sentences import OTHER_SURVIVORS, SAME_DICE, as_the_rules_stand, change_of, size_of
+from sim.reporting.sentences import OTHER_SURVIVORS, SAME_DICE, as_the_rules_stand, blank_notes, change_of, size_of
 from sim.scenarios import Metric
 
 from . import spreads
@@ -39,6 +40,8 @@ def chart_of(findings: Findings, wishes: Wishes) -> Chart:
     if any(panel.kind == "bars" and len(panel.beside) == 1 and not panel.beside.colours for panel in chart.panels):
         meanings = {GREY: "Grey is too close to call.", AMBER: "Amber is undecided."}
         chart.notes += [meaning for colour, meaning in meanings.items() if colour in coloured]
+    days = [point for panel in chart.panels if panel.quantity.unit == "days" for point in panel.every_point]
+    chart.notes += blank_notes(point.text for point in days if point.rests_on)
     chart.notes += limit_notes(found for point in points for found in point.rests_on)
     return chart
 
@@ -60,19 +63,26 @@ def _asked(findings: Findings, patterns: Sequence[str]) -> list[Metric]:
     return [known[name] for name in names]
 
 
-def _unasked(findings: Findings, telling: Sequence[Metric], wishes: Wishes) -> list[Metric]:
-    """For a party, the same few things of every group. Many axes leave room for only one."""
+def _unasked(
+    findings: Findings, telling: Sequence[Metric], wishes: Wishes, found: Iterable[tuple[Metric, Estimate]]
+) -> list[Metric]:
+    """For a party, the same few things of every group, if they ever happen. Many axes leave room for only one."""
     most = 1 if len(findings.varied) > 2 else wishes.most
     if not (party := party_of(findings)):
         return list(telling[:most] if findings.varied or wishes.most == 1 else telling)
     first = next(iter(party.groups.values()))
-    wanted = ["dead", "left_behind", "ready_by", "ready_next", "games_missed", "downtime", "downtime_mean"]
-    kinds = [what for what in wanted if any(each.what == what for each in first)]
-    kinds = kinds[: 1 if len(findings.varied) > 1 else most]
+    wanted = ["dead", "games_missed", "left_behind", "ready_by", "ready_next", "downtime", "downtime_mean"]
+    seen = {
+        metric.what for metric, each in found if metric.who.side == "a" and each.value and not too_few(metric, each)
+    }
+    kinds = [what for what in wanted if what in {"dead", *seen} and any(each.what == what for each in first)]
+    losses = [each for each in party.whole if each.what in ("deaths", "deaths_per_fight")]
+    losses = losses if "dead" in seen and most > 3 and not findings.varied else []
+    kinds = kinds[: 1 if len(findings.varied) > 1 else most - len(losses)]
     metrics = [each for what in kinds for own in party.groups.values() for each in own if each.what == what]
     if len(findings.varied) == 1 and most > 1:  # how the party did as a whole takes the last one's place
         return [party.whole[0], *(each for each in metrics if each.what in kinds[: most - 1])]
-    return metrics
+    return [*losses, *metrics]
 
 
 def _add_metrics(
@@ -99,7 +109,7 @@ def _add_metrics(
     for alike in kinds.values():
         if by_owner and (alike[0].who.group or alike[0].who.pooled):
             words, names = labels.column(alike[0]), [labels.name(each.who) for each in alike]
-        elif findings.varied:
+        elif findings.varied or (by_owner and len(alike) == 1 and alike[0].what in ("deaths", "deaths_per_fight")):
             words, names = alike[0].words, [""]
         else:
             words, names = "", [capital(labels.heading(each)) for each in alike]
@@ -119,7 +129,8 @@ def _(run: Run, chart: Chart, wishes: Wishes) -> None:
     if family := family_of(asked, known):
         return spreads.add_spread(chart, run, family)
     metrics = _asked(run, asked)
-    metrics = metrics or _unasked(run, run.telling() if run.varied else shown_metrics(run), wishes)
+    found = ((known[name], each) for cell in run.estimates for name, each in cell.items() if name in known)
+    metrics = metrics or _unasked(run, run.telling() if run.varied else shown_metrics(run), wishes, found)
     return _add_metrics(
         chart, run, metrics, wishes, lambda each, cell, _: level(each, run.estimates[cell].get(each.name))
     )
@@ -133,7 +144,8 @@ def _(comparison: Comparison, chart: Chart, wishes: Wishes) -> None:
     moved, usual = [each.metric for each in comparison.leading()[:3]], shown_metrics(comparison)
     telling = dict.fromkeys(each.name for each in ([*moved, *usual] if comparison.varied else [*usual, *moved]))
     metrics = _asked(comparison, wishes.metrics or comparison.picked)
-    metrics = metrics or _unasked(comparison, [known[name] for name in telling], wishes)
+    found = ((each.metric, side) for each in comparison.every_change for side in (each.base, each.changed))
+    metrics = metrics or _unasked(comparison, [known[name] for name in telling], wishes, found)
     chart.lead = sentence(change_of(comparison))
     chart.size += f" {SAME_DICE}"
     if len(comparison.varied) > 2:
@@ -159,7 +171,7 @@ def _(comparison: Comparison, chart: Chart, wishes: Wishes) -> None:
 
 def _after(change: Change) -> Point:
     point = level(change.metric, change.changed)
-    return point._replace(text=point.text + survivors_mark(change))
+    return point if point.value is None else point._replace(text=point.text + survivors_mark(change))
 
 
 @_fill.register

@@ -20,6 +20,7 @@ from .style import DASHES, GREEN, HEAT, INK, LETTER, MARKERS, MUTED, SHIFT, SMAL
 _MOST_MARKERS = 30
 _WORTH_A_LOG = 100
 _UNEVEN = 12
+_ROOM_FOR_INTERVALS = 1.5
 
 
 class Room(NamedTuple):
@@ -37,8 +38,12 @@ def _numbers(points: Sequence[Point]) -> Floats:
 
 
 def _extent(quantity: Quantity, points: Sequence[Point]) -> tuple[float, float]:
-    """From 0, or below, to past every interval and target."""
-    ends = np.array([0, *_numbers(points).flat, *(quantity.target or ())], float)
+    """From 0, or below, to past every value and target. Only a change is scaled to fit a wide interval."""
+    numbers = _numbers(points)
+    if not quantity.signed:
+        values = [0, *numbers[0][np.isfinite(numbers[0])]]
+        numbers = numbers.clip(_ROOM_FOR_INTERVALS * min(values), _ROOM_FOR_INTERVALS * max(values))
+    ends = np.array([0, *numbers.flat, *(quantity.target or ())], float)
     low, high = ends[np.isfinite(ends)].min(), ends[np.isfinite(ends)].max()
     if quantity.share and not quantity.signed and high > 0.8:
         return 0, 1

@@ -8,7 +8,7 @@ import numpy as np
 from sim.analysis import Findings
 from sim.analysis.changes import DOWN, UP, Change
 from sim.analysis.labels import RIVALS, label
-from sim.analysis.wording import percent
+from sim.analysis.wording import percent, too_few
 from sim.engine import Estimate
 from sim.engine.estimates import FAILS, HOLDS, UNDECIDED
 from sim.reporting.amounts import shift_of
@@ -42,6 +42,8 @@ def level(metric: Metric, found: Estimate | None) -> Point:
     """A value in few letters, with the marks that `limit_notes` explains."""
     if found is None:
         return Point()
+    if too_few(metric, found):
+        return Point(text="too few", rests_on=[found])
     value, text = found.value, metric.shown(found.value)
     if found.at_least:
         text = f"≥{text}"
@@ -84,5 +86,5 @@ def limit_notes(estimates: Iterable[Estimate]) -> list[str]:
         notes.append("A result that was cut short (≥, or a hollow mark) is really higher.")
     if dead := {each.dead for each in estimates if each.dead}:
         share = f"{'up to ' if len(dead) > 1 else ''}{percent(max(dead))}"
-        notes.append(f"Time out of play and other measures of recovery leave out those who died ({share}).")
+        notes.append(f"Days out, and anything else measured on survivors, leaves out those who died ({share}).")
     return notes

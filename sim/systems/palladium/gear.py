@@ -59,6 +59,11 @@ class Weapon(WeaponHeadings):
                 raise InputError(f"the tag {tag!r} is nearly the foe's weakness {meant!r}; spell them alike")
         return f"the weapon has none of the tags {', '.join(weaknesses)}"
 
+    def in_words(self) -> str:
+        damage = f"{self.damage}{' M.D.' if self.scale == 1 else f' at scale {self.scale}' if self.scale else ''}"
+        effect = [f"effect ({self.effect})"] if self.effect else []
+        return ", ".join([damage, "ranged" if self.ranged else "melee", *self.tags, *effect])
+
     def __str__(self) -> str:
         scale = f"scale {self.scale}" if "scale" in self.model_fields_set else "its wielder's scale"
         effect = [f"effect ({self.effect})"] if self.effect else []
@@ -85,6 +90,12 @@ class Armor(ArmorHeadings):
     @classmethod
     def expand(cls, written: Any) -> dict[str, Any]:
         return super().expand(_with_scale(written, "sdc"))
+
+    def in_words(self) -> str:
+        if not self.sdc:
+            return str(self)
+        unit = {0: "S.D.C.", 1: "M.D.C."}.get(self.scale, f"points at scale {self.scale}")
+        return f"{self.sdc} {unit}" + (f", A.R. {self.rating}" if self.rating else "")
 
     def without(self, ignored: Collection[str]) -> Self:
         """Under rules that wear armor away, mega-damage armor takes every hit, whatever its rating."""
