@@ -1,7 +1,6 @@
 """A campaign under 1:1 timekeeping: a day of healing in the game is a day in real life."""
 
 from collections.abc import Iterator
-from itertools import cycle, islice
 from math import ceil
 from typing import Any, Self
 
@@ -88,12 +87,7 @@ class Campaign(Scenario):
         return [_named(names, foes) for names in self.encounters] or [foes]
 
     def play(self, stage: Stage) -> Chronicle:
-        party = Party(stage, self.stable, self.quorum, self.days_between_games)
-        encounters = cycle([_slots_of(foes, stage.setup) for foes in self._encounters(stage.setup)])
-        for game in range(self.games):
-            party.play_game(game, list(islice(encounters, self.fights_per_game)))
-        party.chronicle.first_survives = party.stables.first_survives
-        return party.chronicle
+        return Party(stage, self, [_slots_of(foes, stage.setup) for foes in self._encounters(stage.setup)]).play()
 
     def measures(self, setup: Setup) -> list[Measure]:
         party = OfTheParty(setup, self.games, self.fights_per_game)

@@ -84,13 +84,13 @@ def _bed_rest(care: type[Care]) -> Care:
     return care(level="rest")
 
 
-def recover(stage: Stage, rows: Ints, moment: object) -> Fates:
+def recover(stage: Stage, rows: Ints) -> Fates:
     """Read each figure's state, and see the hurt among these rows through to the horizon."""
     cast, horizon = stage.cast, stage.setup.horizon_days
     state, hurt, down = cast.array("_state").copy(), cast.array("_hurt_at") > 0, cast.array("_down").copy()
     cast.heading("Recovery")
     cast.in_recovery = True
-    stage.serve(verbs.recover, rows, salt(moment, "recover"), horizon)
+    stage.serve(verbs.recover, rows, salt("recover"), horizon)
     cast.in_recovery = False
 
     dead, downtime = cast.array("_dead").copy(), cast.array("downtime").copy()
@@ -125,17 +125,17 @@ def read_own_metrics(stage: Stage) -> dict[str, Array]:
     found = {}
     for metric in own_metrics(stage.setup):
         if metric.of_fights:
-            values = _read(stage, verbs.fight_metric, metric, np.arange(stage.trials), "")
+            values = _read(stage, verbs.fight_metric, metric, np.arange(stage.trials))
         else:
-            values = read_figure_metric(stage, metric, np.arange(stage.slots * stage.trials), "")
+            values = read_figure_metric(stage, metric, np.arange(stage.slots * stage.trials))
         found[metric.name] = values.reshape(-1, stage.trials)
     return found
 
 
-def read_figure_metric(stage: Stage, metric: OwnMetric, rows: Ints, moment: object) -> Array:
-    return _read(stage, verbs.figure_metric, metric, rows, moment)
+def read_figure_metric(stage: Stage, metric: OwnMetric, rows: Ints) -> Array:
+    return _read(stage, verbs.figure_metric, metric, rows)
 
 
-def _read(stage: Stage, verb: Verb, metric: OwnMetric, rows: Ints, moment: object) -> Array:
-    (values,) = stage.serve(verb, rows, salt(moment, metric.name), metric.name, bool(metric.is_share), answers=1)
+def _read(stage: Stage, verb: Verb, metric: OwnMetric, rows: Ints) -> Array:
+    (values,) = stage.serve(verb, rows, salt("metric", metric.name), metric.name, bool(metric.is_share), answers=1)
     return values

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sim.arrays import Bools, Ints
+from sim.dice.keys import salt
 
 from .cell import Scenario, Setup
 from .fates import give_care, own_metrics, read_own_metrics, recover
@@ -34,10 +35,11 @@ class OneFight(Scenario):
     def play(self, stage: Stage) -> FightOutcome:
         stage.make_everyone()
         fight = Fight(stage)
-        fight.play(np.arange(stage.trials))
+        fight.begin(np.arange(stage.trials), salt("fight"))
+        fight.play()
         flight, hurt_at = fight.flight, stage.cast.array("_hurt_at").copy()
         give_care(stage, fight.came, flight.left_behind)
-        fates = recover(stage, np.arange(stage.slots * stage.trials), "")
+        fates = recover(stage, np.arange(stage.slots * stage.trials))
         how_it_went = fight.verdict, fight.rounds, flight.broke, flight.fled, flight.left_behind, hurt_at
         return FightOutcome(fates, read_own_metrics(stage), stage.cast.referee.fired, *how_it_went)
 

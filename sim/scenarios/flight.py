@@ -20,6 +20,9 @@ class Flight:
         self._timid = [(group.withdraws_at, slots) for group, slots in stage.setup.slots() if group.withdraws_at]
         self._wavering = [side for side, tactics in enumerate(self._plan.tactics) if tactics.breaks_at is not None]
 
+    def begin(self, trials: Ints) -> None:
+        self.broke[:, trials] = self.fled[:, trials] = False
+
     @property
     def is_possible(self) -> bool:
         return bool(self._timid or self._wavering)
@@ -35,22 +38,22 @@ class Flight:
             leaving[slots] = states[slots] >= stage.setup.rules.states.index(state)
         self._flee(leaving, trials, "has had enough, and flees")
 
-    def test_morale(self, trials: Ints, moment: object) -> None:
+    def test_morale(self, trials: Ints) -> None:
         """On both sides at once. When a side that has lost enough fails, all who stand flee."""
         if not self._wavering:
             return
         leaving = np.zeros((self._stage.slots, len(trials)), bool)
         for side in self._wavering:
-            leaving[self._lines.sides[side]] = self.broke[side, trials] = self._breaks(side, trials, moment)
+            leaving[self._lines.sides[side]] = self.broke[side, trials] = self._breaks(side, trials)
         self._flee(leaving, trials, "flees")
 
-    def _breaks(self, side: int, trials: Ints, moment: object) -> Bools:
+    def _breaks(self, side: int, trials: Ints) -> Bools:
         stage, tactics = self._stage, self._plan.tactics[side]
         assert tactics.breaks_at is not None
         began = self._came[self._lines.sides[side]].take(trials, axis=1).sum(axis=0)
         lost = began - self._lines.standing[side].take(trials)
         must_test = lost / began >= tactics.breaks_at - 1e-9
-        holds = fraction(draw(stage.trial_keys.take(trials), salt(moment, "morale", side))) < tactics.holds
+        holds = fraction(draw(stage.trial_keys.take(trials), salt("morale", side))) < tactics.holds
         if stage.rolled is not None and tactics.holds < 1:
             stage.rolled[trials] |= must_test
         if stage.cast.record and must_test.any():

@@ -22,7 +22,7 @@ class Injury(Scenario):
         stage.cast.heading("The injury")
         everyone = np.arange(stage.trials)
         stage.serve(verbs.injure, everyone, salt("injure"))
-        return Outcome(recover(stage, everyone, ""), read_own_metrics(stage), stage.cast.referee.fired)
+        return Outcome(recover(stage, everyone), read_own_metrics(stage), stage.cast.referee.fired)
 
     def measures(self, setup: Setup) -> list[Measure]:
         return list(figure_measures(setup, setup.groups[0].who, slice(1)))

@@ -14,13 +14,10 @@ class Lines:
     def __init__(self, stage: Stage) -> None:
         self._stage, self._cast, self._tactics = stage, stage.cast, stage.setup.battle.tactics
         self.sides = [slice(side.start, side.stop) for side in stage.cast.sides]
-        self._down, self._present = stage.cast.array("_down"), stage.cast.array("_present")
-        self.stands = self._present & ~self._down
-        self.standing = self.by_side(self.stands)
-        self._written = stage.cast.columns["_down"].written = []
-
-        self.can_act = self.stands.copy()
-        """Who could take a turn that came now."""
+        self._written: list[Ints] = []
+        self.stands, self.can_act = np.zeros((2, stage.slots, stage.trials), bool)
+        """Who is neither down nor fled, and who could take a turn that came now."""
+        self.standing = np.zeros((2, stage.trials), np.int8)
         self._round_is_over = np.zeros(stage.trials, bool)
         self._is_a_duel = stage.slots == 2
         """With one a side, the front lines are whoever stands, and there is nobody to choose."""
@@ -32,6 +29,16 @@ class Lines:
             )
             self._lined_up = np.zeros((2 * stage.trials, self._width), np.int32)
             """The rows in each front line as it was formed. A line's number is `side * trials + trial`."""
+
+    def watch(self) -> None:
+        """Count everyone afresh, and from now on follow who falls, flees or gets up."""
+        self._down, self._present = self._cast.array("_down"), self._cast.array("_present")
+        self.can_act[:] = self.stands[:] = self._present & ~self._down
+        self.standing[:], self._round_is_over[:] = self.by_side(self.stands), False
+        self._cast.columns["_down"].written = self._written
+
+    def look_away(self) -> None:
+        self._cast.columns["_down"].written = None
 
     def by_side(self, figures: Bools) -> Ints:
         """How many of these figures each side has."""

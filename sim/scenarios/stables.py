@@ -31,23 +31,24 @@ class Stables:
             if field.how.lasting
         }
 
-    def ready(self, day: float) -> Bools:
-        """For each seat and trial, whether it has a character who can play."""
-        return (self._well_on <= day + INSTANT).any(axis=0).reshape(-1, self._stage.trials)
+    def ready(self, days: Floats) -> Bools:
+        """For each seat and trial, whether it has a character who can play on that trial's day."""
+        soonest: Floats = self._well_on.min(axis=0)
+        return soonest.reshape(-1, self._stage.trials) <= days + INSTANT
 
     @property
     def first_survives(self) -> Bools:
         """For each seat and trial."""
         return (self._replaced[0] == 0).reshape(-1, self._stage.trials)
 
-    def bring(self, rows: Ints, day: float) -> Ints:
+    def bring(self, rows: Ints, days: Floats) -> Ints:
         """Make the first ready character of each of these seats, and give his place in its stable.
 
         A character's dice follow from who he is, so making him again gives him back as he first was.
         """
         stage, places = self._stage, np.zeros_like(rows)
         if self._size > 1:
-            places = (self._well_on.take(rows, axis=1) <= day + INSTANT).argmax(axis=0)
+            places = (self._well_on.take(rows, axis=1) <= days.take(rows % stage.trials) + INSTANT).argmax(axis=0)
             for place in np.unique(places).tolist() if stage.cast.record else ():
                 stage.tell(f"is character {place + 1} of the stable", rows[places == place])
         who = self._replaced[places, rows].astype(np.int64) * self._size + places

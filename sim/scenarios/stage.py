@@ -47,11 +47,12 @@ class Stage:
         self.sizes = np.array([piece.stop - piece.start for piece in pieces])
         self.trials, self.slots = int(self.sizes.sum()), setup.figures
 
-        self.trial_keys = np.concatenate(
-            [trial_keys(cell.seed, np.arange(start, stop)) for cell, start, stop in pieces]
-        )
+        by_trial = np.concatenate([trial_keys(cell.seed, np.arange(start, stop)) for cell, start, stop in pieces])
         identities, names = zip(*_slots(setup.groups), strict=True)
-        self.keys = np.concatenate([branch(self.trial_keys, salt(*identity)) for identity in identities])
+        self._first_keys = np.stack([*(branch(by_trial, salt(*identity)) for identity in identities), by_trial])
+        self._keys_now = self._first_keys.copy()
+        self.keys, self.trial_keys = self._keys_now[:-1].ravel(), self._keys_now[-1]
+        """For each row and for each trial, at the point of its story that the trial has reached."""
 
         figure, first_of_b = setup.rules.figure, sum(group.size for group in setup.groups if group.side != "b")
         referee = Referee(setup.rules, self.trials)
@@ -91,6 +92,11 @@ class Stage:
             self.sizes if value_for else np.array([self.trials]),
         )
         return column
+
+    def move_to(self, trials: Ints, moments: Moment) -> None:
+        """Give these trials the dice of another point in their story, such as a round. Each may have its own."""
+        for now, first in zip(self._keys_now, self._first_keys, strict=True):
+            now[trials] = draw(first.take(trials), moments)
 
     def rows(self, among: Bools, trials: Ints) -> Ints:
         """In the study's order. `among` has a row for each slot, and a column for each of these trials."""

@@ -16,17 +16,17 @@ _SLOT_BITS, _TIE_BITS, _RANK_BITS = 8, 30, 24
 class Turns:
     """Initiative in some trials. Arrays have a row for each place in the order, and a column for each trial."""
 
-    def __init__(self, stage: Stage, trials: Ints, front: Bools, rows: Ints, moment: object) -> None:
+    def __init__(self, stage: Stage, trials: Ints, front: Bools, rows: Ints) -> None:
         """`front` flags who is in a front line, by slot, and `rows` are theirs."""
-        self._stage, self._trials, self._moment = stage, trials, moment
-        rank, actions, first_pass = stage.serve(verbs.order, rows, salt(moment, "order"), answers=3)
+        self._stage, self._trials = stage, trials
+        rank, actions, first_pass = stage.serve(verbs.order, rows, salt("order"), answers=3)
         passes = first_pass.astype(np.int16), actions.astype(np.int16)
         sort = self._sort_pairs if stage.slots == 2 else self._sort_lines
         self._rows, self._first, self._actions = sort(front, rows, rank, *passes)
         self._is_staggered = passes[0].min() != passes[0].max()
 
     def _tie_breaks(self, rows: Ints) -> Ints:
-        bits = draw(self._stage.keys.take(rows), salt(self._moment, "ties"))
+        bits = draw(self._stage.keys.take(rows), salt("ties"))
         return (bits >> np.uint64(64 - _TIE_BITS)).view(np.int64)
 
     def _sort_lines(self, front: Bools, rows: Ints, rank: Array, *passes: Ints) -> list[Ints]:
@@ -64,10 +64,10 @@ class Turns:
 
         return [swapped(each) for each in (rows, *passes)]
 
-    def only_for(self, side: slice) -> None:
-        """The other side loses its actions."""
+    def only_for(self, side: slice, where: Bools) -> None:
+        """In these trials, the other side loses its actions."""
         count = self._stage.trials
-        self._actions[(self._rows < side.start * count) | (self._rows >= side.stop * count)] = 0
+        self._actions[where & ((self._rows < side.start * count) | (self._rows >= side.stop * count))] = 0
 
     @property
     def idle(self) -> Ints:
@@ -81,7 +81,7 @@ class Turns:
         """
         ends, keys = self._first + self._actions, self._stage.keys.take(self._rows)
         passes = range(int(self._first.min()), int(ends.max()))
-        moments = salts(np.arange(len(passes)), self._moment, "act")
+        moments = salts(np.arange(len(passes)), "act")
         for this_pass in passes:
             due = (self._first <= this_pass) & (ends > this_pass)
             for turn in np.flatnonzero(due.any(axis=1)):

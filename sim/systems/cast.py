@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sim.batch import Column, Table, batched_as
+import numpy as np
+
+from sim.batch import Column, Table, batched_as, numbers
 from sim.dice import Luck, Record
 
 from .figure import Figure, fields_of
@@ -41,7 +43,7 @@ class Cast(Table):
         """The slots of side a and of side b."""
         self.clock = 1
         """Counts the calls, to tell who was hurt first."""
-        self.round = 0
+        self.rounds = np.zeros(self.trials, np.int32)
         """Of the fight in hand, and 0 outside its rounds."""
         self.in_recovery = False
         self.serves_together = False
@@ -56,6 +58,10 @@ class Cast(Table):
         if self.being_made:
             raise AttributeError("start is how he stands once he is made, so make cannot read it")
         return self.made or self
+
+    @batched_as(lambda lanes, cast, row: numbers(cast.rounds.take(row.at(lanes.layout) % cast.trials), lanes.layout))
+    def round_of(self, row: int) -> int:
+        return self.rounds.item(row % self.trials)
 
     def name_of(self, row: int) -> str:
         return self.names[row // self.trials]

@@ -51,8 +51,8 @@ class Own(Node):
 @dataclass(frozen=True)
 class Round(Node):
     def value(self, me: Any, numbers: Numbers) -> Any:
-        me._round_read = me._table.round
-        return me._table.round
+        me._round_read = me._table.round_of(me._row)
+        return me._round_read
 
 
 @dataclass(frozen=True)
