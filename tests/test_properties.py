@@ -3,7 +3,7 @@
 from math import isfinite
 
 import pytest
-from hypothesis import HealthCheck, given, reject, settings
+from hypothesis import HealthCheck, Phase, given, reject, settings
 from hypothesis import strategies as st
 from odd_studies import LEVELS, SCENARIOS, odd_study
 
@@ -14,7 +14,12 @@ from sim.study import load
 from sim.systems.registry import BUILT_IN
 
 seeded = settings(
-    derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate],  # to shrink a failing study takes minutes
 )
 
 
@@ -130,3 +135,8 @@ def test_a_study_at_the_limits_keeps_the_laws_or_is_refused_at_once(ruleset, dat
     except InputError as error:
         assert "2^53" in str(error)
         reject()
+
+
+@pytest.mark.parametrize("trials", [10, 300])
+def test_pools_too_far_apart_for_a_table_still_batch(trials):
+    assert_lawful({"scenario": "duel", "ruleset": "sr2", "b": {"attributes": 1000}, "trials": trials})

@@ -25,7 +25,7 @@ from .tabulating import NO_TABLE, Tabulator
 from .values import Bound, Choice, Closure, Numbers, Rows, Several, Varying, numbers, sequence
 
 _LOOK_UPS = (operator.getitem, dict.get, under_all)
-"""What these find in a table is the table's own, and is not copied."""
+"""What these find in a table is the table's own, and is not copied. So is what a cached function gives."""
 
 
 class Slow(NamedTuple):
@@ -176,7 +176,8 @@ class Batch:
             return self.adopted(function(*arguments), lanes, is_new)
         readers = [reader(each, lanes) for each in arguments]
         results = [function(*[read(lane) for read in readers]) for lane in self._each_lane(lanes)]
-        if function in _LOOK_UPS and not is_new and not isinstance(arguments[0], Varying):
+        is_a_look_up = function in _LOOK_UPS and not is_new and not isinstance(arguments[0], Varying)
+        if is_a_look_up or hasattr(function, "cache_info"):
             return Menu(results).pick(numbers(lanes.spread(np.arange(lanes.count)), lanes.layout), lanes)
         return stacked(results, lanes, is_new)
 

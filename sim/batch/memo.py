@@ -95,7 +95,7 @@ class Memo:
         self._spans, self._is_ready = spans, True
         self._results = {at: each for at, each in self._results.items() if all(map(operator.contains, spans, at))}
         self._rebuild()
-        self.may_fill = self._known is not None and prod(map(len, spans)) <= _MOST_UNASKED
+        self.may_fill = self._known is not None and 1 < prod(map(len, spans)) <= _MOST_UNASKED
         return True
 
     def fill(self, work_out: Callable[[list[Point]], list[Any]], one_by_one: bool = False) -> None:
@@ -111,7 +111,6 @@ class Memo:
         if self._known is None and self._menu and len(self._menu.options) == 1:
             return self._menu.options[0]
         if not varying:
-            self.may_fill = False
             self._menu, self._known = Menu(work_out([()])), None
             return self._menu.options[0]
         place: Any = None
