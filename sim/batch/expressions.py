@@ -312,7 +312,10 @@ class Expressions(ABC):
                 inner.assign(step.target, item)
                 take(at + 1)
 
-            take(0)
+            try:
+                take(0)
+            finally:
+                del take, visit  # they hold each other, and with that the arrays of every variable
             inner.is_over = True
 
         return Stream(drive)

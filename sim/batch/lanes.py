@@ -149,6 +149,12 @@ class Lanes:
             return self
         return Lanes(self.batch, self.layout, count, mask, self, sparse) if count else None
 
+    def first(self, count: int) -> "Lanes":
+        """So many of these, or all."""
+        test = np.zeros(self.layout.size, bool)
+        test[slice(count) if self.live is None else self.places[:count]] = True
+        return self.where(test) or self
+
     def split(self, test: Bools, sparse: float = SPARSE) -> tuple["Lanes | None", "Lanes | None"]:
         """Those in which the test holds, and the rest."""
         yes = self.where(test, sparse)

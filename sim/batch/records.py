@@ -239,8 +239,7 @@ class Record:
     _lists: dict[str, "_FieldItems"]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        member = getattr(type(self), name, None)
-        if not isinstance(member, Field | property):
+        if name not in self._table.columns and not isinstance(member := getattr(type(self), name, None), property):
             known = [each for each in dir(type(self)) if isinstance(getattr(type(self), each), Field | property)]
             meant = nearest(name, [each for each in known if not each.startswith("_")], cutoff=0.75)
             hint = f"did you mean {meant!r}?" if meant else f"declare it in the class, like {name}: int = 0"

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 NO_TABLE = object()
 _SMALL = 64
 """Of larger numbers, a function may be too slow to be worked out unasked."""
+_SAMPLE = 2000
 _MOST_OPTIONS = 16
 """With more to choose from, walking a function is quicker than filling its table."""
 
@@ -61,13 +62,15 @@ class Tabulator:
         (memo, varying), batch = found, self._batch
         loops, work_out = batch.risky_loops, partial(self._walked_at, function, arguments)
         try:
-            value = memo.look_up(varying, lanes, work_out)
+            if memo.may_fill:  # some lanes first, to see that it is safe to walk where no lane goes
+                memo.look_up(varying, lanes.first(_SAMPLE), work_out)
+                if loops == batch.risky_loops and not batch.slow:
+                    memo.fill(work_out)
+                    self._refused.discard(function)
+                memo.may_fill = False
+            return memo.look_up(varying, lanes, work_out)
         except _NotATable:
             return NO_TABLE
-        if memo.may_fill and loops == batch.risky_loops and not batch.slow:
-            memo.fill(work_out)
-            self._refused.discard(function)
-        return value
 
     def _memo(
         self, function: Any, arguments: Sequence[Any], most_options: int | None

@@ -10,7 +10,7 @@ from sim.arrays import Bits, Floats, Ints
 
 MOST_DISTRIBUTIONS = 1024
 _PRECISION = 53
-_GUIDE = 10
+_GUIDE = 12
 _UNSETTLED = -1
 
 
@@ -19,7 +19,7 @@ class Odds:
     """One or more distributions over 0, 1, 2, ...
 
     Higher bits never give a lower result, so a lucky roll stays lucky when a variant changes the dice.
-    The top ten bits settle nearly every roll through a guide table; the rest are searched at full precision.
+    The top twelve bits settle nearly every roll through a guide table; the rest are searched at full precision.
     """
 
     guide: Ints

@@ -47,9 +47,11 @@ class Fight:
 
     def begin(self, trials: Ints, moments: Moment, name: str = "") -> None:
         """With whoever is present in these trials. `moments` tell this fight's dice from any other's."""
-        self.is_on[trials], self.verdict[trials], self._moments[trials] = True, Verdict.UNDECIDED.value, moments
-        self.came[:, trials] = self.stage.cast.array("_present").take(trials, axis=1)
-        self.flight.begin(trials)
+        is_new = np.zeros_like(self.is_on)
+        is_new[trials], self.verdict[trials], self._moments[trials] = True, Verdict.UNDECIDED.value, moments
+        self.is_on |= is_new
+        self.came[:] = (self.came & ~is_new) | (self.stage.cast.array("_present") & is_new)
+        self.flight.begin(is_new)
         self._name = name
 
     def play(self, until: float = 0) -> Ints:

@@ -20,8 +20,9 @@ class Flight:
         self._timid = [(group.withdraws_at, slots) for group, slots in stage.setup.slots() if group.withdraws_at]
         self._wavering = [side for side, tactics in enumerate(self._plan.tactics) if tactics.breaks_at is not None]
 
-    def begin(self, trials: Ints) -> None:
-        self.broke[:, trials] = self.fled[:, trials] = False
+    def begin(self, is_new: Bools) -> None:
+        self.broke &= ~is_new
+        self.fled &= ~is_new
 
     @property
     def is_possible(self) -> bool:

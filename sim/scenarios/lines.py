@@ -7,6 +7,8 @@ from sim.dice.keys import below, draw, salt
 
 from .stage import Stage
 
+_GAP = 2**31 - 1
+
 
 class Lines:
     """It reads who stands from the figures. Arrays have a row for each slot or side, and a column for each trial."""
@@ -21,14 +23,17 @@ class Lines:
         self._round_is_over = np.zeros(stage.trials, bool)
         self._is_a_duel = stage.slots == 2
         """With one a side, the front lines are whoever stands, and there is nobody to choose."""
-        if not self._is_a_duel:
+        if self._is_a_duel:
+            self._foe = np.roll(np.arange(2 * stage.trials), stage.trials)
+        else:
             self._in_front = np.zeros_like(self.stands)
-            self._front_size, self._front_standing = np.zeros((2, 2, stage.trials), np.int8)
-            self._width = max(
-                min(side.stop - side.start, own.front + 1) for side, own in zip(self.sides, self._tactics, strict=True)
-            )
-            self._lined_up = np.zeros((2 * stage.trials, self._width), np.int32)
-            """The rows in each front line as it was formed. A line's number is `side * trials + trial`."""
+            self._front_standing = np.zeros(2 * stage.trials, np.int8)
+            self._width = max(map(len, stage.cast.sides))
+            self._formed, self._closed_up = np.full((2, 2 * stage.trials, self._width), _GAP, np.int32)
+            """The rows of those who stand in each front line: in their own places, and then with the gaps last.
+
+            A line's number is `side * trials + trial`.
+            """
 
     def watch(self) -> None:
         """Count everyone afresh, and from now on follow who falls, flees or gets up."""
@@ -49,16 +54,16 @@ class Lines:
         if self._is_a_duel:
             return np.ones((2, len(trials)), bool)
         self.can_act[:], self._round_is_over[:] = self.stands, False
-        front = self.stands.take(trials, axis=1)
+        front, count = self.stands.take(trials, axis=1), self._stage.trials
         for index, (side, tactics) in enumerate(zip(self.sides, self._tactics, strict=True)):
-            size, heads = np.zeros(len(trials), np.int8), (trials + index * self._stage.trials) * self._width
-            for slot in range(side.start, side.stop):
+            size, formed = np.zeros(len(trials), np.int8), np.full((len(trials), self._width), _GAP, np.int32)
+            for place, slot in enumerate(range(side.start, side.stop)):
                 front[slot] &= size < tactics.front
-                self._in_front[slot][trials] = front[slot]
-                # One who is not in front is written over, or lies past the line's end.
-                self._lined_up.ravel()[heads + size] = trials + slot * self._stage.trials
                 size += front[slot]
-            self._front_size[index][trials] = self._front_standing[index][trials] = size
+                self._in_front[slot][trials] = front[slot]
+                formed[:, place] = _row_or_gap(trials.astype(np.int32) + slot * count, front[slot])
+            lines = trials + index * count
+            self._formed[lines], self._closed_up[lines], self._front_standing[lines] = formed, np.sort(formed), size
         return front
 
     def take_stock(self) -> Ints:
@@ -73,12 +78,16 @@ class Lines:
         count = self._stage.trials
         slots = rows // count
         trials = rows - slots * count
-        lines = trials + (slots >= self.sides[1].start) * count
+        is_b = slots >= self.sides[1].start
+        lines = trials + is_b * count
         np.add.at(self.standing.ravel(), lines, change)
+        if not self._is_a_duel:
+            in_front, places = self._in_front.take(rows), slots - is_b * self.sides[1].start
+            self._formed.ravel()[lines * self._width + places] = _row_or_gap(rows, stands & in_front)
+            self._closed_up[lines] = np.sort(self._formed.take(lines, axis=0))
+            np.add.at(self._front_standing, lines, change * in_front)
 
         # When a front line has nobody standing, the round's other actions are lost.
-        if not self._is_a_duel:
-            np.add.at(self._front_standing.ravel(), lines, change * self._in_front.take(rows))
         broken = trials.compress((self.standing if self._is_a_duel else self._front_standing).take(lines) == 0)
         self._round_is_over[broken] = True
         self.can_act.ravel()[rows] = stands & ~self._round_is_over.take(trials)
@@ -92,46 +101,27 @@ class Lines:
 
     def targets(self, rows: Ints, luck: Bits) -> Ints:
         """A standing foe in the front line for each of these figures."""
+        if self._is_a_duel:
+            return self._foe.take(rows)
         count = self._stage.trials
-        if self._is_a_duel:  # row + count or row - count: unsigned, one that is below 0 is never the lesser
-            foes = rows + count
-            return np.minimum(foes.view(np.uintp), (rows - count).view(np.uintp), out=foes.view(np.uintp)).view(np.intp)
-        lines = rows - rows // count * count
-        lines += (rows < self.sides[1].start * count) * count
+        is_a = rows < self.sides[1].start * count
+        lines = rows - (rows // count - is_a) * count
         of_a, of_b = (tactics.targeting for tactics in self._tactics)
-        if of_a == of_b:
-            return self._pick(of_a, lines, luck)
-        foes, is_a = np.empty_like(rows), lines >= count
-        for targeting, places in ((of_a, is_a.nonzero()[0]), (of_b, (~is_a).nonzero()[0])):
-            foes[places] = self._pick(targeting, lines.take(places), luck.take(places))
-        return foes
+        foes = self._pick(of_a, lines, luck)
+        return (foes if of_a == of_b else np.where(is_a, foes, self._pick(of_b, lines, luck))).astype(np.intp)
 
-    def _pick(self, targeting: str, lines: Ints, luck: Bits, attempt: int = 0) -> Ints:
-        """Try one of the line as it was formed, so that a longer line takes no longer. If he is down, look closer."""
-        bits = draw(luck, salt("target", attempt))
-        if targeting == "weakest" or attempt > (self._width // 16 if targeting == "random" else 0):
-            return self._pick_among_all(targeting, lines, bits)
+    def _pick(self, targeting: str, lines: Ints, luck: Bits) -> Ints:
         places = lines * self._width
         if targeting == "random":
-            places += below(bits, self._front_size.take(lines))
-        foes = self._lined_up.take(places).astype(np.intp)
-        if len(fallen := (~self.stands.take(foes)).nonzero()[0]):
-            foes[fallen] = self._pick(targeting, lines.take(fallen), luck.take(fallen), attempt + 1)
-        return foes
+            places += below(draw(luck, salt("target")), self._front_standing.take(lines))
+        elif targeting == "weakest":
+            rows = self._closed_up.take(lines, axis=0)
+            places += (self._cast.array("_state").take(rows, mode="clip") * (rows != _GAP)).argmax(axis=1)
+        return self._closed_up.take(places)
 
-    def _pick_among_all(self, targeting: str, lines: Ints, bits: Bits) -> Ints:
-        """Arrays here have a row for each place in a line."""
-        rows = self._lined_up.take(lines, axis=0).T.astype(np.intp, order="C")
-        is_open = self.stands.take(rows) & (
-            np.arange(self._width, dtype=np.int8)[:, None] < self._front_size.take(lines)
-        )
-        if targeting == "weakest":
-            states = (self._cast.array("_state").take(rows) + 1) * is_open
-            is_open &= states == states.max(axis=0)
-        so_far = is_open.cumsum(axis=0, dtype=np.int8)
-        passed_over = below(bits, so_far[-1]).astype(np.int8) if targeting == "random" else 0
-        place = (so_far <= passed_over).sum(axis=0, dtype=np.int8)
-        return rows.take(place * np.intp(len(lines)) + np.arange(len(lines)))
+
+def _row_or_gap(rows: Ints, is_there: Bools) -> Ints:
+    return (rows - _GAP) * is_there + _GAP
 
 
 def _distinct(rows: Ints) -> Ints:

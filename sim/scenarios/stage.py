@@ -174,6 +174,7 @@ class Stage:
         result = self.batch.run(verb, [*figures, *more], lanes, self._singly)
         if self.rolled is not None:
             self.rolled[self.last_rows[cast.luck.who_rolled()] % self.trials] = True
+        del cast.luck  # it refers to this stage, which would then outlive its block
         if answers < 2:
             return [array_of(result, lanes)] if answers else []
         return [array_of(each, lanes) for each in unpacked(result, answers, lanes)]

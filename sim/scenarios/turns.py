@@ -31,12 +31,11 @@ class Turns:
 
     def _sort_lines(self, front: Bools, rows: Ints, rank: Array, *passes: Ints) -> list[Ints]:
         """One sort does it, of numbers that hold a rank, a tie-break and a slot. Gaps come last, without actions."""
+        taken = np.flatnonzero(front)
 
         def by_slot(values: Ints, gap: int) -> Ints:
-            if len(rows) == front.size:
-                return values.reshape(front.shape)
             table = np.full(front.shape, gap, values.dtype)
-            table[front] = values
+            table.ravel()[taken] = values
             return table
 
         keys = by_slot((_from_zero(rank) << _TIE_BITS | self._tie_breaks(rows)) << _SLOT_BITS, -1 << _SLOT_BITS)
@@ -49,15 +48,16 @@ class Turns:
         return [slots * self._stage.trials + self._trials, *(by_slot(each, 0).take(places) for each in passes)]
 
     def _sort_pairs(self, front: Bools, rows: Ints, rank: Array, *passes: Ints) -> list[Ints]:
-        """The same order for one against one, at a fraction of the cost."""
+        """The same order for one against one, at a fraction of the cost. It swaps in place."""
         (a, b), count = rank.reshape(2, -1), len(self._trials)
         b_first = b > a
         (tied,) = (a == b).nonzero()
         b_first[tied] = self._tie_breaks(rows.take(tied + count)) >= self._tie_breaks(rows.take(tied))
 
         def swapped(values: Ints) -> Ints:
-            pairs = values.reshape(2, -1).copy()
-            gap = (pairs[1] - pairs[0]) * b_first
+            pairs = values.reshape(2, -1)
+            gap = pairs[1] - pairs[0]
+            gap *= b_first
             pairs[0] += gap
             pairs[1] -= gap
             return pairs
