@@ -25,7 +25,7 @@ Verb = Callable[..., Any]
 Moment = np.uint64 | Bits
 """A salt for when a call is made: one for all its rows, or one for each."""
 
-_CHUNK = 2**19
+_CHUNK = 2**20
 """Rows in one batched call: enough to pay for walking the rules, and few enough to stay in the processor's cache."""
 
 
