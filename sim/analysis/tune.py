@@ -1,7 +1,7 @@
 """Which numbers would meet a goal: search on fixed dice, then judge the finalists on fresh ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import isfinite, sqrt
+from math import isfinite
 from typing import Any
 
 from sim.engine import Engine, Estimate, Tallies
@@ -28,6 +28,7 @@ _FEWEST_TRIALS = 2000
 _FINALISTS = 4
 _MOST_CHECKED = 50
 _MOST_PROBES = 8
+_FAR = 5
 
 
 class TunePlan(Plan):
@@ -55,20 +56,23 @@ class TunePlan(Plan):
 
     def play(self, engine: Engine) -> Tuning:
         trials, seed, lattice = self.cells[0].trials, self.cells[0].seed, self.lattice
-        fewest = max(_FEWEST_TRIALS // 10, round(_FEWEST_TRIALS / sqrt(len(self.cells))))
-        rough, finer, full = (
-            _Judge(self, engine, {"trials": min(trials, max(fewest, trials // share))}, strict=share == 1).scores()
-            for share in (100, 10, 1)
-        )
+        # A miss is a mean over the cells, so with more cells a first look needs fewer trials of each.
+        few = min(trials, max(max(trials // 100, _FEWEST_TRIALS) // len(self.cells), _FEWEST_TRIALS // 10))
+        sketch = _Judge(self, engine, {"trials": few}, strict=False)
+        draft = _Judge(self, engine, {"trials": max(trials // 10, few)}, strict=False)
+        rough, finer = sketch.scores(), draft.scores()
         survey(rough, lattice, seed)
         descend(finer, lattice, rough.best(2 * _FINALISTS), rough)
-        descend(full, lattice, finer.best(_FINALISTS), finer)
+        full = finer
+        if self.targets.names or not draft.is_far_off(finer.best(1)[0]):
+            full = _Judge(self, engine, {"trials": trials}, strict=True).scores()
+            descend(full, lattice, finer.best(_FINALISTS), finer)
 
         judge = _Judge(self, engine, {"seed": seed ^ 0x5EED}, strict=True)
         finals = judge.scores()
         finals.add(full.best(_FINALISTS))
         winner, *runners_up = finals.best(_FINALISTS)
-        idle = judge.idle_paths(winner, full)
+        idle = judge.idle_paths(winner, sketch.idle_paths(winner, lattice.paths))
         dropped = [path for path in idle if lattice.paths.index(path) not in lattice.chained]
 
         def values(point: Point) -> dict[str, Any]:
@@ -137,13 +141,18 @@ class _Judge:
         miss = self.goal.miss(levels_of(self.goal.metric.name, cells, tallies), self.wanted)
         return Score(sum(map(_excess, conditions)), unproven, miss)
 
-    def idle_paths(self, best: Point, scores: Scores) -> list[str]:
+    def is_far_off(self, point: Point) -> bool:
+        """Whether it misses by so much more than luck could, that more trials would hardly change the search."""
+        ((cells, tallies),) = self.play([self.plan.lattice.candidate(point)])
+        found = levels_of(self.goal.metric.name, cells, tallies)
+        return self.goal.miss(found, self.wanted) > _FAR * self.goal.noise(found, self.wanted)
+
+    def idle_paths(self, best: Point, among: Sequence[str]) -> list[str]:
         """Those whose every value, and the study's own, give the same trials when the rest are at their best."""
         lattice, idle = self.plan.lattice, []
         kept = lattice.candidate(best)
-        for axis, (path, values) in enumerate(zip(lattice.paths, lattice.values, strict=True)):
-            along = (point for point in scores if (*point[:axis], best[axis], *point[axis + 1 :]) == best)
-            if len(values) == 1 or any(scores[point] != scores[best] for point in along):
+        for path, values in zip(lattice.paths, lattice.values, strict=True):
+            if len(values) == 1 or path not in among:
                 continue
             without = {name: value for name, value in kept.items() if name != path}
             probes = [*values[: -1 : -(-len(values) // _MOST_PROBES)], values[-1]]

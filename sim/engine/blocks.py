@@ -15,8 +15,8 @@ from .tally import Pairing, Tally
 Case = Sequence[Cell]
 """A cell, then any others to be played on the same dice and paired with it."""
 
-WORTH_WORKERS = 1e6
-"""Microseconds of work that repay starting them."""
+WORTH_WORKERS = 4e6
+"""Microseconds of work that repay starting them, and playing the last long fights of a block in each."""
 _MOST_PARTS = 2000
 
 # Freeing one big array teaches glibc to keep memory for the next, where it would map and clear it afresh each time.
