@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .campaign import Campaign
 
 
-_STILL_FIGHTING = 0.25
+_STILL_FIGHTING = 0.5
 """When no more than this share of the fights go on, the other trials move on without them."""
 
 
