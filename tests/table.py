@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 
 from sim.batch import Batch, array_of
-from sim.dice import Luck, Record
+from sim.dice import Log, Luck
 from sim.dice.keys import salt, trial_keys
 from sim.engine import samples_of
 from sim.scenarios import Piece
@@ -21,8 +21,8 @@ def cells_of(study):
     return Cells(load(study)).build()
 
 
-def by_trial(pieces, record=None):
-    return {name: sample.by_trial() for name, sample in samples_of(pieces, record).items()}
+def by_trial(pieces, log=None):
+    return {name: sample.by_trial() for name, sample in samples_of(pieces, log).items()}
 
 
 def trials(study, count):
@@ -66,7 +66,7 @@ def assert_chances(values, chances):
     assert (np.abs(seen - exact) <= allowed).all()
 
 
-class Trial(Record):
+class Trial(Log):
     """One trial with scripted dice, and what came of it.
 
     The script maps a roll's name (`"strike"`), or a figure's roll (`"a: strike"`), to its results. A list gives

@@ -1,4 +1,4 @@
-"""Why one trial went as it did: the run's own code and dice, with a record kept."""
+"""Why one trial went as it did: the run's own code and dice, with a log kept."""
 
 import operator
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import isnan
 
-from sim.dice import Event, Record
+from sim.dice import Event, Log
 from sim.engine import Estimate, Tallies, Tally, level_of, samples_of
 from sim.errors import InputError, quoted
 from sim.scenarios import Cell, Piece
@@ -65,8 +65,8 @@ def trace(study: Study, trial: int | None = None, where: str | None = None, cell
         if not 0 <= trial < cells[cell].trials:
             raise InputError(f"there is no trial {trial}: they run from 0 to {cells[cell].trials - 1}")
 
-    record = Record()
-    samples = samples_of([Piece(cells[cell], trial, trial + 1)], record)
+    log = Log()
+    samples = samples_of([Piece(cells[cell], trial, trial + 1)], log)
     setup, tallies = cells[cell].setup, Tallies({name: Tally.of(each) for name, each in samples.items()}, {})
     outcome: Row = {}
     for measure in setup.measures:
@@ -78,7 +78,7 @@ def trace(study: Study, trial: int | None = None, where: str | None = None, cell
         cautions.append("max_rounds cut off a fight here with both sides still standing, so it counts as a draw.")
     if any(each.horizon for each in estimates.values()):
         cautions.append("Someone was still not well when horizon_days ran out, so his days out are really more.")
-    return Trace(plan, cautions, cell, trial, record.events, outcome, estimates)
+    return Trace(plan, cautions, cell, trial, log.events, outcome, estimates)
 
 
 def _first(cells: Sequence[Cell], among: Sequence[int], where: str) -> tuple[int, int]:

@@ -190,8 +190,8 @@ class Expressions(ABC):
         yes, no = self.split(self.test(node.test), _HARDLY_ANY)
         if yes is None or no is None:
             return self.value(node.body if yes else node.orelse)
-        pieces = [(yes, self._in(yes, self.value, node.body)), (no, self._in(no, self.value, node.orelse))]
-        return merged(self.lanes, pieces)
+        branches = [(yes, self._in(yes, self.value, node.body)), (no, self._in(no, self.value, node.orelse))]
+        return merged(self.lanes, branches)
 
     def Compare(self, node: ast.Compare, at: int = 0, left: Any = None) -> Any:
         left = left if at else self.value(node.left)
@@ -297,28 +297,29 @@ class Expressions(ABC):
 
         def drive(looper: Any, emit: Callable[[Any], None]) -> None:
             inner = self._inner()
-
-            def take(at: int) -> None:
-                inner.lanes = looper.lanes
-                if at == len(steps):
-                    emit(inner.value(node.elt))
-                elif isinstance(step := steps[at], ast.comprehension):
-                    looper.iterate(inner.value(step.iter) if at else outermost, lambda item: visit(step, item, at))
-                else:
-                    looper.only_where(inner.test(step), lambda: take(at + 1))
-
-            def visit(step: ast.comprehension, item: Any, at: int) -> None:
-                inner.lanes = looper.lanes
-                inner.assign(step.target, item)
-                take(at + 1)
-
-            try:
-                take(0)
-            finally:
-                del take, visit  # they hold each other, and with that the arrays of every variable
+            inner._generate(node.elt, steps, outermost, looper, emit)
             inner.is_over = True
 
         return Stream(drive)
+
+    def _generate(self, elt: ast.expr, steps: list[Any], items: Any, looper: Any, emit: Callable[[Any], None]) -> None:
+        """Take the first of these steps, and then the rest. `items` are the first loop's, if they are known."""
+
+        def go_on() -> None:
+            self._generate(elt, steps[1:], ABSENT, looper, emit)
+
+        def visit(item: Any) -> None:
+            self.lanes = looper.lanes
+            self.assign(steps[0].target, item)
+            go_on()
+
+        self.lanes = looper.lanes
+        if not steps:
+            emit(self.value(elt))
+        elif isinstance(steps[0], ast.comprehension):
+            looper.iterate(self.value(steps[0].iter) if items is ABSENT else items, visit)
+        else:
+            looper.only_where(self.test(steps[0]), go_on)
 
     def ListComp(self, node: ast.ListComp) -> Any:
         items, looper = Several([], list, self.lanes), self._inner()

@@ -23,13 +23,13 @@ from .values import (
     number_kind,
 )
 
-Piece = tuple[Lanes, Any]
+Branch = tuple[Lanes, Any]
 _FEW_OPTIONS = 8
 _FEW_LANES = 16
 _SHORT = 256
 
 
-def cases(value: Any, lanes: Lanes) -> Iterator[Piece]:
+def cases(value: Any, lanes: Lanes) -> Iterator[Branch]:
     """Each option that a choice has in these lanes, with the lanes that have it. One may be a fixed choice."""
     if type(value) is not Choice:
         yield lanes, value
@@ -49,22 +49,22 @@ def by_case(value: Any, lanes: Lanes, work: Callable[[Any, Lanes], Any]) -> Any:
     return merged(lanes, [(part, work(option, part)) for part, option in cases(value, lanes)])
 
 
-def merged(lanes: Lanes, pieces: Sequence[Piece]) -> Any:
+def merged(lanes: Lanes, branches: Sequence[Branch]) -> Any:
     """One value for `lanes`, from the values in some parts of them."""
-    first = pieces[0][1]
-    for _, value in pieces:
+    first = branches[0][1]
+    for _, value in branches:
         if value is not first:
             break
     else:
         return first
-    kinds = {number_kind(value) for _, value in pieces}
+    kinds = {number_kind(value) for _, value in branches}
     if len(kinds) == 1 and (kind := kinds.pop()):
-        return _numbers(lanes.layout, kind, pieces)
+        return _numbers(lanes.layout, kind, branches)
 
-    by_sort: dict[Any, list[Piece]] = {}
-    for part, value in pieces:
-        for piece in cases(value, part) if is_mixed(value) else [(part, value)]:
-            by_sort.setdefault(_sort(piece[1]), []).append(piece)
+    by_sort: dict[Any, list[Branch]] = {}
+    for part, value in branches:
+        for branch in cases(value, part) if is_mixed(value) else [(part, value)]:
+            by_sort.setdefault(_sort(branch[1]), []).append(branch)
     options = tuple([_merged_alike(lanes, sort, alike) for sort, alike in by_sort.items()])
     if len(options) == 1:
         return options[0]
@@ -97,26 +97,26 @@ def _sort(value: Any) -> Any:
     return id(value) if stands_alone else object
 
 
-def _merged_alike(lanes: Lanes, sort: Any, pieces: Sequence[Piece]) -> Any:
-    first = pieces[0][1]
-    if all(value is first for _, value in pieces):
+def _merged_alike(lanes: Lanes, sort: Any, branches: Sequence[Branch]) -> Any:
+    first = branches[0][1]
+    if all(value is first for _, value in branches):
         return first
     if sort is object:
-        return _objects(lanes, pieces)
+        return _objects(lanes, branches)
     if isinstance(sort, type):
-        return _numbers(lanes.layout, sort, pieces)
+        return _numbers(lanes.layout, sort, branches)
     if type(first) is Rows:
-        return Rows(first.table, _numbers(lanes.layout, int, [(part, value.rows) for part, value in pieces], np.intp))
+        return Rows(first.table, _numbers(lanes.layout, int, [(part, value.rows) for part, value in branches], np.intp))
     kind, length = sort
-    rows = [(part, value.items if type(value) is Several else value) for part, value in pieces]
+    rows = [(part, value.items if type(value) is Several else value) for part, value in branches]
     return Several([merged(lanes, [(part, items[at]) for part, items in rows]) for at in range(length)], kind, lanes)
 
 
-def _objects(lanes: Lanes, pieces: Sequence[Piece]) -> Any:
+def _objects(lanes: Lanes, branches: Sequence[Branch]) -> Any:
     places: dict[Any, int] = {}
     options: list[Any] = []
-    codes: list[Piece] = []
-    for part, value in pieces:
+    codes: list[Branch] = []
+    for part, value in branches:
         own = []
         for option in value.options if type(value) is Choice else [value]:
             own.append(places.setdefault(identity(option), len(options)))
@@ -135,11 +135,11 @@ def _objects(lanes: Lanes, pieces: Sequence[Piece]) -> Any:
     return Choice(lanes.batch.kept.setdefault(tuple(places), tuple(options)), code)
 
 
-def _numbers(layout: Layout, kind: type, pieces: Sequence[Piece], dtype: Any = None) -> Any:
+def _numbers(layout: Layout, kind: type, branches: Sequence[Branch], dtype: Any = None) -> Any:
     low, high = 0, 1
     if kind is not float:
-        low, high = bounds(pieces[0][1])
-        for _, value in pieces[1:]:
+        low, high = bounds(branches[0][1])
+        for _, value in branches[1:]:
             least, most = bounds(value)
             low, high = least if least < low else low, most if most > high else high
         if low == high and dtype is None:
@@ -148,7 +148,7 @@ def _numbers(layout: Layout, kind: type, pieces: Sequence[Piece], dtype: Any = N
 
     # A value that has entries for the whole layout can be blended in. The others are scattered.
     whole, scattered = None, []
-    for part, value in pieces:
+    for part, value in branches:
         is_wide = type(value) is not Numbers or value.layout is layout or layout.is_in(value.layout)
         if is_wide and whole is None:
             whole = np.asarray(entries(value, layout), dtype)

@@ -281,7 +281,7 @@ def subscript(owner: Any, key: Any, lanes: Lanes) -> Any:
         key = _index(key, lanes)
         if owner.ragged:
             holders = _holders(owner, key, lanes)
-            return merged(lanes, [piece for part, at in holders for piece in cases(owner.items[at], part)])
+            return merged(lanes, [branch for part, at in holders for branch in cases(owner.items[at], part)])
         if type(key) is not Numbers:
             return owner.items[key]
         if frozen(owner, lanes) is owner:
@@ -316,15 +316,15 @@ def _holders(items: Several, place: Any, lanes: Lanes) -> list[tuple[Lanes, int]
     to_go = np.broadcast_to(entries(place, lanes.layout), size).astype(np.int64)
     if bounds(place)[0] < 0:
         to_go += (to_go < 0) * entries(length(items, lanes), lanes.layout)
-    pieces = []
+    branches = []
     for at, item in enumerate(items.items):
         has_it = np.logical_not(entries(same(item, ABSENT, lanes), lanes.layout))
         if part := lanes.where(has_it & (to_go == 0)):
-            pieces.append((part, at))
+            branches.append((part, at))
         to_go -= has_it
-    if sum(part.count for part, _ in pieces) < lanes.count:
+    if sum(part.count for part, _ in branches) < lanes.count:
         raise IndexError(place)
-    return pieces
+    return branches
 
 
 def _place(key: Any, count: int, lanes: Lanes) -> Any:

@@ -81,14 +81,14 @@ def stacked(objects: Sequence[Any], lanes: Lanes, is_new: bool = True) -> Any:
     if not is_new and list in sorts:
         raise GiveUp("it is handed a list that something else may hold too")
     if len(distinct := list(dict.fromkeys(sorts))) > 1:
-        pieces, codes = [], lanes.spread(np.array([distinct.index(sort) for sort in sorts]))
+        branches, codes = [], lanes.spread(np.array([distinct.index(sort) for sort in sorts]))
         for code, sort in enumerate(distinct):
             part = lanes.where(codes == code)
             assert part
-            pieces.append(
+            branches.append(
                 (part, stacked([each for each, own in zip(objects, sorts, strict=True) if own is sort], part, is_new))
             )
-        return merged(lanes, pieces)
+        return merged(lanes, branches)
 
     (sort,), layout = distinct, lanes.layout
     if sort is ABSENT:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .expressions import OPERATORS, Expressions
 from .lanes import FEW, MANY, MOST_TURNS, GiveUp, Lanes, endless_loop
-from .merging import Piece, cases, merged
+from .merging import Branch, cases, merged
 from .operations import attribute, binary, set_attribute, set_item, subscript, type_of, unpacked
 from .records import current, read
 from .singly import is_handy, stacked
@@ -63,7 +63,7 @@ class Frame(Expressions):
 
     def run(self) -> Any:
         whole, self.line = self.lanes, self.source.body[0].lineno if self.source.body else 0
-        self._returned: list[Piece] = []
+        self._returned: list[Branch] = []
         self._loops: list[tuple[Junction, Junction]] = []
         self._block(self.source.body)
         if self.lanes is whole or not self._returned:

@@ -1,8 +1,8 @@
-"""Dice: the notation, keyed rolls and the trace's record."""
+"""Dice: the notation, keyed rolls and the trace's log."""
 
 from .expression import Expression, Weighted
+from .log import Event, Log
 from .luck import Luck
 from .notation import parse
-from .record import Event, Record
 
-__all__ = ["Event", "Expression", "Luck", "Record", "Weighted", "parse"]
+__all__ = ["Event", "Expression", "Log", "Luck", "Weighted", "parse"]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.dice import Record
+from sim.dice import Log
 from sim.scenarios import Cell, Piece, Sample, Setup, play
 from sim.systems.blame import slow_note
 
@@ -93,9 +93,9 @@ def _cuts(trials: int, most: int, effort: float) -> int:
     return min(trials, 2 * -(-trials // (2 * most)))
 
 
-def samples_of(pieces: Sequence[Piece], record: Record | None = None) -> dict[str, Sample]:
+def samples_of(pieces: Sequence[Piece], log: Log | None = None) -> dict[str, Sample]:
     """Play trials of one shape, and read every measure of them."""
-    return samples_from(pieces[0].cell.setup, play(pieces, record).outcome)
+    return samples_from(pieces[0].cell.setup, play(pieces, log).outcome)
 
 
 def samples_from(setup: Setup, outcome: Any, measures: Collection[str] | None = None) -> dict[str, Sample]:

@@ -74,7 +74,7 @@ def _tend(stage: Stage, side: str, on_his_feet: Bools) -> None:
         by_trial = np.repeat(by_piece, stage.sizes).take(trials)
         for slot in range(everyone.start, everyone.stop):
             care.put(slot * stage.trials + trials, by_trial)
-        if stage.cast.record:
+        if stage.cast.log:
             first = slots.start + on_his_feet[slots].take(trials, axis=1).argmax(axis=0)
             stage.tell(f"tends his side, whose care is now: {group.tends}", first * stage.trials + trials)
 
@@ -96,7 +96,7 @@ def recover(stage: Stage, rows: Ints) -> Fates:
     dead, downtime = cast.array("_dead").copy(), cast.array("downtime").copy()
     downtime.ravel()[(dead | (downtime > horizon + INSTANT)).ravel().nonzero()] = np.inf
     fates = Fates(state, hurt, down, dead, cast.array("maimed") & ~dead, downtime)
-    if cast.record:
+    if cast.log:
         cast.heading("In the end")
         for row in rows.tolist():
             cast[row].note(_in_words(fates, row))

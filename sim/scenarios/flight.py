@@ -57,7 +57,7 @@ class Flight:
         holds = fraction(draw(stage.trial_keys.take(trials), salt("morale", side))) < tactics.holds
         if stage.rolled is not None and tactics.holds < 1:
             stage.rolled[trials] |= must_test
-        if stage.cast.record and must_test.any():
+        if stage.cast.log and must_test.any():
             result = "its morale holds" if holds.item() else "it breaks"
             stage.tell_of(SIDES[side], f"has {lost.item()} of {began.item()} down or fled, and {result}")
         return must_test & ~holds
@@ -68,7 +68,7 @@ class Flight:
         helpless = cast.array("_present")[slots] & cast.array("_down")[slots] & ~cast.array("_dead")[slots]
         self.left_behind[slots] = helpless & lost
         is_fatal = self._plan.tactics[side].if_beaten == "killed"
-        if is_fatal or cast.record:
+        if is_fatal or cast.log:
             rows = np.flatnonzero(self.left_behind[slots]) + slots.start * stage.trials
             stage.tell("is left behind, and killed" if is_fatal else "is left behind", rows)
             if is_fatal:

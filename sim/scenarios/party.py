@@ -60,7 +60,7 @@ class Party:
         called = ~self._playing.any(axis=0) & (self._game < self._campaign.games)
         ready = self._stables.ready(day) & called
         playing = ready & (ready.sum(axis=0) >= self._campaign.quorum)
-        if stage.cast.record and called.any():
+        if stage.cast.log and called.any():
             stage.cast.heading(f"Game {self._game[0] + 1}, day {day[0]:g}")
             stage.tell("misses the game", np.flatnonzero(~ready))
             stage.tell("is ready, but too few others are", np.flatnonzero(ready & ~playing))
@@ -80,7 +80,7 @@ class Party:
             return
         name = f"Game {self._game[0] + 1}, fight {self._fights[0] + 1}"
         stage.cast.heading(name)
-        if stage.cast.record:
+        if stage.cast.log:
             stage.tell("sits this fight out", np.flatnonzero(self._playing & ~self._able))
         numbers = self._game.take(trials) * self._campaign.fights_per_game + self._fights.take(trials)
         present = self._encounters.T.take(numbers % len(self._encounters), axis=1)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sim.batch import Column, GiveUp, RuleFailed, Slow
-from sim.dice import Record
+from sim.dice import Log
 from sim.systems.blame import blamed, is_users, outside_dice, unrepeatable
 from sim.systems.cast import TakeTurns
 
@@ -26,9 +26,9 @@ class Played(NamedTuple):
 
 
 def play(
-    pieces: Sequence[Piece], record: Record | None = None, singly: bool = False, fields: dict[str, Column] | None = None
+    pieces: Sequence[Piece], log: Log | None = None, singly: bool = False, fields: dict[str, Column] | None = None
 ) -> Played:
-    """Trials from cells of one shape. With a `record`, or `singly`, Python itself plays them, one at a time.
+    """Trials from cells of one shape. With a `log`, or `singly`, Python itself plays them, one at a time.
 
     A dict given as `fields` is filled with the figures' columns, as the trials left them.
     """
@@ -36,7 +36,7 @@ def play(
     known = _LEARNT.get(system, Lessons())
     lessons, witnesses = Lessons(dict(known.slow), known.take_turns), list[Piece]()
     while True:
-        stage = Stage(pieces, lessons, record, singly)
+        stage = Stage(pieces, lessons, log, singly)
         outside = outside_dice(list(lessons.slow.values()))
         try:
             outcome = stage.setup.scenario.play(stage)
@@ -54,7 +54,7 @@ def play(
             stage.close()
 
     slow = list(dict.fromkeys(lessons.slow.values()))
-    if known.slow and not (singly or record):  # these trials may reach a line of it that no earlier one did
+    if known.slow and not (singly or log):  # these trials may reach a line of it that no earlier one did
         witnesses += [_trial(stage, trial) for trial in range(0, stage.trials, stage.trials // _SPOT_CHECKS + 1)]
     if outside != outside_dice(slow) or (witnesses and not is_repeatable(witnesses)):
         raise unrepeatable(slow, system)
@@ -71,14 +71,14 @@ def is_repeatable(pieces: Sequence[Piece]) -> bool:
     """
 
     def story(piece: Piece) -> tuple[Any, ...]:
-        stage = Stage([piece], Lessons(), record := Record(), singly=True)
+        stage = Stage([piece], Lessons(), log := Log(), singly=True)
         try:
             stage.setup.scenario.play(stage)
         except RuleFailed as failure:
             raise blamed(failure, type(stage.setup.rules)) from failure.__cause__
         columns, rows = stage.cast.columns.values(), np.arange(stage.slots)
         ends = [repr(each.decoded(stored)) for each in columns for stored in each.at(rows).ravel().tolist()]
-        return [event.get("result") for event in record.events if "roll" in event], ends
+        return [event.get("result") for event in log.events if "roll" in event], ends
 
     first = [story(piece) for piece in pieces]
     return first[::-1] == [story(piece) for piece in reversed(pieces)] and first[0] == story(pieces[0])

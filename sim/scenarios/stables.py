@@ -49,7 +49,7 @@ class Stables:
         stage, places = self._stage, np.zeros_like(rows)
         if self._size > 1:
             places = (self._well_on.take(rows, axis=1) <= days.take(rows % stage.trials) + INSTANT).argmax(axis=0)
-            for place in np.unique(places).tolist() if stage.cast.record else ():
+            for place in np.unique(places).tolist() if stage.cast.log else ():
                 stage.tell(f"is character {place + 1} of the stable", rows[places == place])
         who = self._replaced[places, rows].astype(np.int64) * self._size + places
         stage.make(rows, salts(who, "character"))

@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.arrays import Array, Bits, Bools, Ints
 from sim.batch import Batch, Column, Numbers, Slow, array_of, records_at, unpacked
-from sim.dice import Luck, Record
+from sim.dice import Log, Luck
 from sim.dice.keys import branch, draw, salt, trial_keys
 from sim.systems import System
 from sim.systems.cast import Cast, TakeTurns
@@ -39,10 +39,10 @@ class Lessons:
 
 
 class Stage:
-    """Trials from cells of one shape. With a `record`, or `singly`, Python itself plays them."""
+    """Trials from cells of one shape. With a `log`, or `singly`, Python itself plays them."""
 
-    def __init__(self, pieces: Sequence[Piece], lessons: Lessons, record: Record | None, singly: bool) -> None:
-        self.pieces, self.lessons, self._singly = pieces, lessons, singly or record is not None
+    def __init__(self, pieces: Sequence[Piece], lessons: Lessons, log: Log | None, singly: bool) -> None:
+        self.pieces, self.lessons, self._singly = pieces, lessons, singly or log is not None
         self.setup = setup = pieces[0].cell.setup
         self.sizes = np.array([piece.stop - piece.start for piece in pieces])
         self.trials, self.slots = int(self.sizes.sum()), setup.figures
@@ -57,7 +57,7 @@ class Stage:
         figure, first_of_b = setup.rules.figure, sum(group.size for group in setup.groups if group.side != "b")
         referee = Referee(setup.rules, self.trials)
         columns = {name: self._column(field) for name, field in (fields_of(figure) | referee.fields).items()}
-        self.cast = Cast(figure, columns, setup.rules.states, names, first_of_b, record)
+        self.cast = Cast(figure, columns, setup.rules.states, names, first_of_b, log)
         self.cast.referee = referee
         self.batch = Batch(lessons.slow)
         self.batch.tables = [self.cast]
@@ -181,13 +181,13 @@ class Stage:
 
     def tell(self, text: str, rows: Ints) -> None:
         """A line in the trace for each of these figures."""
-        for row in rows.tolist() if self.cast.record else ():
+        for row in rows.tolist() if self.cast.log else ():
             self.cast[row].note(text)
 
     def tell_of(self, side: str, text: str) -> None:
         """A line in the trace for a whole side."""
-        if self.cast.record:
-            self.cast.record.noted(self.setup.name_of(side), text)
+        if self.cast.log:
+            self.cast.log.noted(self.setup.name_of(side), text)
 
     def close(self) -> None:
         """Let go of the figures at once: they are in cycles, which Python would otherwise be slow to collect."""

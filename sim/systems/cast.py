@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sim.batch import Column, Table, batched_as, numbers
-from sim.dice import Luck, Record
+from sim.dice import Log, Luck
 
 from .figure import Figure, fields_of
 from .house import Referee
@@ -34,10 +34,10 @@ class Cast(Table):
         states: tuple[str, ...],
         names: Sequence[str],
         first_of_b: int,
-        record: Record | None,
+        log: Log | None,
     ) -> None:
         super().__init__(figure, columns)
-        self.states, self.names, self.record = states, names, record
+        self.states, self.names, self.log = states, names, log
         self.trials = columns["_state"].size // len(names)
         self.sides = range(first_of_b), range(first_of_b, len(names))
         """The slots of side a and of side b."""
@@ -76,5 +76,5 @@ class Cast(Table):
         return self.columns[field].dense().reshape(-1, self.trials)
 
     def heading(self, text: str) -> None:
-        if self.record:
-            self.record.heading(text)
+        if self.log:
+            self.log.heading(text)

@@ -181,7 +181,7 @@ class Figure(Record):
     def d(self, sides: int, name: str = "") -> int:
         """One die. Every call is a fresh roll. A name shows in the trace, and keeps two variants on the same luck."""
         face = self._table.luck.d(sides, name)
-        return self._seen(name, f"d{sides}", face) if self._table.record else face
+        return self._seen(name, f"d{sides}", face) if self._table.log else face
 
     @batched_as(_roll)
     def roll(self, dice: Expression | str | int, name: str = "") -> int:
@@ -203,12 +203,12 @@ class Figure(Record):
     @left_out
     def note(self, text: str) -> None:
         """A line for the trace. When nobody traces, the call is skipped, so `text` must not roll or change anything."""
-        if text and self._table.record:
-            self._table.record.noted(repr(self), str(text))
+        if text and self._table.log:
+            self._table.log.noted(repr(self), str(text))
 
     def _seen(self, name: str, dice: object, result: Any) -> Any:
-        record = self._table.record
-        return record.rolled(repr(self), str(name), str(dice), result) if record else result
+        log = self._table.log
+        return log.rolled(repr(self), str(name), str(dice), result) if log else result
 
 
 def _is_reserved(name: str) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from odd_studies import odd_study, some
 from table import by_trial, cells_of, same_trials, trials
 
-from sim.dice import Record
+from sim.dice import Log
 from sim.scenarios import Piece
 from sim.systems.registry import BUILT_IN, RULESETS
 
@@ -113,5 +113,5 @@ def test_every_campaign_ends_with_books_that_balance_and_is_the_same_in_plain_py
     assert (found["games_missed"] <= found["a.two.games_missed"]).all()
     assert (found["full_party"] <= 1 - found["a.two.games_missed"] + 1e-9).all()
     for trial in (0, 39):
-        traced = by_trial([Piece(cell, trial, trial + 1)], Record())
+        traced = by_trial([Piece(cell, trial, trial + 1)], Log())
         assert same_trials(traced, {name: values[trial : trial + 1] for name, values in found.items()})

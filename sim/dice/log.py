@@ -1,4 +1,4 @@
-"""The record of one trial, roll by roll."""
+"""The log of one trial, roll by roll."""
 
 from math import isfinite
 from typing import NotRequired, TypedDict
@@ -12,7 +12,7 @@ class Event(TypedDict):
     result: NotRequired[float | None]
 
 
-class Record:
+class Log:
     """Sees every roll and note of a trial, and keeps them as events in the game's words."""
 
     def __init__(self) -> None:
