@@ -11,6 +11,8 @@ from . import verbs
 from .stage import Stage
 
 _SLOT_BITS, _TIE_BITS, _RANK_BITS = 8, 30, 24
+_TURNS_FOR_A_CALL = 100_000
+"""Moving so many takes about as long as one more call of the rules."""
 
 
 class Turns:
@@ -83,14 +85,25 @@ class Turns:
         passes = range(int(self._first.min()), int(ends.max()))
         moments = salts(np.arange(len(passes)), "act")
         for this_pass in passes:
-            due = (self._first <= this_pass) & (ends > this_pass)
-            for turn in np.flatnonzero(due.any(axis=1)):
-                (places,) = (due[turn] & can_act.take(self._rows[turn])).nonzero()
-                if len(places):
-                    first = self._first[turn].take(places) if self._is_staggered else self._first[turn, places[0]]
-                    luck = keys[turn].take(places)
+            is_due = (self._first <= this_pass) & (ends > this_pass)
+            for due, rows, own_keys, firsts in zip(*_closed_up(is_due, self._rows, keys, self._first), strict=True):
+                if due.any() and len(places := (due & can_act.take(rows)).nonzero()[0]):
+                    first = firsts.take(places) if self._is_staggered else firsts[places[0]]
+                    luck = own_keys.take(places)
                     luck *= moments.take(this_pass - first)
-                    yield self._rows[turn].take(places), luck
+                    yield rows.take(places), luck
+
+
+def _closed_up(due: Bools, *others: Array) -> list[Array]:
+    """With each trial's turns that are due moved to the front, if that saves enough calls.
+
+    One who has more actions than the rest then takes the last of them in one call, wherever he stands in the order.
+    """
+    longest = int(due.sum(axis=0, dtype=np.int16).max())
+    if (np.count_nonzero(due.any(axis=1)) - longest) * _TURNS_FOR_A_CALL < due.size:
+        return [due, *others]
+    order = np.argsort(~due, axis=0, kind="stable")[:longest]
+    return [np.take_along_axis(each, order, axis=0) for each in (due, *others)]
 
 
 def _from_zero(rank: Array) -> Ints:
