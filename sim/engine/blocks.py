@@ -1,6 +1,6 @@
 """Cut cells into blocks of trials, and play one block."""
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ Case = Sequence[Cell]
 
 WORTH_WORKERS = 4e6
 """Microseconds of work that repay starting them, and playing the last long fights of a block in each."""
+_BLOCK_IN_TRIALS, _SLOWER_SINGLY = 50_000, 50
+"""A block costs about as much as so many more trials, unless it is so small that Python itself plays it."""
 _MOST_PARTS = 2000
 
 # Freeing one big array teaches glibc to keep memory for the next, where it would map and clear it afresh each time.
@@ -55,15 +57,28 @@ class Tallies(NamedTuple):
         )
 
 
+def _by_shape(cases: Sequence[Case]) -> Iterable[list[int]]:
+    """The numbers of the cases that can share a block."""
+    alike: dict[Hashable, list[int]] = {}
+    for number, case in enumerate(cases):
+        alike.setdefault(tuple(cell.setup.shape for cell in case), []).append(number)
+    return alike.values()
+
+
+def effort_to_share(cases: Sequence[Case]) -> float:
+    """Very roughly the microseconds that workers could share out: every trial, and each shape's block but the first."""
+    effort = sum(cell.trials * cell.setup.scenario.effort(cell.setup) for case in cases for cell in case)
+    for cell in [cases[numbers[0]][0] for numbers in _by_shape(cases)][1:]:
+        effort += min(cell.trials * _SLOWER_SINGLY, _BLOCK_IN_TRIALS) * cell.setup.scenario.effort(cell.setup)
+    return effort
+
+
 def blocks_of(cases: Sequence[Case], workers: int = 1) -> Iterator[list[Part]]:
     """A big cell is cut into parts, and parts of one shape share a block: as few blocks as keep the workers busy.
 
     Where a cell is cut depends on that cell alone, so its sums are the same to the last bit in any company.
     """
-    alike: dict[Hashable, list[int]] = {}
-    for number, case in enumerate(cases):
-        alike.setdefault(tuple(cell.setup.shape for cell in case), []).append(number)
-    for numbers in alike.values():
+    for numbers in _by_shape(cases):
         setups = [cell.setup for cell in cases[numbers[0]]]
         most = min(setup.block_size for setup in setups)
         effort = sum(setup.scenario.effort(setup) for setup in setups)

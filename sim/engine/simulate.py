@@ -11,7 +11,7 @@ from sim.errors import InputError
 from sim.scenarios import Cell
 from sim.study.cells import refuse_too_many
 
-from .blocks import WORTH_WORKERS, Case, Tallies, blocks_of, play_block
+from .blocks import WORTH_WORKERS, Case, Tallies, blocks_of, effort_to_share, play_block
 from .workers import MOST_WORKERS, cores, dask_workers, in_order, local_workers
 
 
@@ -34,7 +34,7 @@ class Engine:
         """The tallies of each cell of each case. They merge in block order, so no choice of workers changes them."""
         total, done = sum(cell.trials for case in cases for cell in case), 0
         refuse_too_many(total)
-        self._effort += sum(cell.trials * cell.setup.scenario.effort(cell.setup) for case in cases for cell in case)
+        self._effort += effort_to_share(cases)
         play = partial(play_block, measures=measures)
         merged: list[list[Tallies]] = [[] for _ in cases]
         with self._executor() as pool:
