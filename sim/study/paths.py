@@ -17,6 +17,17 @@ class Patch(dict[str, Any]):
         return f"Patch({super().__repr__()})"
 
 
+class Labelled(dict[str, Any]):
+    """A table with the name that a roster gave it, which only a report reads. Once changed, it has no name."""
+
+    def __init__(self, table: Mapping[str, Any], label: str = "") -> None:
+        super().__init__(table)
+        self.label = label
+
+    def __repr__(self) -> str:
+        return f"Labelled({super().__repr__()}, {self.label!r})"
+
+
 def folded(key: object) -> str:
     """A key as we spell ours, so that `Delay Hours` is `delay_hours`."""
     return "_".join(str(key).casefold().split())

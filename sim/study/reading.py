@@ -12,7 +12,7 @@ from sim.systems.rows import BadCells, Row
 
 from .checking import NEEDED, Fault, checked, checked_sheet
 from .columns import BadColumn, Columns, Shape, gear_of
-from .paths import Patch, Path, Table
+from .paths import Labelled, Patch, Path, Table
 from .roster import Roster
 from .spreadsheets import UNCALCULATED, Line, text_of
 
@@ -122,7 +122,7 @@ class Reading:
             row.notes.append("a row with nothing but a name keeps every default")
         try:
             table = _table(self._shape.model, row)
-            if tends := {name.removeprefix("tends."): text for name, text in row.items() if name.startswith("tends.")}:
+            if tends := dict(row.within("tends")):
                 table["tends"] = tends
             self._check(table)
         except BadCells as error:
@@ -207,15 +207,12 @@ def _table(model: type[Model], row: Row) -> Table:
 
 
 def _table_within(name: str, gear: type[Model], row: Row) -> Table:
-    prefix = f"{name}."
-    part = Row()
-    part.update({each.removeprefix(prefix): text for each, text in row.items() if each.startswith(prefix)})
+    prefix, part = f"{name}.", row.within(name)
     if not part:
         return {}
-    part.dashes = {each.removeprefix(prefix) for each in row.dashes if each.startswith(prefix)}
     part.notes = row.notes
     try:
-        return _table(gear, part)
+        return Labelled(_table(gear, part), part.label)
     except BadCells as error:
         raise BadCells(str(error), *(prefix + each for each in error.names)) from None
     finally:

@@ -180,7 +180,8 @@ class Entry(Model):
             cls.expand(name)
         except InputError:
             row.notes.append("gear that is not in the catalogue has only the numbers in its row")
-            return row.take("preset")
+            row.label = row.take("preset")
+            return row.label
         return ""
 
 

@@ -31,6 +31,15 @@ class Row(dict[str, Any]):
         """What the reader should know of how it was read, as a clause: `a bite plays as melee`."""
         self.origins: dict[str, str] = {}
         """The cell that each key was worked out from, so that an error can point at it."""
+        self.label = ""
+        """What it calls gear that is not in the catalogue."""
+
+    def within(self, gear: str) -> "Row":
+        """A copy of the cells about one piece of his gear, as a roster of such gear would name them."""
+        prefix, part = f"{gear}.", Row()
+        part.update({name.removeprefix(prefix): text for name, text in self.items() if name.startswith(prefix)})
+        part.dashes = {name.removeprefix(prefix) for name in self.dashes if name.startswith(prefix)}
+        return part
 
     def take(self, name: str) -> str:
         """Remove a cell, and give its text. That is empty if the cell is, or says `none`."""

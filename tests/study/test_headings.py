@@ -220,3 +220,36 @@ def test_each_cause_of_a_refusal_has_a_line(folder, command):
     (folder / "r.csv").write_text("Name,Preset,Strike\nRook,zzz,1\nAsh,juicer,much\n")
     (folder / "my.toml").write_text('scenario = "battle"\nruleset = "palladium"\nb.goons = {}\na.file = "r.csv"')
     assert [line[:7] for line in command("run my.toml").err.splitlines()] == ["sim: my", "  row 2", "  row 3"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "read_as"),
+    [
+        ("heavy pistol;;6;3;2", "skill 6"),
+        ("Ingram;7M;5 (SMG 7);3;2", "skill 5"),
+        ("knife;;6;3;2", "skill 3"),
+        ("Katana;(STR+3)M;6;3;2", "skill 3"),
+        ("unarmed;;6;3;2", "skill 2"),
+        (";;6;;", "skill 6"),
+    ],
+)
+def test_a_runner_rolls_the_skill_that_his_weapon_needs(cells, read_as):
+    row, _ = one_row(
+        "sr2", "a", "Weapon;Damage;Firearms;Armed Combat;Unarmed Combat;Range", f"{cells};{'50' * ('7M' in cells)}"
+    )
+    assert read_as in row
+
+
+def test_a_skill_that_cannot_be_told_is_refused_or_noted():
+    with pytest.raises(sim.InputError, match=r"\(Firearms\) and C \(Armed Combat\): which of these"):
+        one_row("sr2", "a", "Firearms;Armed Combat", "6;3")
+    row, notes = one_row("sr2", "a", "Weapon;Firearms;Biotech", "knife;6;4")
+    assert "skill" not in row
+    assert "keeps the usual skill" in notes
+    assert "Biotech treats nobody" in notes
+
+
+@pytest.mark.parametrize(("headings", "cells"), [("Smartlink;RC", "yes;2"), ("TN Modifier;Recoil Comp", "-2;2")])
+def test_a_runners_row_may_say_what_his_gun_has(headings, cells):
+    row, _ = one_row("sr2", "a", f"Weapon;{headings}", f"heavy pistol;{cells}")
+    assert row == "weapon (9M, SA, tn_modifier -2, recoil_comp 2)"

@@ -58,6 +58,11 @@ class Weapon(WeaponHeadings):
     def meets_impact(self) -> bool:
         return self.melee or self.damage.stun
 
+    def in_words(self) -> str:
+        extras = {"reach": "Reach {:+}", "tn_modifier": "TN {:+}", "recoil_comp": "RC {}"}
+        told = [words.format(getattr(self, name)) for name, words in extras.items() if getattr(self, name)]
+        return ", ".join([str(self.damage), self.used_as, *told])
+
     def __str__(self) -> str:
         others = [f"{name} {value}" for name, value in self if isinstance(value, int) and value]
         return ", ".join([str(self.damage), self.used_as, *others])

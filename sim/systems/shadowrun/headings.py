@@ -17,6 +17,7 @@ _MODES = {
     "FA": "fa|fullyautomatic|fullautomatic|fullauto|automatic|auto",
     "melee": "melee",
 }
+_SMARTLINK = -2
 _POWER = re.compile(r"(?i)[0-9]+|\(?str[-+/0-9 ]*\)?")
 _LEVEL = re.compile(r"(?i)(light|moderate|serious|deadly|[lmsd])((?: .*)?)")
 _REACH_AFTER_DAMAGE = re.compile(r"(?i)[,;]? *\(?(?:([+-]?[0-9]+) *reach|reach:? *([+-]?[0-9]+))\)?$")
@@ -32,6 +33,7 @@ class WeaponHeadings(WeaponRows):
         "stun": "is stun, stun damage, is stun damage, nonlethal",
         "track": "damage type, dmg type, damage track",
         "recoil_comp": "rc, recoil compensation",
+        "smartlink": "smartgun, smartgun link, smartlinked",
         "natural": "is natural, natural weapon",
         "notes": "conceal, concealability, availability, street index, legality, recoil",
     }
@@ -52,6 +54,8 @@ class WeaponHeadings(WeaponRows):
         if found := re.fullmatch(r"([0-9]*) ?\([0-9]+\)", row.get("recoil_comp", "")):
             row["recoil_comp"] = found[1] or 0
             row.notes.append("recoil compensation in brackets is not counted")
+        if row.take_flag("smartlink") and "tn_modifier" not in row:
+            row.give("tn_modifier", _SMARTLINK, "smartlink")
         cls._read_stun(row)
         cls._read_mode(row)
 
@@ -170,11 +174,18 @@ class FigureHeadings(Entry):
         "initiative_dice": "init dice",
         "body_bonus": "dermal armor",
         "skill": "combat skill, attack skill, weapon skill",
+        "firearms": "firearms skill",
+        "armed_combat": "armed combat skill",
+        "unarmed_combat": "unarmed combat skill",
+        "biotech": "biotech skill, first aid",
         "attack": "attacks, damage, dmg, damage code, attack damage, natural weapon",
         "armor.preset": "armour, b/i, ballistic/impact, armor b/i",
         "armor.ballistic": "ballistic, ballistic armor",
         "armor.impact": "impact, impact armor",
         "weapon.mode": "mode, fire mode, firing mode, firing modes",
+        "weapon.recoil_comp": "rc, recoil comp, recoil compensation",
+        "weapon.tn_modifier": "tn modifier, tn mod",
+        "weapon.smartlink": "smartlink, smartgun, smartgun link",
         "weapon.range": "range",
         "weapon.type": "attack type",
         "weapon.track": "damage type",
@@ -201,6 +212,9 @@ class FigureHeadings(Entry):
                 raise BadCells(f"{quoted(initiative)} may be dice or a score; write it like 8+2D6", "initiative")
         if "reaction" in row or "+" in row.get("initiative_dice", "").lstrip("+"):
             row.setdefault("reaction_bonus", 0)  # a preset's is already part of it
+
+        if row.take("biotech").strip("0") and not row.within("tends"):
+            row.notes.append("Biotech treats nobody unless he also has a Tends cell, such as `medic 6`")
 
         attack = row.take("attack")
         if "reach" in row or (attack and "weapon.preset" not in row):
