@@ -12,14 +12,18 @@ from sim.study import Study
 from sim.study.cells import refuse_too_many
 
 from .cautions import WITH_THE_CHANGE, cautions
-from .changes import DOWN, SAME, UNKNOWN, UP, Change, changes_between, is_detail, largest
+from .changes import DOWN, SAME, TOO_CLOSE, UNKNOWN, UP, Change, changes_between, is_detail, largest
 from .findings import Findings, Row
-from .leading import is_ours, party_of
+from .leading import Party, is_ours, party_of
 from .picking import chosen, metrics_of
 from .plan import Plan
 from .wording import capital, listed, percent, sentence, unsettled_by
 
 _MOST_HEADLINES = 5
+_LETHALITY = ("any_dead", "deaths_per_fight")
+_EASILY_MISREAD = ("left_behind", "deaths")
+"""Fewer are left behind when more are killed, and fewer die in a year when more stay in bed."""
+_IF_UNMOVED = {TOO_CLOSE: ", which is too close to call", SAME: ", which is no change"}
 
 
 @dataclass(frozen=True)
@@ -65,23 +69,31 @@ class Comparison(Findings):
         return not any(each.differing for each in self.changes)
 
     def leading(self) -> list[Change]:
-        """The real changes to tell first: side a's, with one for each of its groups; deaths, and then the largest."""
+        """The changes to tell first: side a's, with one for each of its groups; deaths, and then the largest."""
         moved = sorted(self.largest(), key=lambda each: each.metric.what not in ("dead", "deaths"))
         ours, theirs = ([each for each in moved if is_ours(each.metric.who) == flag] for flag in (True, False))
         if not (party := party_of(self)):
             room = _MOST_HEADLINES - min(len(theirs), 2)
             return [*ours[:room], *theirs][:_MOST_HEADLINES]
         whole = [each for each in ours if not each.metric.who.group]
-        if not self.picked:
-            by_name = {each.metric.name: each for each in whole}
-            whole = [by_name[each.name] for each in party.whole if each.name in by_name and each.what != "rounds"]
-            if all(each.metric.share for each in whole):
-                whole.sort(key=lambda each: -abs(each.shift.value or 0))
+        if ours and not self.picked:
+            whole = self._of_the_whole(party, whole)
         firsts: dict[str, Change] = {}
-        for change in sorted(ours, key=lambda each: each.metric.what != "dead"):
+        for change in sorted(ours, key=lambda each: (each.metric.what != "dead", each.metric.what in _EASILY_MISREAD)):
             firsts.setdefault(change.metric.who.group, change)
         told = [*whole[:2], *(firsts[name] for name in party.groups if name in firsts)]
         return [*told, *theirs[:2]] if self.picked or not told else told
+
+    def _of_the_whole(self, party: Party, moved: Sequence[Change]) -> list[Change]:
+        """How deadly a fight is, whether or not that moved, and the largest change in the party's other fortunes."""
+        names = [each.name for each in party.whole if each.what not in ("rounds", "deaths")]
+        lethal = [each for each in self.changes if each.metric.name in names and each.metric.what in _LETHALITY]
+        others = [each for each in moved if each.metric.name in names and each.metric.what not in _LETHALITY]
+        real = [each for each in lethal if each.verdict in (UP, DOWN)]
+        told = [*largest(real or lethal)[:1], *sorted(others, key=lambda each: names.index(each.metric.name))[:1]]
+        if all(each.metric.what != "deaths_per_fight" for each in told):
+            told.sort(key=lambda each: -abs(each.shift.value or 0))
+        return told
 
     def headlines(self) -> list[str]:
         """The largest real changes, in a designer's words, and the largest that a limit leaves open."""
@@ -89,7 +101,7 @@ class Comparison(Findings):
             is_cut = any(each.base.at_least or each.base.in_doubt for each in self.every_change)
             return [f"No change: every trial came out the same{', as far as it was played' if is_cut else ''}."]
         leading = self._with_death_rates(self.leading())
-        lines = [sentence(each.sentence(self.where(each.cell))) for each in leading]
+        lines = [sentence(each.sentence(self.where(each.cell)) + _IF_UNMOVED.get(each.verdict, "")) for each in leading]
         told = [each.metric.who.group for each in leading if is_ours(each.metric.who)]
         groups = dict.fromkeys(each.metric.who.group for each in self.changes if is_ours(each.metric.who))
         if lines and (others := [name for name in groups if name and name not in told]):

@@ -32,7 +32,7 @@ def party_grid(findings: Findings, party: Party, entry: Callable[[Cell, Metric],
 
 def party_note(findings: Findings, party: Party) -> str:
     """What the columns count."""
-    note = "Days out is the average for one who is hurt and lives."
+    note = "One killed outright does not count as left behind. Days out is the average for one who is hurt and lives."
     if any(each.what == "ready_by" for own in party.groups.values() for each in own):
         return f"{note} The next game is {NEXT_GAME} days later."
     games = sorted({each.games for cell in findings.cells if isinstance(each := cell.setup.scenario, Campaign)})

@@ -193,7 +193,7 @@ class Figure(Record):
     def tries(self, chance: float, name: str = "") -> int:
         """Which of a run of like tries is the first to come off, from 1. It is infinite if none ever can."""
         first = self._table.luck.tries(chance, name)
-        return self._seen(name, f"on which try, at {chance:.1%} each", first)
+        return self._seen(name, f"{chance:.1%} each time, and it first happens on try", first)
 
     @batched_as(_house_rules)
     def house_rules(self, when: str, /, **numbers: Any) -> Any:

@@ -99,7 +99,9 @@ def bars(axes: Axes, panel: Panel, room: Room) -> None:
     for number, (points, look) in enumerate(_series(panel)):
         rows = np.arange(len(points)) + (number + 0.5) * thick - 0.4
         value, low, high = _numbers(points)
-        if len(panel.points) == 1 and not panel.beside.colours:
+        if len(panel.points) == 1 and panel.along.colours:
+            look["color"] = panel.along.colours
+        elif len(panel.points) == 1 and not panel.beside.colours:
             look["color"] = [point.colour or look["color"] for point in points]
         axes.barh(rows, np.nan_to_num(value), 0.9 * thick, zorder=2, **look)
         axes.hlines(rows, np.fmin(low, value), np.where(np.isnan(high), value, high), color=INK, lw=1.1, zorder=3)
