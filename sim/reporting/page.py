@@ -93,7 +93,6 @@ def _templates(format: str) -> Environment:
         "verb": _verb,
         "paragraphs": lambda text: [" ".join(each.split()) for each in re.split(r"\n\s*\n", text) if each.strip()],
         "unbroken": lambda text: re.sub(r"(?<=[→≈]) | (?=\*)", "\N{NO-BREAK SPACE}", text),
-        "words": lambda path: path.replace("_", " ").replace(".", " "),
         "slug": lambda text: "-".join(re.findall("[a-z]+", text)),
         "table": lambda grid: Markup(as_markdown_table(grid)),
         "code": lambda text: Markup(f"    {printable(text)}"),

@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sim.analysis.labels import brief
+from sim.analysis.labels import Labels, brief
 from sim.analysis.reports import Outline
-from sim.analysis.reports.as_played import Played, RulesPlayed, circumstances, figures_played
+from sim.analysis.reports.as_played import FigurePlayed, Played, RulesPlayed, circumstances, figures_played
 from sim.analysis.wording import listed, sentence
 from sim.scenarios import Who
 from sim.systems.house.rules import UNLIMITED, HouseRule
@@ -50,8 +50,7 @@ def rules_view(rules: RulesPlayed) -> View:
     if code := [[_words(each.__name__), _summary(each)] for each in rules.own_rules]:
         grids.append(Grid(["rule written in Python", "what it does"], code))
     lead = f"The {rules.base} rules, {'with these changes' if house or grids else 'unchanged'}."
-    summaries = [_summary(rules.system)] if code or not (house or grids) else []
-    return View(rules.name, [*filter(None, summaries), lead, *house], grids)
+    return View(rules.name, [*filter(None, [_summary(rules.system)]), lead, *house], grids)
 
 
 def _house_rule(rules: RulesPlayed, rule: HouseRule) -> str:
@@ -73,26 +72,29 @@ def _summary(thing: object) -> str:
     return inspect.cleandoc(thing.__doc__ or "").partition("\n")[0]
 
 
+def _roster(figures: Sequence[FigurePlayed], labels: Labels) -> Grid:
+    """The keys that most figures were given get columns, and the rest share one."""
+    keys = [key for figure in figures for key in figure.given if key != "count"]
+    common = sorted(dict.fromkeys(keys), key=lambda key: (key not in ("weapon", "armor"), -keys.count(key)))
+    columns = common if len(common) <= _MOST_COLUMNS + 1 else common[:_MOST_COLUMNS]
+    rows = []
+    for side, group, given, usual in figures:
+        name = labels.name(Who(side, group)) or side
+        name += "" if given["count"] == ["1"] else f" × {_values(given['count'])}"
+        cells = [_values([*usual.get(key, []), *given.get(key, [])]) for key in columns]
+        rest = [f"{_words(key)}: {_values(given[key])}" for key in given if key not in ("count", *columns)]
+        rows.append([labels.name(Who(side)), name, *cells, "; ".join(rest)])
+    header = ["side", "who", *map(_words, columns), "also"]
+    kept = [at for at in range(len(header)) if any(row[at] for row in rows) and (at or figures[0].name)]
+    return Grid([header[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+
 def roster_grids(outline: Outline) -> list[Grid]:
-    """For each of the user's own studies. The keys that most figures have get columns, and the rest share one."""
+    """Who takes part in each of the user's own studies, and in what circumstances."""
     grids: list[Grid] = []
     for question in outline.rests_on if outline.is_own else ():
-        figures, labels = list(figures_played(question)), question.plan.labels
-        keys = [key for _, _, own in figures for key in own if key != "count"]
-        common = sorted(dict.fromkeys(keys), key=lambda key: (key not in ("weapon", "armor"), -keys.count(key)))
-        columns = common if len(common) <= _MOST_COLUMNS + 1 else common[:_MOST_COLUMNS]
-        rows = []
-        for side, group, own in figures:
-            name = labels.name(Who(side, group)) or side
-            name += "" if own["count"] == ["1"] else f" × {_values(own['count'])}"
-            rest = [f"{_words(key)}: {_values(own[key])}" for key in own if key not in ("count", *columns)]
-            rows.append(
-                [labels.name(Who(side)), name, *(_values(own.get(key, [])) for key in columns), "; ".join(rest)]
-            )
-        header = ["side", "who", *map(_words, columns), "also"]
-        kept = [at for at in range(len(header)) if any(row[at] for row in rows) and (at or figures[0][1])]
-        caption = question.study.title if len(outline.rests_on) > 1 else ""
-        roster = Grid([header[at] for at in kept], [[row[at] for at in kept] for row in rows], caption=caption)
+        caption, labels = question.study.title if len(outline.rests_on) > 1 else "", question.plan.labels
+        roster = replace(_roster(figures_played(question), labels), caption=caption)
         if same := [at for at, each in enumerate(grids) if (each.header, each.rows) == (roster.header, roster.rows)]:
             grids[same[0]] = replace(roster, caption=f"{grids[same[0]].caption} · {caption}")
         else:

@@ -86,7 +86,7 @@ class Remarks:
         self._said |= dict.fromkeys(notes)
 
     def see_cell(self, cell: Cell, tables: Table, layout: Layout) -> None:
-        self._reviews |= dict.fromkeys(cell.setup.rules.review(cell.sheets, cell.harm))
+        self._reviews |= dict.fromkeys([*cell.setup.rules.review(cell.sheets, cell.harm), *_about_healers(cell)])
         self.say(*self._reviews)
         self._cells += 1
         self._see_foes(cell)
@@ -140,6 +140,10 @@ class Remarks:
         read = self.rosters.setdefault(placed.label, {})
         if (name := placed.reading.roster.name_of(placed.row)) not in read:
             read[name] = str(_table_at(cell, placed.path, layout))
+            for group in cell.setup.groups:
+                if split(group.name or group.side) == placed.path:
+                    read[name] += f", withdraws_at {group.withdraws_at}" if group.withdraws_at else ""
+                    read[name] += f", tends ({group.tends})" if group.tends else ""
 
     def _see_foes(self, cell: Cell) -> None:
         """Who can do nothing to whom."""
@@ -168,6 +172,12 @@ class Remarks:
             if reason := self._rules_seen[id(rules), fights].get(name, f"{cell.ruleset} has no such rule"):
                 self._unread.setdefault(name, reason)
                 yield "by the cells whose rules do not read it", f"rules.{name}"
+
+
+def _about_healers(cell: Cell) -> Iterator[str]:
+    for side in SIDES:
+        if (healers := [group.who.group for group in cell.setup.groups_of(side) if group.tends])[1:]:
+            yield f"One healer tends a side, the first who is on his feet: {', or else '.join(healers)}."
 
 
 def _unread_keys(cell: Cell, tables: Table, layout: Layout) -> Iterator[tuple[str, str, bool]]:

@@ -117,3 +117,37 @@ def test_a_partys_campaign_has_the_same_table_and_is_never_compared_without_deat
     swept = sim.run(year | {"sweep": {"campaign.stable": [1, 2]}}, "deaths")
     assert "deaths per fight" in swept.view().grids[0].header
     assert "Deaths per fight" in words_in(swept.plot())
+
+
+def test_headlines_say_how_deadly_it_is_even_if_that_did_not_move():
+    headlines = sim.compare(BATTLE, {"rules.rest_days.wounded": 1}).headlines
+    assert headlines[0].startswith("Someone in the party dies")
+    assert headlines[0].endswith("which is no change.")
+
+
+def test_a_campaigns_headlines_do_not_call_more_games_more_danger():
+    year = BATTLE | {"scenario": "campaign", "campaign": {"days": 28, "quorum": 5}, "b": {"ogre": {}}}
+    headlines = sim.compare(year, {"rules.rest_days": dict.fromkeys(("wounded", "minor", "severe"), 1)}).headlines
+    assert "characters a fight" in headlines[0]
+    assert not any("a campaign" in line for line in headlines)
+
+
+def test_a_post_shows_the_team_as_its_sheet_does(folder):
+    (folder / "team.csv").write_text(
+        "Name,Weapon,Damage,Mode,Smartlink,Armor,Firearms,Reaction,Tends\n"
+        "Jane,Ingram,7M,BF,yes,5/3,6,9,healer 4\nPatch,Uzi,7M,BF,yes,4/3,4,4,medic 6\n"
+    )
+    study = {"scenario": "battle", "ruleset": "sr2", "a": {"file": "team.csv"}, "b": {"cops": "guard"}, "trials": 20}
+    post = sim.report(study, out="post", format="markdown").read_text()
+    assert "| Jane | Ingram (7M, BF, TN -2) | 5/3 | 9 | skill: 6; tends: healer 4 |" in post
+    assert "| Patch | Uzi (7M, BF, TN -2) | 4/3 | 4 | skill: 4; tends: medic 6 |" in post
+    assert "| cops | heavy pistol | plated vest |  |" in post
+    assert "the first who is on his feet: Jane, or else Patch" in post
+    assert "reaction bonus" not in post
+    assert "tends (medic 6)" in sim.run(study).text()
+
+
+def test_before_and_after_have_the_legends_colours_in_every_panel():
+    year = BATTLE | {"scenario": "campaign", "campaign": {"days": 14}, "trials": 30}
+    panels = sim.compare(year, {"b.dragon.strike": 5}).plot().axes
+    assert len({frozenset(bar.get_facecolor() for bar in axes.patches) for axes in panels if axes.patches}) == 1

@@ -1,6 +1,6 @@
 """The rules and the figures of a report's studies, as they were played."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -103,32 +103,51 @@ def against_the_book(question: Question) -> Question | None:
     return beside if after and beside.is_valid else None
 
 
-def figures_played(question: Question) -> Iterator[tuple[str, str, dict[str, list[str]]]]:
-    """Each group's side and name, with every value that each of its keys took, as the study wrote it."""
-    found: dict[tuple[str, str], dict[str, dict[str, None]]] = {}
+class FigurePlayed(NamedTuple):
+    """A group, with every value that each of its keys took."""
+
+    side: str
+    name: str
+    given: dict[str, list[str]]
+    """The keys that the study wrote for him."""
+    usual: dict[str, list[str]]
+    """The others, which come from his preset or the defaults."""
+
+
+def figures_played(question: Question) -> list[FigurePlayed]:
+    found: dict[str, FigurePlayed] = {}
     for cell in question.plan.cells:
         for group, sheet in zip(cell.setup.groups, cell.sheets, strict=True):
-            own = {"count": group.size, "withdraws_at": group.withdraws_at} | _in_words(
-                sheet, question.plan.as_written(sheet)
-            )
-            keys = found.setdefault((group.side, group.who.group), {})
-            for name, value in own.items():
-                if value is not None and name not in cell.setup.rules.ignores:
-                    keys.setdefault(name, {})[brief(value)] = None
-    for (side, name), keys in found.items():
-        yield side, name, {key: list(values) for key, values in keys.items()}
+            figure = found.setdefault(group.name, FigurePlayed(group.side, group.who.group, {}, {}))
+            given, usual = _in_words(sheet, question.plan.as_written(sheet))
+            tends = group.tends and str(group.tends).replace("_", " ")
+            given |= {"count": group.size, "withdraws_at": group.withdraws_at, "tends": tends}
+            for keys, own in ((figure.given, given), (figure.usual, usual)):
+                for name, value in own.items():
+                    if value is not None and name not in cell.setup.rules.ignores:
+                        keys[name] = list(dict.fromkeys([*keys.get(name, []), brief(value)]))
+    return list(found.values())
 
 
-def _in_words(sheet: Model, written: dict[str, Any]) -> dict[str, Any]:
-    """A figure as written, with the gear that his preset gives him. Gear that is a table of numbers is put in words."""
+def _in_words(sheet: Model, written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A figure as written, with the gear that his preset gives him; and his other keys."""
     preset = sheet.expand(written["preset"]) if isinstance(sheet, Entry) and "preset" in written else {}
+    defaults = {name: field.default for name, field in type(sheet).model_fields.items()}
+    usual = {name: each for name, each in (defaults | preset).items() if isinstance(each, str | int | float)}
     told = dict(written)
-    for name, gear in sheet:
-        if isinstance(gear, Entry) and (given := written.get(name, preset.get(name))) is not None:
-            if isinstance(given, Mapping):
-                given = f"{brief(given['preset'])} ({gear.in_words()})" if "preset" in given else gear.in_words()
-            told[name] = given
-    return told
+    for name, value in sheet:
+        if isinstance(value, Entry) and (given := written.get(name, preset.get(name))) is not None:
+            told[name] = _gear_in_words(value, given) if isinstance(given, Mapping) else given
+        elif type(value) is int and value == usual.get(name) == 0:  # a 0 goes without saying, and may stand for "usual"
+            told.pop(name, None)
+            del usual[name]
+    return told, {name: each for name, each in usual.items() if name not in told}
+
+
+def _gear_in_words(gear: Entry, written: Mapping[str, Any]) -> str:
+    """Its name, if it has one, and its numbers."""
+    name, numbers = brief(written.get("preset", getattr(written, "label", ""))), gear.in_words()
+    return numbers if numbers.startswith(name) else f"{name} ({numbers})"
 
 
 def circumstances(question: Question) -> dict[str, Any]:
