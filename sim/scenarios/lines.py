@@ -23,9 +23,7 @@ class Lines:
         self._round_is_over = np.zeros(stage.trials, bool)
         self._is_a_duel = stage.slots == 2
         """With one a side, the front lines are whoever stands, and there is nobody to choose."""
-        if self._is_a_duel:
-            self._foe = np.roll(np.arange(2 * stage.trials), stage.trials)
-        else:
+        if not self._is_a_duel:
             self._in_front = np.zeros_like(self.stands)
             self._front_standing = np.zeros(2 * stage.trials, np.int8)
             self._width = max(map(len, stage.cast.sides))
@@ -101,10 +99,10 @@ class Lines:
 
     def targets(self, rows: Ints, luck: Bits) -> Ints:
         """A standing foe in the front line for each of these figures."""
-        if self._is_a_duel:
-            return self._foe.take(rows)
         count = self._stage.trials
         is_a = rows < self.sides[1].start * count
+        if self._is_a_duel:
+            return rows + (is_a * np.int32(2 * count) - np.int32(count))
         lines = rows - (rows // count - is_a) * count
         of_a, of_b = (tactics.targeting for tactics in self._tactics)
         foes = self._pick(of_a, lines, luck)
