@@ -99,10 +99,11 @@ def rulesets():
 
 
 def growth():
-    year, trials = campaign(4, 13), 20_000
-    fights = round(trials * sim.run(year, trials=2000).value("fights"))
-    whole, battles = cost(run(year, trials)), cost(run(battle(4, 8), fights))
-    print(f"a party's campaigns: {whole}, {whole.seconds / battles.seconds:.2f} times their {fights:,} battles")
+    for season, trials in ((campaign(4, 4), 80_000), (campaign(4, 13), 20_000)):
+        fights = round(trials * sim.run(season, trials=2000).value("fights"))
+        whole, battles = cost(run(season, trials)), cost(run(battle(4, 8), fights))
+        ratio = whole.seconds / battles.seconds
+        print(f"{trials:,} campaigns of a party: {whole}, {ratio:.2f} times their {fights:,} battles")
     for name, few, many in (
         ("games", run(campaign(2, 5), 10_000), run(campaign(2, 50), 10_000)),
         ("seats", run(campaign(2, 2), 20_000), run(campaign(20, 2), 20_000)),
