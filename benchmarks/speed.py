@@ -74,7 +74,7 @@ def jobs():
     print(f"\n{'the walker duel':24}{'trials/s':>12}{'a.win':>11}{'Woundlab is':>16}")
     print(f"{'Woundlab, with recovery':24}{rates['walker duel']:12,.0f}{sim.run(lean.STUDY).value('a.win'):11.3f}")
     for name, play, duels in (("lean loop", lean.in_python(), 20_000), ("compiled loop", lean.compiled(), 1_000_000)):
-        share, rate = play(duels), duels / seconds(play, duels)
+        share, rate = play(duels), duels / min(seconds(play, duels) for _ in range(3))
         print(f"{name:24}{rate:12,.0f}{share:11.3f}{rates['walker duel'] / rate:15.2f}x")
 
 
