@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, Phase, given, reject, settings
 from hypothesis import strategies as st
 from odd_studies import LEVELS, SCENARIOS, odd_study
 
-from sim.analysis.run import run
+from sim.analysis import RunPlan
 from sim.engine import Engine
 from sim.errors import InputError
 from sim.study import load
@@ -39,7 +39,7 @@ def assert_figures_add_up(cell, estimates):
 
 
 def assert_lawful(study):
-    found = run(load(study), Engine(workers=1))
+    found = RunPlan(load(study)).play(Engine(workers=1))
     assert not [note for note in found.notes if "one trial at a time" in note]
     (cell,), (estimates,) = found.cells, found.estimates
     assert_figures_add_up(cell, estimates)

@@ -99,8 +99,7 @@ def _where(found: Sequence[Cell], played: Played) -> str:
 
 
 def _idle_axes(study: Study, versions: Sequence[Played]) -> Iterator[str]:
-    varied = [axis.name for axis in study.axes if len(axis.labels) > 1]
-    for axis in varied:
+    for axis in study.varied:
         if all(_changes_nothing(axis, played) for played in versions):
             yield f"{axis} changed no trial: every value of it gave the same results."
 

@@ -85,7 +85,7 @@ class Comparison(Findings):
         return [*told, *theirs[:2]] if self.picked or not told else told
 
     def _of_the_whole(self, party: Party, moved: Sequence[Change]) -> list[Change]:
-        """How deadly a fight is, whether or not that moved, and the largest change in the party's other fortunes."""
+        """How deadly a fight is, whether or not that moved, and the most telling of the party's other changes."""
         names = [each.name for each in party.whole if each.what not in ("rounds", "deaths")]
         lethal = [each for each in self.changes if each.metric.name in names and each.metric.what in _LETHALITY]
         others = [each for each in moved if each.metric.name in names and each.metric.what not in _LETHALITY]

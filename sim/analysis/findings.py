@@ -49,8 +49,7 @@ class Findings(ABC):
 
     @property
     def varied(self) -> list[str]:
-        """The axes that have more than one value."""
-        return [axis.name for axis in self.study.axes if len(axis.labels) > 1]
+        return self.study.varied
 
     @property
     def labels(self) -> Labels:

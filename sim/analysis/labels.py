@@ -107,7 +107,7 @@ class Labels:
         return self.cell.setup.name_of(side) if side in ("a", "b") else ""
 
     def _of_a_side(self, side: str, keys: Sequence[str]) -> str:
-        groups = {each.who.group.casefold(): each.who.group for each in self.cell.setup.groups if each.side == side}
+        groups = {each.who.group.casefold(): each.who.group for each in self.cell.setup.groups_of(side)}
         owner = self._side(side)
         if keys and keys[0] in groups:
             owner, keys = groups[keys[0]], keys[1:]

@@ -95,10 +95,6 @@ class RunPlan(Plan):
         return Run(self, cautions(self.study, ("", played)), estimates, tallies, self.picked)
 
 
-def run(study: Study, engine: Engine, metrics: Sequence[str] = ()) -> Run:
-    return RunPlan(study, metrics).play(engine)
-
-
 def tallies_of(versions: Sequence[Sequence[Cell]], names: Sequence[str], engine: Engine) -> list[list[Tallies]]:
     """Enough to know these metrics in each cell of several versions of a study, all played in one batch."""
     cells = [cell for version in versions for cell in version]

@@ -21,11 +21,10 @@ def party_grid(findings: Findings, party: Party, entry: Callable[[Cell, Metric],
     rows = []
     for cell in findings.cells:
         lead = [*(label(cell.labels[axis]) for axis in axes), *(entry(cell, each) for each in whole)]
-        for group in cell.setup.groups:
-            if group.side == "a":
-                name = group.who.group if group.size == 1 else f"{group.who.group} (each of {group.size})"
-                rows.append([*lead, name, *(entry(cell, each) for each in party.groups[group.who.group])])
-                lead = [""] * len(lead)
+        for group in cell.setup.groups_of("a"):
+            name = group.who.group if group.size == 1 else f"{group.who.group} (each of {group.size})"
+            rows.append([*lead, name, *(entry(cell, each) for each in party.groups[group.who.group])])
+            lead = [""] * len(lead)
     wholes = [labels.column(each) for each in whole]
     return Grid([*map(labels.path, axes), *wholes, "who", *columns], rows, [*wholes, *columns])
 

@@ -72,6 +72,11 @@ class Study:
     def title(self) -> str:
         return self.frame.title or self.name
 
+    @property
+    def varied(self) -> list[str]:
+        """The names of the axes that have more than one value."""
+        return [axis.name for axis in self.axes if len(axis.labels) > 1]
+
     def pinned(self, values: Mapping[str, Any]) -> "Study":
         """This study with these paths set last. A swept path keeps its column, with the one value."""
         axes, pins = list(self.axes), dict(self.pins)

@@ -171,18 +171,16 @@ class Entry(Model):
         return _meanings(cls, text)
 
     @classmethod
-    def take_label(cls, row: Row, *numbers: str) -> str:
-        """Beside any of these keys, a name that is not in the catalogue is only a name. Remove it, and give it."""
+    def take_label(cls, row: Row, *numbers: str) -> None:
+        """Beside any of these keys, a name that is not in the catalogue is only a name. It becomes `row.label`."""
         name = row.get("preset", "")
         if not name or not any(key in row for key in numbers) or nearest(name, cls.catalogue, cutoff=0.9):
-            return ""
+            return
         try:
             cls.expand(name)
         except InputError:
             row.notes.append("gear that is not in the catalogue has only the numbers in its row")
             row.label = row.take("preset")
-            return row.label
-        return ""
 
 
 @cache

@@ -43,7 +43,8 @@ class WeaponRows(Entry):
         `plainly` holds what the family's own cells say. Plain statements must agree. Without one the class of weapon
         decides, and then its range: a knife with a range is still a knife.
         """
-        kind, distance, label = row.take(TYPE), row.take("range"), cls.take_label(row, "damage")
+        kind, distance = row.take(TYPE), row.take("range")
+        cls.take_label(row, "damage")
         said = cls.meanings(kind)
         ranged = row.take_flag("ranged")
         plainly |= {"melee": row.take_flag("melee"), "ranged": None if ranged is None else not ranged}
@@ -57,7 +58,7 @@ class WeaponRows(Entry):
         if statements:
             return all(statements.values())
 
-        for melee in (_by_class(said), cls._by_range(distance), _by_class(cls.meanings(label))):
+        for melee in (_by_class(said), cls._by_range(distance), _by_class(cls.meanings(row.label))):
             if melee is not None:
                 return melee
         for name, text in ((TYPE, "" if said else kind), ("range", distance)):

@@ -55,7 +55,7 @@ def said(exhibit: Exhibit, findings: Findings) -> str:
 def _value_at(asked: str, plan: Plan) -> tuple[str, int]:
     """A metric's name and a cell's number. After the colon come the cell's values on the axes that vary."""
     name, _, where = (part.strip() for part in asked.partition(":"))
-    varied = [axis.name for axis in plan.study.axes if len(axis.labels) > 1]
+    varied = plan.study.varied
     places = [", ".join(label(cell.labels[axis]) for axis in varied) for cell in plan.cells]
     if where not in places:
         raise InputError(f"the study has no cell {quoted(where)}; {suggestion(where, places)}")
