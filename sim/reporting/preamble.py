@@ -80,9 +80,9 @@ def _roster(figures: Sequence[FigurePlayed], labels: Labels) -> Grid:
     rows = []
     for side, group, given, usual in figures:
         name = labels.name(Who(side, group)) or side
-        name += "" if given["count"] == ["1"] else f" × {_values(given['count'])}"
+        name += "" if list(given["count"]) == ["1"] else f" × {_values(list(given['count']))}"
         cells = [_values([*usual.get(key, []), *given.get(key, [])]) for key in columns]
-        rest = [f"{_words(key)}: {_values(given[key])}" for key in given if key not in ("count", *columns)]
+        rest = [f"{_words(key)}: {_values(list(given[key]))}" for key in given if key not in ("count", *columns)]
         rows.append([labels.name(Who(side)), name, *cells, "; ".join(rest)])
     header = ["side", "who", *map(_words, columns), "also"]
     kept = [at for at in range(len(header)) if any(row[at] for row in rows) and (at or figures[0].name)]

@@ -86,8 +86,9 @@ class Remarks:
         self._said |= dict.fromkeys(notes)
 
     def see_cell(self, cell: Cell, tables: Table, layout: Layout) -> None:
-        self._reviews |= dict.fromkeys([*cell.setup.rules.review(cell.sheets, cell.harm), *_about_healers(cell)])
-        self.say(*self._reviews)
+        reviews = [*cell.setup.rules.review(cell.sheets, cell.harm), *_about_healers(cell)]
+        self._reviews |= dict.fromkeys(reviews)
+        self.say(*reviews)
         self._cells += 1
         self._see_foes(cell)
         for side in cell.setup.scenario.leaving_behind(cell.setup):

@@ -108,9 +108,9 @@ class FigurePlayed(NamedTuple):
 
     side: str
     name: str
-    given: dict[str, list[str]]
+    given: dict[str, dict[str, None]]
     """The keys that the study wrote for him."""
-    usual: dict[str, list[str]]
+    usual: dict[str, dict[str, None]]
     """The others, which come from his preset or the defaults."""
 
 
@@ -125,7 +125,7 @@ def figures_played(question: Question) -> list[FigurePlayed]:
             for keys, own in ((figure.given, given), (figure.usual, usual)):
                 for name, value in own.items():
                     if value is not None and name not in cell.setup.rules.ignores:
-                        keys[name] = list(dict.fromkeys([*keys.get(name, []), brief(value)]))
+                        keys.setdefault(name, {})[brief(value)] = None
     return list(found.values())
 
 
