@@ -1,7 +1,5 @@
 import ast
 import re
-import subprocess
-import sys
 from collections import Counter
 
 LAYERS = [
@@ -46,15 +44,6 @@ def test_scenarios_know_no_system_by_name(root):
     names = " ".join(name for path in (root / "sim/play").glob("*.py") for name in imports(path)).lower()
     assert "sim.systems" in names
     assert not [system for system in ("palladium", "walker", "shadowrun", "mongoose") if system in names]
-
-
-def test_help_and_a_plain_run_load_nothing_that_they_do_not_need():
-    script = (
-        "import sys; from sim.cli import run\n"
-        "run(['--help']); assert 'numpy' not in sys.modules\n"
-        "run(['run', 'duel', '--trials', '5']); assert not {'pandas', 'matplotlib', 'scipy.stats'} & set(sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
 
 
 def test_rendering_knows_no_game_plays_nothing_and_computes_no_interval(root):

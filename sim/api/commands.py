@@ -1,4 +1,8 @@
-"""One function for each thing that the command does."""
+"""One function for each command. Each imports the simulator only when it runs, so that `sim --help` is instant.
+
+A question in `QUESTIONS` is also a command of the terminal, with its docstring's first paragraph for help. Its flags
+are its parameters: those that questions share are in `sim.cli.options`, and any other is annotated with a `Flag`.
+"""
 
 import os
 import sys
@@ -7,34 +11,59 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from sim import questions
-from sim.engines import native
 from sim.errors import InputError, quoted, suggestion
-from sim.montecarlo import Simulator
-from sim.questions import CheckResult, CompareResult, RulesResult, RunResult, SensitivityResult, TraceResult, TuneResult
-from sim.questions.metric_selection import split_names
-from sim.render.pyplot import apart_from_pyplot
-from sim.study import Source, Study, load
-from sim.study.rulesets import find_ruleset, name_of
-from sim.systems import System
 
-from .progress import progress_bar
+if TYPE_CHECKING:
+    from sim.montecarlo import Simulator
+    from sim.questions.check import CheckResult
+    from sim.questions.compare import CompareResult
+    from sim.questions.conform import Conformance
+    from sim.questions.rules import RulesResult
+    from sim.questions.run import RunResult
+    from sim.questions.sensitivity import SensitivityResult
+    from sim.questions.trace import TraceResult
+    from sim.questions.tune import TuneResult
+    from sim.study import Source, Study
+    from sim.systems import System
+
+__all__ = [
+    "check",
+    "compare",
+    "conform",
+    "example",
+    "examples",
+    "report",
+    "rules",
+    "run",
+    "sensitivity",
+    "trace",
+    "tune",
+]
 
 Paths = Mapping[str, Any]
-RulesetName = str | os.PathLike[str] | type[System]
+FileName = str | os.PathLike[str]
 _LONG_RUN = 5
 """Seconds."""
 
 
+class Flag(NamedTuple):
+    """How the terminal's help shows one of a question's own parameters."""
+
+    metavar: str
+    help: str
+
+
 # fmt: off
 def run(
-    study: Source, metrics: str | Sequence[str] = (), *,
+    study: "Source", metrics: str | Sequence[str] = (), *,
     set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
     engine: str = "auto",
-) -> RunResult:
-    """Play a study: `sim.run("duel", "a.dead", set={"a.armor": 4})`.
+) -> "RunResult":
+    """Run a study and give its results.
+
+    For example, `sim.run("duel", "a.dead", set={"a.armor": 4})`.
 
     study: a TOML file, a saved JSON result, the name of a built-in example, or a dict shaped like the TOML.
     metrics: those to give, such as `dead` or `a.ready_by.14`. By default, all.
@@ -43,66 +72,110 @@ def run(
     workers: a number of processes, an `Executor` or a Dask client. By default all cores, for a big enough run.
     engine: `numpy`, `native` or `python`, which give the same results. By default, whichever is quickest.
     """
+    from sim.questions.metric_selection import split_names
+    from sim.questions.run import RunPlan
+
     with _simulator(workers, engine) as simulator:
-        return questions.RunPlan(pinned(study, set, trials, seed), split_names(metrics)).play(simulator)
+        return RunPlan(pinned(study, set, trials, seed), split_names(metrics)).play(simulator)
 
 
 def compare(
-    study: Source, change: Paths | None = None, metrics: str | Sequence[str] = (), *,
+    study: "Source", change: Paths | None = None, metrics: str | Sequence[str] = (), *,
     set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
     engine: str = "auto",
-) -> CompareResult:
-    """What a change does, on the same dice: `sim.compare("duel", {"a.strike": 2})`. The rest is as for `run`."""
-    plan = questions.ComparePlan(pinned(study, set, trials, seed), change or {}, split_names(metrics))
+) -> "CompareResult":
+    """Say what a change does, trial by trial on the same dice.
+
+    For example, `sim.compare("duel", {"a.strike": 2})`. The rest is as for `run`.
+    """
+    from sim.questions.compare import ComparePlan
+    from sim.questions.metric_selection import split_names
+
     with _simulator(workers, engine) as simulator:
-        return plan.play(simulator)
+        return ComparePlan(pinned(study, set, trials, seed), change or {}, split_names(metrics)).play(simulator)
 
 
 def sensitivity(
-    study: Source, metric: str | None = None, *,
+    study: "Source", metric: Annotated[str | None, Flag("NAME", "The metric to watch.")] = None, *,
     set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
     engine: str = "auto",
-) -> SensitivityResult:
-    """How far each other reading of each ruling moves `metric`, largest first. The rest is as for `run`."""
+) -> "SensitivityResult":
+    """Rank the open rulings by how far they move a metric.
+
+    Each other reading of each ruling is tried. The rest is as for `run`.
+    """
+    from sim.questions.sensitivity import SensitivityPlan
+
     with _simulator(workers, engine) as simulator:
-        return questions.SensitivityPlan(pinned(study, set, trials, seed), metric).play(simulator)
+        return SensitivityPlan(pinned(study, set, trials, seed), metric).play(simulator)
 
 
 def tune(
-    study: Source, *,
+    study: "Source", *,
+    save: Annotated[str | None, Flag("FILE.toml", "Keep the best settings as a ruleset file.")] = None,
     set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
     engine: str = "auto",
-) -> TuneResult:
-    """Search the study's `[tune.vary]` for the values nearest to its goal. The arguments are as for `run`."""
+) -> "TuneResult":
+    """Search [tune.vary] for the values that best meet a goal.
+
+    `save` must be a new file, since a designer's own may hold comments that would be lost. The rest is as for `run`.
+    """
+    from sim.questions.tune import TunePlan, refuse_unsaveable
+    from sim.study.rulesets import is_file
+
+    loaded = pinned(study, set, trials, seed)
+    if save:
+        if not is_file(Path(save).name):
+            raise InputError(f"a ruleset file's name ends in .toml, and {save} does not")
+        refuse_unless_new(Path(save))
+        refuse_unsaveable(loaded)
     with _simulator(workers, engine) as simulator:
-        return questions.TunePlan(pinned(study, set, trials, seed)).play(simulator)
+        result = TunePlan(loaded).play(simulator)
+    if save:
+        result.save(save, "toml")
+    return result
 
 
 def check(
-    study: Source, *,
+    study: "Source", *,
     set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
     engine: str = "auto",
-) -> CheckResult:
-    """Hold every cell to the study's `[[targets]]`. The arguments are as for `run`."""
+) -> "CheckResult":
+    """Hold every cell to the study's [[targets]].
+    The exit code is 0 if all hold, 1 if one fails, and 3 if one is undecided.
+
+    The arguments are as for `run`.
+    """
+    from sim.questions.check import CheckPlan
+
     with _simulator(workers, engine) as simulator:
-        return questions.CheckPlan(pinned(study, set, trials, seed)).play(simulator)
+        return CheckPlan(pinned(study, set, trials, seed)).play(simulator)
 
 
 def trace(
-    study: Source, trial: int | None = None, where: str | None = None, cell: int | None = None, *,
+    study: "Source",
+    trial: Annotated[int | None, Flag("N", "Which trial, from 0.")] = None,
+    where: Annotated[str | None, Flag("METRIC", "Find a trial: b.dead, or 'rounds>10'.")] = None,
+    cell: Annotated[int | None, Flag("N", "Which cell of a sweep, from 0.")] = None, *,
     set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
     engine: str = "auto",
-) -> TraceResult:
-    """One trial, roll by roll: number `trial`, or the first with `where`, such as `b.dead` or `rounds>10`.
+) -> "TraceResult":
+    """Replay one trial of the run, roll by roll.
 
-    `cell` picks from a sweep, counting from 0. The rest is as for `run`, though one trial needs no workers or engine.
+    It is number `trial`, or the first with `where`, such as `b.dead` or `rounds>10`. `cell` picks from a sweep,
+    counting from 0. The rest is as for `run`, though one trial needs no workers or engine.
     """
-    return questions.trace(pinned(study, set, trials, seed), trial, where, cell)
+    from sim.questions.trace import trace as replay
+
+    return replay(pinned(study, set, trials, seed), trial, where, cell)
+
+
+QUESTIONS = (run, compare, sensitivity, tune, check, trace)
 
 
 def report(
-    *studies: Source, ruleset: RulesetName | None = None, out: str | os.PathLike[str] = "reports",
-    title: str | None = None, format: str = "html", quick: bool = False, plugins: Sequence[str | os.PathLike[str]] = (),
+    *studies: "Source", ruleset: "FileName | type[System] | None" = None, out: FileName = "reports",
+    title: str | None = None, format: str = "html", quick: bool = False, plugins: Sequence[FileName] = (),
     set: Paths | None = None, trials: int | None = None, seed: int | None = None, workers: Any = None,
     engine: str = "auto",
 ) -> Path:
@@ -118,7 +191,9 @@ def report(
     The rest is as for `run`.
     """
     from sim.render.escaping import printable
+    from sim.render.pyplot import apart_from_pyplot
     from sim.reports import outline_of, page, played, publishing
+    from sim.study import load
 
     if format not in page.PAGES:
         raise InputError(f"a report cannot be written as {quoted(format)}; {suggestion(format, page.PAGES)}")
@@ -139,19 +214,24 @@ def report(
 # fmt: on
 
 
-def rules(ruleset: RulesetName | None = None) -> RulesResult:
+def rules(ruleset: "FileName | type[System] | None" = None) -> "RulesResult":
     """A ruleset's settings, keys, rules and catalogue; or with none, the rulesets."""
+    from sim.questions.rules import RulesResult
+    from sim.study.rulesets import find_ruleset
+
     name = _name(ruleset or "")
     return RulesResult(name, find_ruleset(name, Path()) if name else None)
 
 
-def conform(ruleset: RulesetName, figure: Mapping[str, Any] | None = None, **harm: Any) -> questions.Conformance:
+def conform(ruleset: "FileName | type[System]", figure: Paths | None = None, **harm: Any) -> "Conformance":
     """Play a ruleset in every scenario, on every engine, and raise `AssertionError` if anything is wrong.
 
     `figure` gives keys to every figure. Give a harm, such as `attack="3d6"`, to choose the injury case.
     """
+    from sim.questions.conform import conform as play_everywhere
+
     try:
-        return questions.conform(_name(ruleset), figure or {}, harm)
+        return play_everywhere(_name(ruleset), figure or {}, harm)
     except InputError as error:
         raise DoesNotConform(str(error)) from error.__cause__
 
@@ -160,7 +240,32 @@ class DoesNotConform(InputError, AssertionError):
     """Bad input to the command, and a failure to a test."""
 
 
-def pinned(source: Source, paths: Paths | None, trials: int | None, seed: int | None) -> Study:
+def examples() -> list[str]:
+    """The names of the built-in studies, which stand for a study anywhere, as in `sim.run("duel")`."""
+    from sim.study import example_names
+
+    return example_names()
+
+
+def example(name: str) -> str:
+    """The TOML of a built-in study, comments and all."""
+    from sim.study import example_text
+
+    return example_text(name)
+
+
+def refuse_unless_new(path: Path) -> None:
+    """For a file that must be writable, and must replace nothing."""
+    from sim.render.saving import refuse_unwritable
+
+    if os.path.lexists(path):
+        raise InputError(f"{path} is already there; choose another name")
+    refuse_unwritable(path)
+
+
+def pinned(source: "Source", paths: Paths | None, trials: int | None, seed: int | None) -> "Study":
+    from sim.study import load
+
     return load(source).pinned(_pins(paths, trials, seed))
 
 
@@ -169,12 +274,19 @@ def _pins(paths: Paths | None, trials: int | None, seed: int | None) -> dict[str
     return {**(paths or {}), **{name: value for name, value in sizes.items() if value is not None}}
 
 
-def _name(ruleset: RulesetName) -> str:
+def _name(ruleset: "FileName | type[System]") -> str:
+    from sim.study.rulesets import name_of
+
     return name_of(ruleset) if isinstance(ruleset, type) else os.fspath(ruleset)
 
 
 @contextmanager
-def _simulator(workers: Any, engine: str) -> Iterator[Simulator]:
+def _simulator(workers: Any, engine: str) -> Iterator["Simulator"]:
+    from sim.engines import native
+    from sim.montecarlo import Simulator
+
+    from .progress import progress_bar
+
     began = time.monotonic()
     with progress_bar() as progress:
         yield Simulator(workers, progress, engine)

@@ -1,14 +1,16 @@
 """The commands. Each imports the simulator only when it runs, so that help is instant."""
 
-import os
+import inspect
+from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Exit, Option, Typer
 
 import sim
+from sim.api.commands import QUESTIONS, refuse_unless_new
 from sim.errors import InputError
 from sim.render.escaping import printable
 
@@ -16,16 +18,15 @@ from .options import (
     EngineName,
     Engines,
     Formats,
-    Metrics,
     Out,
     Plugins,
     ReportFormat,
     Scheduler,
     Seed,
     Set,
-    StudyName,
     Trials,
     Workers,
+    flags_of,
 )
 from .output import print_file
 from .startup import lasting_objects
@@ -103,98 +104,23 @@ def report(
             plugins=plugin or (), **options,
         )
     print(printable(f"Wrote {page}"))
-
-
-@app.command()
-def run(
-    context: Context, study: StudyName, metric: Metrics = None,
-    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
-    workers: Workers = None, scheduler: Scheduler = None, engine: Engines = EngineName.auto, plugin: Plugins = None,
-) -> None:
-    """Run a study and give its results."""
-    call = _invocation(context)
-    with call.options() as options:
-        call.deliver(sim.run(call.study(), metric or (), **options))
-
-
-@app.command()
-def compare(
-    context: Context, study: StudyName,
-    change: Annotated[list[str] | None, Option(metavar="PATH=VALUE", help="The change. Repeat it for more.")] = None,
-    more: Annotated[list[str] | None, Argument(hidden=True, metavar="[PATH=VALUE]...")] = None,
-    metric: Metrics = None,
-    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
-    workers: Workers = None, scheduler: Scheduler = None, engine: Engines = EngineName.auto, plugin: Plugins = None,
-) -> None:
-    """Say what a change does, trial by trial on the same dice."""
-    call = _invocation(context)
-    with call.options() as options:
-        changes = call.assignments((change or []) + (more or []))
-        call.deliver(sim.compare(call.study(changes), changes, metric or (), **options))
-
-
-@app.command()
-def sensitivity(
-    context: Context, study: StudyName,
-    metric: Annotated[str | None, Option(metavar="NAME", help="The metric to watch.")] = None,
-    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
-    workers: Workers = None, scheduler: Scheduler = None, engine: Engines = EngineName.auto, plugin: Plugins = None,
-) -> None:
-    """Rank the open rulings by how far they move a metric."""
-    call = _invocation(context)
-    with call.options() as options:
-        call.deliver(sim.sensitivity(call.study(), metric, **options))
-
-
-@app.command()
-def tune(
-    context: Context, study: StudyName,
-    save: Annotated[Path | None, Option(metavar="FILE.toml", help="Keep the best settings as a ruleset file.")] = None,
-    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
-    workers: Workers = None, scheduler: Scheduler = None, engine: Engines = EngineName.auto, plugin: Plugins = None,
-) -> None:
-    """Search [tune.vary] for the values that best meet a goal."""
-    call = _invocation(context)
-    with call.options() as options:
-        loaded = call.study()
-        if save:
-            call.refuse_unsaveable(save, loaded.pinned(options["set"] or {}))
-        result = sim.tune(loaded, **options)
-    if save:
-        result.save(save, "toml")
-    call.deliver(result)
-
-
-@app.command()
-def check(
-    context: Context, study: StudyName,
-    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
-    workers: Workers = None, scheduler: Scheduler = None, engine: Engines = EngineName.auto, plugin: Plugins = None,
-) -> int:
-    """Hold every cell to the study's [[targets]].
-
-    Exits 0 if all hold, 1 if one fails, and 3 if one is undecided.
-    """
-    call = _invocation(context)
-    with call.options() as options:
-        call.deliver(result := sim.check(call.study(), **options))
-    return result.exit_code
-
-
-@app.command()
-def trace(
-    context: Context, study: StudyName,
-    trial: Annotated[int | None, Option(metavar="N", help="Which trial, from 0.")] = None,
-    where: Annotated[str | None, Option(metavar="METRIC", help="Find a trial: b.dead, or 'rounds>10'.")] = None,
-    cell: Annotated[int | None, Option(metavar="N", help="Which cell of a sweep, from 0.")] = None,
-    set: Set = None, trials: Trials = None, seed: Seed = None, format: Formats = None, out: Out = None,
-    workers: Workers = None, engine: Engines = EngineName.auto, plugin: Plugins = None,
-) -> None:
-    """Replay one trial of the run, roll by roll."""
-    call = _invocation(context)
-    with call.options() as options:
-        call.deliver(sim.trace(call.study(), trial, where, cell, **options))
 # fmt: on
+
+
+def add_question(question: Callable[..., Any]) -> None:
+    """Make a command of a question's function."""
+
+    def command(context: Context, **flags: Any) -> int:
+        return _invocation(context).ask(question)
+
+    context = inspect.signature(command).parameters["context"]
+    command.__signature__ = inspect.Signature([context, *flags_of(question)])  # type: ignore[attr-defined]
+    first_paragraph, _, _ = (inspect.getdoc(question) or "").partition("\n\n")
+    app.command(question.__name__, help=first_paragraph)(command)
+
+
+for _question in QUESTIONS:
+    add_question(_question)
 
 
 @app.command()
@@ -266,14 +192,12 @@ def _new_plugin(plugin: Path, study: Path | None, extends: str | None) -> None:
 
 def _write_new(study: Path, text: str, others: dict[Path, str]) -> None:
     """Nothing is written unless all of it can be."""
-    from sim.render.saving import NEVER_WRITTEN, refuse_unwritable, write_whole
+    from sim.render.saving import NEVER_WRITTEN, write_whole
 
     if study.suffix.casefold() in (".json", ".png", ".svg", ".py", *NEVER_WRITTEN):
         raise InputError(f"a study's name ends in .toml, and {study} does not")
     files = others | {study: text}
     for path in files:
-        if os.path.lexists(path):
-            raise InputError(f"{path} is already there; choose another name")
-        refuse_unwritable(path)
+        refuse_unless_new(path)
     for path, each in files.items():
         write_whole(path, each.encode())

@@ -1,25 +1,25 @@
-"""From a command's flags to a verb's arguments, and from its result to the output."""
+"""From a command's flags to its function's arguments, and from its result to the output."""
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
-from sim.api import Result, load, load_plugin
 from sim.errors import InputError
 from sim.montecarlo.workers import dask_client
-from sim.questions.tune import refuse_unsaveable
+from sim.plugins.registry import load_plugin
+from sim.questions import Result
 from sim.render import formats
 from sim.render.escaping import printable
 from sim.render.output import Output
 from sim.render.saving import NEVER_WRITTEN, format_of, refuse_unwritable, unknown_format
-from sim.study import Study
+from sim.study import load
 from sim.study.files import parse_assignment
-from sim.study.rulesets import is_file
 
 from .output import print_file
 
@@ -33,10 +33,16 @@ class Invocation:
         for plugin in flags.get("plugin") or ():
             load_plugin(plugin)
 
-    def study(self, change: Mapping[str, Any] = {}) -> Study:
-        study = load(self.flags["study"])
-        self.refuse_bad_out(*study.files(self.assignments(self.flags["set"]), change))
-        return study
+    def ask(self, question: Callable[..., Output]) -> int:
+        """Call a question's function with its flags, deliver the result, and give the exit code."""
+        arguments = {name: self.flags[name] for name in signature(question).parameters}
+        if "change" in arguments:
+            arguments["change"] = self.assignments(self.flags["change"]) | self.assignments(self.flags["more"])
+        with self.options() as options:
+            study = load(self.flags["study"])
+            self.refuse_bad_out(*study.files(options["set"], arguments.get("change", {})))
+            self.deliver(result := question(**arguments | options | {"study": study}))
+        return getattr(result, "exit_code", 0)
 
     def refuse_bad_out(self, *inputs: Path) -> None:
         """Before anything runs, make sure that the result has somewhere to go, and destroys nothing there."""
@@ -53,22 +59,13 @@ class Invocation:
     def format(self) -> str:
         return self.flags.get("format") or (format_of(self.out) if self.out else "table")
 
-    def refuse_unsaveable(self, path: Path, study: Study) -> None:
-        """Tuned rules go in a new file, since a designer's own may hold comments that we would lose."""
-        refuse_unwritable(path)
-        if not is_file(path.name):
-            raise InputError(f"a ruleset file's name ends in .toml, and {path} does not")
-        if os.path.exists(path):
-            raise InputError(f"{path} is already there; choose another name")
-        refuse_unsaveable(study)
-
     @contextmanager
     def options(self) -> Iterator[dict[str, Any]]:
         flags = self.flags
         pins = self.assignments(flags["set"])
-        if flags.get("scheduler") and flags["workers"] is not None:
+        if flags["scheduler"] and flags["workers"] is not None:
             raise InputError("give --workers or --scheduler, not both")
-        with dask_client(flags["scheduler"]) if flags.get("scheduler") else nullcontext(flags["workers"]) as workers:
+        with dask_client(flags["scheduler"]) if flags["scheduler"] else nullcontext(flags["workers"]) as workers:
             sizes = {"trials": flags["trials"], "seed": flags["seed"]}
             yield {"set": pins, **sizes, "workers": workers, "engine": str(flags["engine"])}
 

@@ -1,12 +1,16 @@
 """The flags that the commands share."""
 
 import re
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from enum import StrEnum
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
 from typer import Argument, BadParameter, Option
+
+from sim.api.commands import Flag
 
 
 class Format(StrEnum):
@@ -44,6 +48,8 @@ Set = Annotated[
 Metrics = Annotated[
     list[str] | None, Option("--metric", metavar="NAME", help="Give only these metrics. * stands for anything.")
 ]
+Change = Annotated[list[str] | None, Option(metavar="PATH=VALUE", help="The change. Repeat it for more.")]
+MoreChanges = Annotated[list[str] | None, Argument(hidden=True, metavar="[PATH=VALUE]...")]
 Trials = Annotated[int | None, Option("--trials", metavar="N", parser=count, help="Trials in each cell.")]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Another seed gives other dice.")]
 Workers = Annotated[
@@ -60,3 +66,30 @@ Out = Annotated[
 Plugins = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE.py", help="Run this file first, to register a ruleset.")
 ]
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "study": {"study": StudyName},
+    "change": {"change": Change, "more": MoreChanges},
+    "metrics": {"metrics": Metrics},
+    "set": {"set": Set},
+    "trials": {"trials": Trials},
+    "seed": {"seed": Seed},
+    "workers": {"workers": Workers, "scheduler": Scheduler},
+    "engine": {"engine": Engines},
+}
+"""For each parameter that questions share, the flags that give it."""
+
+
+def flags_of(question: Callable[..., Any]) -> Iterator[Parameter]:
+    """The flags of a question's command: those for its function's parameters, and then those of every command."""
+    parameters = signature(question).parameters
+    flags: dict[str, Any] = {}
+    for name, parameter in parameters.items():
+        flags |= _SHARED.get(name) or {name: _own_flag(*get_args(parameter.annotation))}
+    for name, annotation in (flags | {"format": Formats, "out": Out, "plugin": Plugins}).items():
+        default = parameters[name].default if name in parameters else None
+        yield Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _own_flag(kind: Any, flag: Flag) -> Any:
+    return Annotated[kind, Option(metavar=flag.metavar, help=flag.help)]
