@@ -13,6 +13,7 @@ from typing import Any
 
 from sim.play.tactics import SIDES
 from sim.systems import Model
+from sim.systems.model import gear_of
 from sim.systems.spelling import letters
 
 from .axes import by_path
@@ -190,7 +191,12 @@ def _old_guesses(row: Line, parsed: ParsedRoster, read_as: str) -> dict[str, str
             row.cells[column], cells["notes"], cells["armor.type"] = "", text, "worn"
     if is_a_helmet and not parsed.row_type.conduct:
         cells["layered"] = "no"
-    reader = reader_of(parsed.row_type.model)
-    if isinstance(reader, WeaponReader) and reader.meanings(parsed.roster.name_of(row)) and read_as:
-        cells["type"] = "hand weapon" if ", melee" in read_as else "gun or bow"  # its name used to say nothing
+    # A weapon's name, or the heading above it, used to say nothing of its kind.
+    titles = {"": (parsed.row_type.model, parsed.roster.name_of(row))}
+    for column, name in parsed.names.items():
+        if name == "weapon.preset" and row.cell(column):
+            titles["weapon."] = gear_of(parsed.row_type.model)["weapon"], parsed.roster.header.cell(column)
+    for prefix, (model, title) in titles.items():
+        if isinstance(reader := reader_of(model), WeaponReader) and reader.meanings(title) and read_as:
+            cells[f"{prefix}type"] = "hand weapon" if ", melee" in read_as else "gun or bow"
     return cells

@@ -30,6 +30,8 @@ _RACES = (RACE, "occ", "rcc", "class", "species", "metatype", "archetype", "temp
 _FILLER = "value|max|maximum|base|total|score|system|stats|attributes|main|primary|equipped|worn|used|carried|to"
 _PLURAL = re.compile(r"(?<=us)es$|(?<=..[^us])s$")
 _ONLY_A_PART = re.compile("bonus|mod(ifier)?s?$|min(imum)?$|penalt")
+_RATING = re.compile(r"[-+]?[0-9]+ ?(%|\(.*)?")
+_NUMBER_OF_GEAR = re.compile(r" (range|reach|scale|ar|sdc|mdc|ballistic|impact)$")
 _REPEATABLE = re.compile(rf"(.*\.)?({TYPE}|{RACE})")
 
 
@@ -138,10 +140,21 @@ class Columns:
 
     def _by_words(self, column: int) -> str | None:
         """What a heading stands for without its filler, in either order: `body.value`, `bonuses.strike`."""
-        words = [word for word in words_of(self._header[column]) if not re.fullmatch(_FILLER, word)]
+        words = [word for word in words_of(self._in_our_nouns(column)) if not re.fullmatch(_FILLER, word)]
         singular = [_PLURAL.sub("", word) for word in words]
         forms = map("".join, (words, singular, reversed(singular)))
         return next((self._known[form] for form in forms if form in self._known), None)
+
+    def _in_our_nouns(self, column: int) -> str:
+        """A heading with `weapon` for `Gun` and the like, unless its cells are only ratings, as a skill's would be."""
+        heading = " ".join(words_of(self._header[column]))
+        are_ratings = all(yes_or_no(cell) is not None or _RATING.fullmatch(cell) for cell in self._cells[column])
+        if are_ratings and not _NUMBER_OF_GEAR.search(heading):
+            return heading
+        for key, gear in gear_of(self._model).items():
+            if nouns := reader_of(gear).nouns:
+                heading = re.sub(rf"\b({nouns})s?\b", key, heading)
+        return heading
 
     def _claim(self, names: Mapping[int, str]) -> None:
         for column, name in names.items():
@@ -174,7 +187,7 @@ class Columns:
     def _held_key(self, column: int) -> Doubt | None:
         """A heading that holds the heading of a wanted key, or is nearly one, or is a key of the figure's gear."""
         heading = self._header[column]
-        phrases = [phrase for phrase in phrases_in(heading, longest=5) if len(phrase) > 1]
+        phrases = [phrase for phrase in phrases_in(self._in_our_nouns(column), longest=5) if len(phrase) > 1]
         held = [form for phrase in phrases for form in (phrase, _PLURAL.sub("", phrase)) if form in self._known]
         names = [self._known[form] for form in held if not any(form in other for other in set(held) - {form})]
         keys = {letters(path.rpartition(".")[2]): path for path in self._paths if "." in path}

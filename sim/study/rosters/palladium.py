@@ -78,6 +78,7 @@ class PalladiumArmorReader(RowReader):
         "notes": "cost, price, weight, source, description",
     }
     words = _SCALES
+    nouns = "armour|body armor|body armour|suit|protection"
     essentials = ("rating", "sdc")
 
     def read_row(self, row: Row) -> None:

@@ -142,7 +142,7 @@ class ParsedRoster:
         return None
 
     def _read(self, line: Line) -> RowProblem | None:
-        row = Row(self.roster.name_of(line), self.names.values())
+        row = Row(self.roster.name_of(line), {name: self.roster.header.cell(at) for at, name in self.names.items()})
         for column, name in self.names.items():
             text = _plain(line.cell(column))
             if _DASH.fullmatch(text):

@@ -25,10 +25,10 @@ class BadCells(InputError):
 class Row(dict[str, Any]):
     """The text of each filled cell, by the name that its heading stands for. Gear's names are paths: `armor.sdc`."""
 
-    def __init__(self, title: str = "", columns: Collection[str] = ()) -> None:
+    def __init__(self, title: str = "", columns: Mapping[str, str] = {}) -> None:
         super().__init__()
         self.title, self.columns = title, columns
-        """What the roster calls it, and the names of all the roster's columns."""
+        """What the roster calls it, and the heading of each of the roster's columns by its name."""
         self.dashes: set[str] = set()
         """The names whose cell holds a dash or N/A."""
         self.notes: list[str] = []
@@ -39,9 +39,13 @@ class Row(dict[str, Any]):
         """What it calls gear that is not in the catalogue."""
 
     def within(self, gear: str) -> "Row":
-        """A copy of the cells about one piece of his gear, as a roster of such gear would name them."""
+        """A copy of the cells about one piece of his gear, as a roster of such gear would name them.
+
+        Its title is the heading above the gear's name, which may say what kind it is: `Main Gun`.
+        """
         prefix = f"{gear}."
-        part = Row(columns=[name.removeprefix(prefix) for name in self.columns])
+        columns = {name.removeprefix(prefix): heading for name, heading in self.columns.items()}
+        part = Row(self.columns.get(f"{prefix}preset", ""), columns)
         part.update({name.removeprefix(prefix): text for name, text in self.items() if name.startswith(prefix)})
         part.dashes = {name.removeprefix(prefix) for name in self.dashes if name.startswith(prefix)}
         return part
@@ -86,6 +90,8 @@ class RowReader:
     headings: ClassVar[Mapping[str, str]] = {}
     words: ClassVar[Mapping[str, str]] = {}
     essentials: ClassVar[Sequence[str]] = ()
+    nouns: ClassVar[str] = ""
+    """What else a heading may call such gear in a roster of figures, with bars between."""
     given_by: ClassVar[Mapping[str, str]] = {}
     """For a name in `headings`, the other names whose columns give the same, with spaces between."""
 

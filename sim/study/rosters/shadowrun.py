@@ -164,6 +164,7 @@ class ShadowrunArmorReader(RowReader):
         TYPE: "armor type, category",
         "notes": "conceal, concealability, cost, price, weight, availability, street index, image",
     }
+    nouns = "armour|body armor|body armour|suit|vest|protection"
     words = {"armor piece": "helmet, helm, shield", "whole suit": "suit, armor, jacket, coat, vest, with, w, and"}
 
     def read_row(self, row: Row) -> None:

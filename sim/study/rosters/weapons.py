@@ -25,10 +25,14 @@ class WeaponReader(RowReader):
         "group, weapon group, skill, weapon skill",
         "notes": "cost, price, weight, mass, model, mods, ammo, ammunition, image, page, book, source, description",
     }
+    nouns = (
+        "melee weapon|ranged weapon|armament|sidearm|side arm|firearm|gun|handgun|railgun|rail gun|shotgun|pistol|"
+        "rifle|cannon|launcher|bow|blade|sword|knife|axe"
+    )
     given_by = {"damage": "preset", "range": "melee ranged mode type", "melee": "ranged", "ranged": "melee"}
     words = {
         "melee": "melee, close combat, hand to hand, armed combat, unarmed, natural weapon, natural attack",
-        "ranged": "ranged, firearm, projectile, missile weapon, gunnery",
+        "ranged": "ranged, firearm, sidearm, projectile, missile weapon, gunnery",
         "thrown weapon": "thrown, throwing, grenade, explosive, shuriken",
         "hand weapon": "blade, edged, sword, knife, knives, dagger, axe, club, blunt, mace, hammer, staff, staves, "
         "pole arm, polearm, spear, whip, flail, chain, baton, bite, claw, talon, fang, punch, kick, fist",
@@ -84,4 +88,4 @@ def _by_class(said: frozenset[str]) -> bool | None:
     if "thrown weapon" in said:
         return False
     in_hand = bool(said & {"melee", "hand weapon"})
-    return None if in_hand == ("gun or bow" in said) else in_hand
+    return None if in_hand == bool(said & {"ranged", "gun or bow"}) else in_hand
