@@ -3,14 +3,13 @@
 A scenario pairs these records with the way to read each from a trial. Nothing else knows a metric by its name.
 """
 
-import re
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 
 
 @dataclass(frozen=True, eq=False)
 class Meaning:
-    """Its texts may name `{who}`, `{group}`, `{which}`, `{trials}` and `{a_trial}`, which a `Measure` fills in."""
+    """Its texts may name `{who}`, `{someone}`, `{group}`, `{which}`, `{trials}` and `{a_trial}`: see `Measure`."""
 
     name: str
     """What follows its owner in a metric's name. It is empty for a ruleset's own, unless that gives words."""
@@ -52,18 +51,6 @@ class Meaning:
     """A note for the reader of any result in which it happens. `result_notes.py` fills it in."""
     advice: str = ""
     """What follows the last such note."""
-
-
-def with_unit(number: str, unit: str) -> str:
-    """A number and its unit, in agreement.
-
-    >>> with_unit("1", "times a duel"), with_unit("1", "days"), with_unit("1.5", "days")
-    ('once a duel', '1 day', '1.5 days')
-    """
-    if number != "1":
-        return f"{number} {unit}".strip()
-    singular = re.sub(r"^(day|round|character|fight|maiming)s\b", r"\1", unit)
-    return "once" + unit.removeprefix("times") if unit.startswith("times ") else f"1 {singular}".strip()
 
 
 # What befalls a figure.
@@ -116,7 +103,7 @@ STALEMATE = Meaning(
 )
 ROUNDS = Meaning("rounds", "length of a fight", "rounds", column="rounds", kind="distribution", percentiles=(50, 90))
 FIRST_BLOOD_WINS = Meaning("first_blood_wins", "whoever draws first blood wins")
-ANY_DEAD = Meaning("any_dead", "someone in {who} dies")
+ANY_DEAD = Meaning("any_dead", "{someone} dies")
 BROKE = Meaning("broke", "{who} breaks")
 ALL_READY_BY = Meaning("all_ready_by", "all of {who} are alive and well by day {which}")
 FIRED = Meaning(

@@ -5,6 +5,7 @@ from collections import Counter
 LAYERS = [
     "errors",
     "arrays",
+    "grammar",
     "metric_catalogue",
     "translate",
     "engines",

@@ -228,7 +228,9 @@ class Setup:
             for meaning in (FIRED, TOOK_EFFECT)
         )
         measures = *self.scenario.measures(self), *firings
-        return [replace(each, trials=each.trials or self.scenario.noun) for each in measures]
+        names = {Who(side, words=side): Who(side, words=self.name_of(side)) for side in ("a", "b")}
+        noun = self.scenario.noun
+        return [replace(each, who=names.get(each.who, each.who), trials=each.trials or noun) for each in measures]
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:

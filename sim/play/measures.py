@@ -1,6 +1,5 @@
 """Measures, which read one thing from each trial, and metrics, which are their statistics."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.arrays import Array, Bools, Floats, Ints
-from sim.metric_catalogue import ALL_READY_BY, READY_BY, Meaning, with_unit
+from sim.grammar import counted, doing, someone_in
+from sim.metric_catalogue import ALL_READY_BY, READY_BY, Meaning
 
 
 class Sample(NamedTuple):
@@ -72,17 +72,6 @@ class Who(NamedTuple):
 
 
 NOBODY = Who()
-_PLURAL_VERBS = {"is": "are", "has": "have", "goes": "go", "misses": "miss"}
-
-
-def doing(side: str, verb: str) -> str:
-    """A side's name with a verb that agrees with it.
-
-    >>> doing("the runners", "wins"), doing("the party", "wins"), doing("Ares", "is")
-    ('the runners win', 'the party wins', 'Ares is')
-    """
-    is_plural = re.search(r"[^sui']s$", side) and (side.islower() or side.casefold().startswith("the "))
-    return f"{side} {_PLURAL_VERBS.get(verb, verb.removesuffix('s')) if is_plural else verb}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +104,8 @@ class Measure:
         """One of its meaning's texts, about this measure."""
         who, trial = self.who, self.trials.removesuffix("s")
         a_trial = f"an {trial}" if trial.startswith("e") else f"a {trial}"
-        told = text.format(who=who.words, group=who.group, which=self.which, trials=self.trials, a_trial=a_trial)
+        owner = {"who": who.words, "someone": someone_in(who.words), "group": who.group}
+        told = text.format(**owner, which=self.which, trials=self.trials, a_trial=a_trial)
         if text.startswith("{who} ") and not (who.group or who.pooled or who.fight):
             verb = text.split()[1]
             return doing(who.words, verb) + told.removeprefix(f"{who.words} {verb}")
@@ -207,7 +197,7 @@ class Metric(NamedTuple):
         """A sentence around a value, such as `b dies in 4.1% of duels`."""
         if self.meaning.odds_per:
             return f"{self.lead} nobody" if shown.startswith("in no ") else f"{self.lead} someone {shown}"
-        return f"{self.lead} {with_unit(shown, self.unit)}"
+        return f"{self.lead} {counted(shown, self.unit)}"
 
 
 def _dotted(*parts: str) -> str:

@@ -72,7 +72,7 @@ class Change(NamedTuple):
 
     def amount(self, style: Style, unit: str = "") -> str:
         """How far it moved, with any limit on that. A share's change is in percentage points."""
-        number = self._signed(self.shift.value) + unit
+        number = signed(self.metric, self.shift.value) + unit
         if self.shift.value is None or self.verdict == SAME:
             return number
         return with_limits(number, self.changed, style, self.base)
@@ -82,16 +82,18 @@ class Change(NamedTuple):
         if self.shift.value is None or self.verdict == SAME:
             return ["", "", self.marked(self.verdict)]
         amount = self.amount("table", " points" if self.metric.share else "")
-        return [amount, range_text(self.shift, self._signed), self.marked(self.verdict)]
-
-    def _signed(self, value: float | None, figures: int = 3) -> str:
-        shown = self.metric.shown(value, figures).removesuffix("%")
-        return f"+{shown}" if value is not None and value > 0 else shown
+        return [amount, range_text(self.shift, partial(signed, self.metric)), self.marked(self.verdict)]
 
     def row(self) -> Row:
         values = {"base": self.base.value, "changed": self.changed.value, "ratio": self.ratio}
         found = {**self.shift.columns(), "verdict": self.verdict, "deaths_moved": self.deaths_moved}
         return {**self.cell.labels, "metric": self.metric.name, **values, **found}
+
+
+def signed(metric: Metric, value: float | None, figures: int = 3) -> str:
+    """How far a metric moved. A share's change is in percentage points."""
+    shown = metric.shown(value, figures).removesuffix("%")
+    return f"+{shown}" if value is not None and value > 0 else shown
 
 
 def in_a_ratio(metric: Metric, value: float, exact: bool = False) -> float:

@@ -11,7 +11,7 @@ from sim.montecarlo import Estimate
 from sim.montecarlo.estimates import FAILS, HOLDS, UNDECIDED
 from sim.play import Metric
 from sim.render.chart import ONE, Chart, Dimension, Point, Quantity, Wishes, shape_of
-from sim.render.colours import AMBER, BLUE, GREY, MUTED, RED
+from sim.render.colours import AMBER, BLUE, GREY, INK, MUTED, RED
 from sim.render.estimates import blank_notes, limit_notes, survivors_note, too_few, value_text
 from sim.render.wording import capital, label
 
@@ -24,6 +24,8 @@ PointOf = Callable[[Metric, int, int], Point]
 """Given a metric, the number of a cell, and a place among the versions that are set side by side."""
 
 BY_VERDICT = {RISES: RED, FALLS: BLUE, HOLDS: BLUE, FAILS: RED, UNDECIDED: AMBER}
+BEFORE_AND_AFTER = Dimension(["before", "after"], colours=[GREY, BLUE])
+TUNED = Dimension(["goal", "as written", "tuned"], colours=[INK, GREY, BLUE])
 
 
 def dimensions_of(result: Result) -> list[Dimension]:

@@ -105,14 +105,19 @@ class CheckResult(Result):
         """So that `assert sim.check(study)` is a test."""
         return self.verdict == HOLDS
 
-    def opening(self) -> str:
-        alike = [each for each in self.checked if each.verdict == self.verdict]
-        count = f"{len(alike)} of {len(self.checked)}"
+    @property
+    def tally(self) -> str:
+        """How many targets have the worst verdict."""
+        count = f"{sum(each.verdict == self.verdict for each in self.checked)} of {len(self.checked)}"
         if self.verdict == HOLDS:
             return f"Every target holds ({count})."
-        if self.verdict == FAILS:
-            return f"Targets that fail: {count}."
-        return f"Targets that are undecided: {count}. To settle them, {unsettled_by(each.found for each in alike)}."
+        return f"Targets that {'fail' if self.verdict == FAILS else 'are undecided'}: {count}."
+
+    def opening(self) -> str:
+        if self.verdict != UNDECIDED:
+            return self.tally
+        remedy = unsettled_by(each.found for each in self.checked if each.verdict == UNDECIDED)
+        return f"{self.tally} To settle them, {remedy}."
 
     def own_answer(self) -> Answer:
         return Answer(self.study.title, [self.opening()], [targets_grid(self, self.checked)], [self.size()])

@@ -33,16 +33,18 @@ class Question:
     """For a trace, what to look for."""
     verb: Literal["run", "compare", "sensitivity", "tune", "check", "trace"] = "run"
     change: Mapping[str, Any] = field(default_factory=dict)
+    after: Study | None = None
+    """For a comparison, a whole other study in place of a change."""
 
     def pinned(self, pins: Mapping[str, Any]) -> "Question":
-        return replace(self, study=self.study.pinned(pins))
+        return replace(self, study=self.study.pinned(pins), after=self.after and self.after.pinned(pins))
 
     @cached_property
     def plan(self) -> RunPlan | ComparePlan | SensitivityPlan | TunePlan | CheckPlan:
         """Making it refuses whatever asking would refuse."""
         match self.verb:
             case "compare":
-                return ComparePlan(self.study, self.change, self.metrics)
+                return ComparePlan(self.study, self.change, self.metrics, self.after)
             case "sensitivity":
                 return SensitivityPlan(self.study, self.metrics[0])
             case "tune":
@@ -62,7 +64,7 @@ class Question:
     @property
     def cells(self) -> list[Cell]:
         """Those of both sides, in a comparison."""
-        return [*self.plan.cells, *self.plan.changed[0]] if self.change else self.plan.cells
+        return [*self.plan.cells, *self.plan.changed[0]] if self.verb == "compare" else self.plan.cells
 
     @property
     def has_file(self) -> bool:
@@ -77,7 +79,9 @@ class Question:
         return trace(self.study)
 
     def command(self, file: str | None = None, *more: str) -> str:
-        """To type at a shell. `file` stands in for a study that has none."""
+        """To type at a shell. `file` stands in for a study that has none. No command compares two whole studies."""
+        if self.after:
+            return Question(self.after).command(file, *more)
         words = ["sim", self.verb, file or self.study.name]
         for path, value in self.study.pins.items():
             words += [f"--{path}", str(value)] if path in ("trials", "seed") else ["--set", assignment(path, value)]

@@ -1,17 +1,17 @@
 """What a change did: the study and the changed study on the same dice, trial by trial."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log2
 from typing import Any
 
 from sim.errors import InputError
-from sim.montecarlo import Simulator
+from sim.montecarlo import Simulator, Tallies
 from sim.play import Cell, Metric
 from sim.render.answer import Answer
-from sim.render.chart import ONE, Chart, Dimension, Point, Quantity, Wishes, shape_of
-from sim.render.colours import BLUE, GREY
+from sim.render.chart import ONE, Chart, Point, Quantity, Wishes, shape_of
 from sim.render.estimates import RANGE, survivors_note, value_text, with_limits
 from sim.render.output import Row
 from sim.render.wording import brief, listed, sentence
@@ -20,19 +20,32 @@ from sim.study.cells import refuse_too_many
 from sim.systems.house.rules import UNLIMITED
 
 from .changes import MOVED, SAME, TOO_CLOSE, Change, changes_between, shared, under_a_day
-from .charting import add_metrics, change_point, default_metrics, dimensions_of, finished, quantity_of, value_point
+from .charting import (
+    BEFORE_AND_AFTER,
+    add_metrics,
+    change_point,
+    default_metrics,
+    dimensions_of,
+    finished,
+    quantity_of,
+    value_point,
+)
 from .headlines import Headlines
-from .metric_selection import chosen, metrics_of, with_companions
+from .metric_selection import chosen, family_of, metrics_of, with_companions
 from .party import party_of
 from .plan import Plan
 from .result import Replayable
 from .result_notes import WITH_THE_CHANGE, cautions
-
-_BEFORE_AND_AFTER = Dimension(["before", "after"], colours=[GREY, BLUE])
+from .run import RunResult, estimates_of
 
 
 class ComparePlan(Plan):
-    def __init__(self, study: Study, change: Mapping[str, Any], metrics: Sequence[str] = ()) -> None:
+    """With `after`, the changed study is that one, which need not be a change that could be laid over the first."""
+
+    def __init__(
+        self, study: Study, change: Mapping[str, Any], metrics: Sequence[str] = (), after: Study | None = None
+    ) -> None:
+        self.after = after and Plan(after, metrics)
         with study.blamed():
             self.change = study.with_files_found(change or study.saved.get("change", {}))
         asked = metrics or study.saved.get("metrics", ())
@@ -47,6 +60,9 @@ class ComparePlan(Plan):
             self.picked = chosen(asked, self.metrics)
             refuse_too_many(2 * sum(cell.trials for cell in self.cells))
 
+    def version(self, *changes: Mapping[str, Any]) -> list[Cell]:
+        return self.after.cells if changes and self.after else super().version(*changes)
+
     def play(self, simulator: Simulator) -> "CompareResult":
         results = simulator.simulate(self.pairs)
         base = [(cell, before) for (cell, _), (before, _) in zip(self.pairs, results, strict=True)]
@@ -54,7 +70,8 @@ class ComparePlan(Plan):
         changes = [change for pair in zip(base, changed, strict=True) for change in changes_between(*pair)]
         changes = [each._replace(exact_ratio=self.study.options.exact_ratios) for each in changes]
         notes = cautions(self.study, ("", base), (WITH_THE_CHANGE, changed))
-        return CompareResult(self, notes, self.change, changes, self.picked)
+        tallies = [each for _, each in (*base, *changed)]
+        return CompareResult(self, notes, self.change, changes, self.picked, tallies)
 
 
 @dataclass(repr=False, eq=False)
@@ -62,6 +79,15 @@ class CompareResult(Replayable):
     change: Mapping[str, Any]
     every_change: Sequence[Change]
     picked: Sequence[str]
+    tallies: Sequence[Tallies]
+    """Of every cell before the change, and then of every cell after it."""
+
+    @cached_property
+    def both_runs(self) -> RunResult:
+        """The two versions as one run, whose cells are in the order of `tallies`."""
+        plan = copy(self.plan)
+        plan.cells = [*self.cells, *self.plan.changed[0]]
+        return RunResult(plan, (), estimates_of(plan.cells, self.tallies), self.tallies, self.picked)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -139,8 +165,15 @@ class CompareResult(Replayable):
         return Answer(title, self.headlines, [grid], notes)
 
     def chart(self, wishes: Wishes) -> Chart:
-        """One cell is drawn before and after, and a sweep as how far each cell moved."""
-        chart, metrics = Chart(sentence(self.change_in_words()), size=self.size()), self._charted(wishes)
+        """One cell is drawn before and after, and a sweep as how far each cell moved. A whole spread is overlaid."""
+        from .spreads import add_spread  # it needs matplotlib
+
+        chart = Chart(sentence(self.change_in_words()), size=self.size())
+        family = family_of(wishes.metrics or self.picked, self.plan.metrics)
+        if family and not family[0].meaning.is_a_word:
+            add_spread(chart, self.both_runs, family, wishes, BEFORE_AND_AFTER)
+            return finished(chart)
+        metrics = self._charted(wishes)
         changes = {(each.metric.name, each.cell): each for each in self.every_change}
         if len(self.varied) > 2:
             wishes = wishes._replace(kind=wishes.kind or "heat")
@@ -164,7 +197,7 @@ class CompareResult(Replayable):
                 own = (each for each in self.every_change if each.metric.name == metric.name)
                 chart.notes += under_a_day(metric, (side for each in own for side in (each.base, each.changed)))
         else:
-            add_metrics(chart, self, metrics, wishes, point_of, _BEFORE_AND_AFTER)
+            add_metrics(chart, self, metrics, wishes, point_of, BEFORE_AND_AFTER)
         return finished(chart)
 
     def _charted(self, wishes: Wishes) -> list[Metric]:

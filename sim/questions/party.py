@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from sim.grammar import counted
 from sim.metric_catalogue import FIGHT_COLUMNS, PARTY_COLUMNS, PARTY_SENTENCES, Meaning
 from sim.play import Cell, Metric
 from sim.play.campaign import Campaign
@@ -63,7 +64,7 @@ class Party(NamedTuple):
         scenarios = [cell.setup.scenario for cell in self.plan.cells]
         games = sorted({each.games for each in scenarios if isinstance(each, Campaign)})
         counts = listed([f"{each:,}" for each in games], "or")
-        return [f"A campaign has {counts} game{'s' * (games != [1])}."] if games else []
+        return [f"A campaign has {counted(counts, 'games')}."] if games else []
 
 
 def party_of(plan: Plan) -> Party | None:

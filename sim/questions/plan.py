@@ -8,6 +8,7 @@ from sim.errors import InputError
 from sim.montecarlo import Estimate, Simulator, Tallies, level_of, needed_for
 from sim.play import Cell, Setup
 from sim.play.campaign import Campaign
+from sim.play.tactics import BattlePlan
 from sim.study import Cells, Study
 from sim.systems import Model
 
@@ -25,10 +26,10 @@ class Plan:
     def __init__(self, study: Study, asked: Iterable[str] = (), changes: Sequence[Mapping[str, Any]] = ()) -> None:
         self.study = study
         self._builder, self._days = Cells(study), days_asked(asked)
-        self._with_days: dict[Setup, Setup] = {}
+        self._as_asked: dict[Setup, Setup] = {}
         self.cells = self.version()
         if learn_metrics(self.cells):
-            self._builder, self._with_days = Cells(study), {}
+            self._builder, self._as_asked = Cells(study), {}
             self.cells = self.version()
         self.changed = [self.version(change) for change in changes]
         for before, after in (pair for cells in self.changed for pair in zip(self.cells, cells, strict=True)):
@@ -36,7 +37,6 @@ class Plan:
                 raise InputError("a campaign cannot be compared with another scenario, trial by trial; run each alone")
         self.metrics = metrics_of(self.cells)
         self.notes = self._builder.notes()
-        self.limits = self._builder.input_notes.limits()
         self.routine = self._builder.input_notes.routine()
         self.rosters = self._builder.input_notes.rosters
 
@@ -51,11 +51,18 @@ class Plan:
     def version(self, *changes: Mapping[str, Any]) -> list[Cell]:
         """The cells, with each table of changes laid over the study in turn."""
         cells = self._builder.build(*changes)
-        if not self._days:
+        if not (self._days or self.study.fighters):
             return cells
-        for setup in {cell.setup for cell in cells} - self._with_days.keys():
-            self._with_days[setup] = replace(setup, asked_days=self._days)
-        return [replace(cell, setup=self._with_days[cell.setup]) for cell in cells]
+        for setup in {cell.setup for cell in cells} - self._as_asked.keys():
+            self._as_asked[setup] = replace(setup, asked_days=self._days, battle=_named(setup, self.study.fighters))
+        return [replace(cell, setup=self._as_asked[cell.setup]) for cell in cells]
+
+
+def _named(setup: Setup, fighters: Mapping[str, str]) -> BattlePlan:
+    """The tactics, with these names for the sides that have none."""
+    nameless = {side: name for side, name in fighters.items() if setup.name_of(side) == side}
+    sides = {side: getattr(setup.battle, side).model_copy(update={"name": name}) for side, name in nameless.items()}
+    return setup.battle.model_copy(update=sides)
 
 
 def tallies_of(versions: Sequence[Sequence[Cell]], names: Sequence[str], simulator: Simulator) -> list[list[Tallies]]:

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from itertools import islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from sim.errors import InputError, quoted
 from sim.metric_catalogue import DOWNTIME
@@ -41,6 +41,8 @@ class Result(Output):
     cautions: Sequence[str]
     """What its trials gave cause to say, such as that fights were cut off."""
     _replays: dict[tuple[int, ...], Any] = field(default_factory=dict, init=False)
+    rows_tell_all: ClassVar[bool] = False
+    """Whether its answer can be made again from its rows. If not, its JSON holds that too."""
 
     @abstractmethod
     def tidied(self) -> Iterable[Row]:
@@ -67,7 +69,7 @@ class Result(Output):
         return {}
 
     def advice(self) -> list[str]:
-        """What the study's author might ask next. A report leaves it out."""
+        """What the study's author might ask next."""
         return []
 
     def replayed(self, metrics: Sequence[str]) -> Self:
@@ -123,14 +125,12 @@ class Result(Output):
         }
 
     def document(self) -> Row:
-        return {"meta": self.meta, **self.conclusions(), "rows": self.rows}
+        told = {} if self.rows_tell_all else {"answer": self.own_answer().as_table()}
+        return {"meta": self.meta, **self.conclusions(), **told, "rows": self.rows}
 
-    def answer(self, in_report: bool = False) -> Answer:
-        """The question's own answer, then how any roster was read, then the notes.
-
-        A report has its own table of the sides, and leaves out the notes that are for the study's author.
-        """
-        own, axes = self.own_answer(), [axis.name for axis in self.study.axes]
+    def answer(self) -> Answer:
+        """The question's own answer, then how any roster was read, then the notes."""
+        own, notes = self.own_answer(), [*self.particular_notes, *self.advice()]
         rosters = [
             Grid(
                 [self.labels.path(axis), "read as"],
@@ -138,12 +138,7 @@ class Result(Output):
                 caption="How the roster was read",
             )
             for axis, read in self.plan.rosters.items()
-            if not in_report or axis in axes
         ]
-        if in_report:
-            notes = [note for note in (*self.plan.limits, *self.cautions) if note not in self.plan.routine]
-        else:
-            notes = [*self.particular_notes, *self.advice()]
         if any(len(read) > _ROSTER_ROWS for read in self.plan.rosters.values()):
             notes.append(f"Only the first {_ROSTER_ROWS} rows of a roster are shown as read; the JSON has all.")
         notes += blank_notes(_days_out_entries(own.grids))

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
 
-from sim.metric_catalogue import FIRED, HURT, QUORUM, SHORT_HANDED, TOOK_EFFECT, Meaning, with_unit
+from sim.grammar import counted
+from sim.metric_catalogue import FIRED, HURT, QUORUM, SHORT_HANDED, TOOK_EFFECT, Meaning
 from sim.montecarlo import Tallies, Tally
 from sim.play import Cell, Measure, Metric
 from sim.render.estimates import rounded
@@ -119,7 +120,7 @@ def _how_often(found: Sequence[tuple[Cell, Metric, float]], played: Tallied, cha
     metric, idle = found[0][1], [cell for cell, _, rate in found if not rate]
     span = " to ".join(dict.fromkeys(rounded(metric, rate) for rate in (rates[0], rates[-1])))
     but = f", but in part of the study never{_where(idle, played)}" if idle else ""
-    return f"fired {with_unit(span, metric.unit)}{' and changed nothing' if changed_nothing else ''}{but}"
+    return f"fired {counted(span, metric.unit)}{' and changed nothing' if changed_nothing else ''}{but}"
 
 
 def _where(found: Sequence[Cell], played: Tallied) -> str:

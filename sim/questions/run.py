@@ -42,12 +42,16 @@ class RunPlan(Plan):
 
     def play(self, simulator: Simulator) -> "RunResult":
         tallies = simulator.tally(self.cells)
-        played = list(zip(self.cells, tallies, strict=True))
-        estimates = [
-            {name: level_of(metric, cell.setup, each) for name, metric in cell.setup.metrics.items()}
-            for cell, each in played
-        ]
-        return RunResult(self, cautions(self.study, ("", played)), estimates, tallies, self.picked)
+        notes = cautions(self.study, ("", list(zip(self.cells, tallies, strict=True))))
+        return RunResult(self, notes, estimates_of(self.cells, tallies), tallies, self.picked)
+
+
+def estimates_of(cells: Sequence[Cell], tallies: Sequence[Tallies]) -> list[dict[str, Estimate]]:
+    """Every metric of each cell."""
+    return [
+        {name: level_of(metric, cell.setup, each) for name, metric in cell.setup.metrics.items()}
+        for cell, each in zip(cells, tallies, strict=True)
+    ]
 
 
 @dataclass(repr=False, eq=False)
@@ -57,6 +61,7 @@ class RunResult(Replayable):
     tallies: Sequence[Tallies]
     picked: Sequence[str]
     """The metrics that the user asked for, if any."""
+    rows_tell_all = True
 
     def tidied(self) -> Iterator[Row]:
         for cell, found in zip(self.cells, self.estimates, strict=True):

@@ -9,27 +9,38 @@ from math import inf, isfinite
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from sim.errors import InputError
 from sim.metric_catalogue import DEAD, ROUNDS
 from sim.montecarlo import Estimate, Simulator
+from sim.montecarlo.estimates import UNDECIDED
 from sim.play import Metric
-from sim.render.answer import Answer
+from sim.render.answer import Answer, Grid
 from sim.render.chart import ONE, Chart, Dimension, Point, Wishes
 from sim.render.colours import GREY
-from sim.render.estimates import RANGE, range_text, value_text
 from sim.render.output import Row
-from sim.render.wording import brief, sentence
+from sim.render.wording import brief, capital, sentence
 from sim.study import Study, load
 from sim.study.files import MEGABYTE, read_text
 
-from .charting import BY_VERDICT, add_metrics, finished, quantity_of, value_point
+from .changes import signed
+from .charting import (
+    BEFORE_AND_AFTER,
+    BY_VERDICT,
+    TUNED,
+    add_metrics,
+    default_metrics,
+    finished,
+    quantity_of,
+    value_point,
+)
 from .metric_selection import chosen, family_of
 from .plan import Plan
 from .result import Result
 from .run import RunPlan, RunResult
 from .trace import TraceResult
+from .tune.result import tuned_ruleset
 
 _NOT_A_RESULT = "this is not a result saved with --format json"
 _MOST_READINGS = 15
@@ -46,6 +57,9 @@ class _StoredRow(BaseModel, strict=True):
     at_least: bool = False
     cut_off: float = 0
     base: float | None = None
+    changed: float | None = None
+    goal: float | None = None
+    before: float | None = None
     verdict: str = ""
     setting: str = ""
     reading: Any = None
@@ -85,7 +99,7 @@ def read_result(source: str | os.PathLike[str] | Mapping[str, Any]) -> Any:
             raise InputError(f"{name}: {_NOT_A_RESULT}")
     try:
         return _opened(study, dict(document))
-    except (ValidationError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError):
         raise InputError(f"{name}: its rows are not as they were saved, so it cannot be opened") from None
 
 
@@ -102,7 +116,7 @@ def _opened(study: Study, document: Row) -> Result:
         raise InputError(f"{study.name}: these rules have none of the metrics that it holds")
     cautions = [note for note in document["meta"]["notes"] if note not in plan.notes]
     if document.keys() & {"headlines", "verdict", "best"} or "metric" in study.saved:
-        return ReopenedResult(plan, cautions, document, rows)
+        return ReopenedResult(plan, cautions, document, rows, _stored_answer(study, document))
     estimates: list[dict[str, Estimate]] = [{} for _ in plan.cells]
     for cell, metric, row in rows:
         estimates[cell][metric.name] = row.estimate(metric)
@@ -111,6 +125,24 @@ def _opened(study: Study, document: Row) -> Result:
         if metric.meaning.among_living and dead and dead.name in found:
             found[metric.name] = found[metric.name]._replace(dead=found[dead.name].value)
     return ReopenedRun(plan, cautions, estimates, (), list(plan.metrics) if "metrics" in study.saved else [], document)
+
+
+def _stored_answer(study: Study, document: Row) -> Answer:
+    """The answer as it was given. The first release kept only its headlines and its rows."""
+    if "answer" in document:
+        told = TypeAdapter(Answer).validate_python(document["answer"])
+        if any(len(row) != len(grid.header) for grid in told.grids for row in grid.rows):
+            raise ValueError("a row does not fit its table")
+        return told
+    lines = [sentence(str(each)) for each in document.get("headlines", ())]
+    lines += [f"{capital(key)}: {brief(document[key])}." for key in ("verdict", "best") if key in document]
+    header = list(document["rows"][0])
+    rows = [[_entry(row[column]) for column in header] for row in document["rows"]]
+    return Answer(study.title, lines, [Grid(header, rows)])
+
+
+def _entry(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else "" if value is None else brief(value)
 
 
 def _cells_of(study: Study, rows: Sequence[Row]) -> list[int]:
@@ -204,6 +236,7 @@ class ReopenedResult(_AsSaved):
     stored: Row
     entries: Sequence[tuple[int, Metric, _StoredRow]]
     """Each row, after the number of its cell and its metric."""
+    told: Answer
 
     def __getattr__(self, name: str) -> Any:
         if name not in vars(self).get("stored", ()):
@@ -214,83 +247,64 @@ class ReopenedResult(_AsSaved):
         """So that a saved check is a test, as it was."""
         return "best" in self.stored or self.stored.get("verdict", "holds") == "holds"
 
-    @property
-    def _is_change(self) -> bool:
-        """Whether its rows' values are how far something moved."""
-        return "headlines" in self.stored or "metric" in self.meta
-
     def opening(self) -> str:
-        return next(self._conclusions(), self.size())
-
-    def _conclusions(self) -> Iterator[str]:
-        yield from (sentence(str(each).removesuffix(".")) for each in self.stored.get("headlines", ()))
-        if "best" in self.stored:
-            yield f"The goal was {'' if self.stored.get('reached') else 'not '}reached."
-            yield f"The best values: {self.labels.place(self.stored['best']) or 'as written'}."
-        elif "verdict" in self.stored:
-            yield f"The verdict on the targets: {self.stored['verdict']}."
-
-    def _what(self, metric: Metric, row: _StoredRow) -> str:
-        return f"{self.labels.path(row.setting)}: {brief(row.reading)}" if row.setting else self.labels.heading(metric)
-
-    def _change(self, metric: Metric, value: float | None, figures: int = 3) -> str:
-        return ("+" if (value or 0) > 0 else "") + metric.shown(value, figures).removesuffix("%")
-
-    def _shown(self) -> list[tuple[int, Metric, _StoredRow]]:
-        """Of a comparison that holds every metric, only the few that matter."""
-        if "headlines" not in self.stored or "metrics" in self.meta:
-            return list(self.entries)
-        names = {each.name for each in self.shown_metrics()}
-        return [each for each in self.entries if each[1].name in names]
+        return next(iter(self.told.sentences), self.size())
 
     def own_answer(self) -> Answer:
-        numeric, rows = ["before", "change", RANGE] if self._is_change else ["result", RANGE], []
-        for cell, metric, row in self._shown():
-            found = row.estimate(metric)
-            values = [value_text(metric, found), range_text(found, metric.shown)]
-            if self._is_change:
-                amount = self._change(metric, row.value) + (" points" if metric.share else "")
-                values = [metric.shown(row.base), amount, range_text(found, partial(self._change, metric))]
-            rows.append((self.cells[cell], [self._what(metric, row), *values, row.verdict]))
-        grid = self.grid(["what", *numeric, "verdict"], rows, numeric)
-        return Answer(self._title(), list(self._conclusions()), [grid], [self.size()])
+        return self.told
 
-    def _title(self) -> str:
-        if "change" in self.meta:
-            return f"{self.study.title} (with {self.labels.place(self.meta['change']) or 'no change'})"
-        if "metric" in self.meta:
-            return f"{self.study.title} (what moves “{self.labels.heading(self.entries[0][1])}”)"
-        return self.study.title
-
-    def _point(self, metric: Metric, row: _StoredRow | None) -> Point:
-        if row is None or not self._is_change:
-            return value_point(metric, row.estimate(metric) if row else None)
-        text = self._change(metric, row.value).replace("-", "−") + "?" * (row.verdict == "undecided")
-        return Point(row.value, row.low, row.high, text, BY_VERDICT.get(row.verdict, GREY))
+    def _contents(self, format: str) -> bytes:
+        if format == "toml" and "best" in self.stored:
+            return tuned_ruleset(self.plan, self.stored["best"]).toml().encode()
+        return super()._contents(format)
 
     def chart(self, wishes: Wishes) -> Chart:
+        """As a fresh one is drawn, but with no interval on a value whose row gives it none."""
         chart, known = Chart(size=self.size()), self.plan.metrics
-        quantity = partial(quantity_of, signed=self._is_change)
         asked = [known[name] for name in chosen(wishes.metrics, known)]
         if "metric" in self.meta:
-            wishes.refuse_but("a sensitivity", "bars")
-            first = self.entries[: len(chart.first(len(self.entries), _MOST_READINGS, "readings"))]
-            names = Dimension([self._what(metric, row) + self.where(self.cells[cell]) for cell, metric, row in first])
-            metric = first[0][1]
-            chart.add(
-                quantity(metric, metric.words), [names], lambda at: self._point(*first[at[0]][1:]), ("bars", 0, None)
-            )
-            return finished(chart)
-        rows = {(metric.name, cell): row for cell, metric, row in self.entries}
-        shown = list({metric.name: metric for _, metric, _ in self._shown()}.values())
-        metrics = asked or (shown[: wishes.most] if self.varied else shown)
-        add_metrics(
-            chart,
-            self,
-            metrics,
-            wishes,
-            lambda each, at, _: self._point(each, rows.get((each.name, at))),
-            ONE,
-            quantity,
-        )
+            return finished(self._readings(chart, wishes))
+        is_comparison, rows = "headlines" in self.stored, {(of.name, cell): row for cell, of, row in self.entries}
+        is_change = is_comparison and bool(self.varied)
+        versions = TUNED if "best" in self.stored else BEFORE_AND_AFTER if is_comparison and not is_change else ONE
+
+        def point_of(metric: Metric, cell: int, version: int) -> Point:
+            if (row := rows.get((metric.name, cell))) is None:
+                return Point()
+            if is_change:
+                return _shift_point(metric, row)
+            if is_comparison:
+                return _bare_point(metric, (row.base, row.changed)[version], row)
+            if version < len(versions) - 1:
+                return _bare_point(metric, (row.goal, row.before)[version], row)
+            return value_point(metric, row.estimate(metric))._replace(colour=BY_VERDICT.get(row.verdict))
+
+        metrics = asked or list(known.values())
+        if is_comparison and not (asked or "metrics" in self.meta):
+            seen = ((of, row.estimate(of)._replace(value=row.base or row.changed)) for _, of, row in self.entries)
+            metrics = default_metrics(self, self.shown_metrics(), wishes, seen)
+        add_metrics(chart, self, metrics, wishes, point_of, versions, partial(quantity_of, signed=is_change))
         return finished(chart)
+
+    def _readings(self, chart: Chart, wishes: Wishes) -> Chart:
+        wishes.refuse_but("a sensitivity", "bars")
+        shown = chart.first(len(self.entries), _MOST_READINGS, "readings")
+        rows, metric = [self.entries[at][2] for at in shown], self.entries[0][1]
+        names = [
+            self.labels.valued(row.setting, row.reading) + self.where(self.cells[cell])
+            for cell, _, row in self.entries[: len(shown)]
+        ]
+        quantity = quantity_of(metric, metric.words, signed=True)
+        chart.add(quantity, [Dimension(names)], lambda at: _shift_point(metric, rows[at[0]]), ("bars", 0, None))
+        return chart
+
+
+def _bare_point(metric: Metric, value: float | None, row: _StoredRow) -> Point:
+    """A row does not say which of its values a limit bears on, so each is marked as in doubt."""
+    point = value_point(metric, Estimate(value, None, None, row.n))
+    return point._replace(text=point.text + "?" * (row.at_least or row.estimate(metric).in_doubt))
+
+
+def _shift_point(metric: Metric, row: _StoredRow) -> Point:
+    text = signed(metric, row.value).replace("-", "−") + "?" * (row.verdict == UNDECIDED)
+    return Point(row.value, row.low, row.high, text, BY_VERDICT.get(row.verdict, GREY))

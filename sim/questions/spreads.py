@@ -14,7 +14,7 @@ from sim.montecarlo.intervals import clopper_pearson
 from sim.play import Metric
 from sim.play.cell import READY_DAYS
 from sim.play.outcome import whole_days
-from sim.render.chart import MOST_SERIES, Chart, Dimension, Point, Quantity, Wishes, index_of
+from sim.render.chart import MOST_SERIES, ONE, Chart, Dimension, Point, Quantity, Wishes, index_of
 from sim.render.estimates import limit_notes, too_few
 from sim.render.plots.style import state_colours
 from sim.render.wording import capital, percent
@@ -32,10 +32,12 @@ _WORTH_A_LOG = 60
 """How many times the shortest the longest must be, for a scale on which both can be read."""
 
 
-def add_spread(chart: Chart, run: RunResult, family: Sequence[Metric], wishes: Wishes) -> None:
-    """`family` has one metric for each owner."""
+def add_spread(
+    chart: Chart, run: RunResult, family: Sequence[Metric], wishes: Wishes, versions: Dimension = ONE
+) -> None:
+    """`family` has one metric for each owner. With several `versions`, the run has all the cells of each in turn."""
     family = sorted(family, key=lambda each: each.who.side)
-    kind, spread_of = _drawn_as(run, family, wishes)
+    kind, spread_of = _drawn_as(family, wishes, bool(run.varied or wishes.by or len(family) * len(versions) > 1))
     hint = f"; that is for a single number, such as {family[0].name}"
     wishes.refuse_but(
         f"the spread of {family[0].meaning.name}", "lines" if kind == "steps" else "bars", by=True, hint=hint
@@ -44,8 +46,12 @@ def add_spread(chart: Chart, run: RunResult, family: Sequence[Metric], wishes: W
     whose = Dimension([run.labels.name(each.who) for each in family], is_whole=len(family) > 1)
     if len(family) == 1 and whose.labels[0]:
         quantity = replace(quantity, words=f"{quantity.words}: {whose.labels[0]}")
-    dimensions = [*dimensions_of(run), whose, over]
+    dimensions = [*dimensions_of(run), versions, whose, over]
     points = cache(lambda cell, owner: points_of(cell, family[owner]))
+
+    def point_at(place: Sequence[int]) -> Point:
+        *_, version, owner, step = place
+        return points(cell_at(run, place) + version * len(run.cells) // len(versions), owner)[step]
 
     varied = [at for at, each in enumerate(dimensions[:-1]) if len(each) > 1]
     last, other = len(dimensions) - 1, min(varied, key=lambda at: bool(dimensions[at].title), default=None)
@@ -53,12 +59,14 @@ def add_spread(chart: Chart, run: RunResult, family: Sequence[Metric], wishes: W
     if wishes.by is not None:
         by = index_of(dimensions, wishes.by)
         shape = (kind, by, last) if kind == "stack" else (kind, last, by)
+    elif len(versions) > 1:
+        shape = kind, last, last - 2
     elif kind == "stack":
         shape = kind, last - 1 if other is None or whose.is_whole else other, last
     else:
         fits = kind == "steps" and other is not None and len(dimensions[other]) <= MOST_SERIES
         shape = kind, last, other if fits else None
-    chart.add(quantity, dimensions, lambda at: points(cell_at(run, at), at[-2])[at[-1]], shape)
+    chart.add(quantity, dimensions, point_at, shape)
     if family[0].meaning is READY_BY:
         chart.notes.append(
             "This includes those who were never hurt. The dead never return, so a line can stop short of 100%."
@@ -73,14 +81,13 @@ def add_spread(chart: Chart, run: RunResult, family: Sequence[Metric], wishes: W
 
 
 def _drawn_as(
-    run: RunResult, family: Sequence[Metric], wishes: Wishes
+    family: Sequence[Metric], wishes: Wishes, are_several: bool
 ) -> tuple[str, Callable[[RunResult, Sequence[Metric]], Spread]]:
     """The kind of panel, and what fills it. A lone distribution is a histogram, and several are curves."""
     if family[0].meaning is READY_BY:
         return "steps", _ready
     if family[0].meaning.is_a_word:
         return "stack", _words
-    are_several = bool(run.varied or wishes.by) or len(family) > 1
     if wishes.kind == "lines" or (are_several and wishes.kind is None):
         return "steps", _cumulative
     return "bars", _bins

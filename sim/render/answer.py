@@ -1,7 +1,8 @@
 """The one kind of answer that every question gives. It is plain text, and whatever renders it escapes it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from .chart import Chart, Wishes
 
@@ -25,3 +26,7 @@ class Answer:
     notes: Sequence[str] = ()
     chart: Callable[[Wishes], Chart] | None = None
     """Describes its picture, with whatever the reader asks of that."""
+
+    def as_table(self) -> dict[str, Any]:
+        """Its words and grids, for JSON."""
+        return {name: value for name, value in asdict(self).items() if name != "chart"}

@@ -33,18 +33,6 @@ def odds(rate: float, per: str) -> str:
     return f"about once in {float(f'{1 / rate:.2g}'):,.0f} {per}s"
 
 
-def counted(number: float, noun: str) -> str:
-    """Such as `one kit`, `three targets` or `13 games`."""
-    words = dict(enumerate(["no", "one", "two", "three", "four", "five", "six"]))
-    amount = words[int(number)] if number in words else f"{number:,g}"
-    return f"{amount} {noun}{'' if number == 1 else 'es' if noun.endswith(('x', 's')) else 's'}"
-
-
-def times(number: str) -> str:
-    """Such as `once`, `twice` or `3.5 times`."""
-    return {"1": "once", "2": "twice"}.get(number, f"{number} times")
-
-
 def capital(text: str) -> str:
     """With a capital letter, unless it begins with the side that a study calls a or b."""
     return text if re.match(r"[ab]\b(?! (figure|hero|seat|fight|character))", text) else text[:1].upper() + text[1:]

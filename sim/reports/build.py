@@ -1,31 +1,41 @@
 """Choose what a report holds, and check all of it before any is played."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from sim.metric_catalogue import READY_BY
 from sim.questions.command import Question
 from sim.study import Study
 
-from .for_readers import title_of
 from .on_rulesets import built_in_outline, ruleset_outline
 from .outline import Exhibit, Outline, Part, Section
 from .overrides import pinned, quickened
-from .rules_played import against_the_book
+from .passages import title_of, with_named_fighters
+from .rules_played import against_the_book, rules_played, worth_telling
 from .titles import refuse_bad_braces
 
-_MOST_CURVES = 12
+
+class Baseline(NamedTuple):
+    """An earlier version of a study, to set it beside in place of the book."""
+
+    study: Study
+    changes: Sequence[str]
+    """What is different now, in words."""
 
 
 def outline_of(
-    studies: Sequence[Study], ruleset: str | None, pins: Mapping[str, Any], quick: bool, title: str | None = None
+    studies: Sequence[Study],
+    ruleset: str | None,
+    pins: Mapping[str, Any],
+    quick: bool,
+    title: str | None = None,
+    baseline: Baseline | None = None,
 ) -> Outline:
     """A report on these studies; or with none, on this ruleset; or with neither, on the built-in rules."""
     if studies:
-        outline = _own_outline([study.pinned(pins) for study in studies], ruleset)
+        outline = _own_outline([with_named_fighters(study.pinned(pins)) for study in studies], ruleset, baseline)
     else:
         outline = pinned(built_in_outline(quick) if ruleset is None else ruleset_outline(ruleset, quick), pins)
     if quick:
@@ -37,37 +47,35 @@ def outline_of(
     return replace(outline, title=title or outline.title)
 
 
-def _own_outline(studies: Sequence[Study], ruleset: str | None) -> Outline:
+def _own_outline(studies: Sequence[Study], ruleset: str | None, baseline: Baseline | None) -> Outline:
     """A section for each of the user's studies. With a ruleset, each is compared under that."""
     sections, rests_on, is_alone = [], [], len(studies) == 1
     for number, study in enumerate(studies, 1):
         stem = "-".join([str(number), *re.findall("[a-z0-9]+", Path(study.name).stem.casefold()[:40])])
-        whole = Question(study)
-        if ruleset:
-            whole = Question(study, (), "compare", study.with_files_found({"ruleset": ruleset}))
-        change = whole if ruleset else against_the_book(whole)
-        heading = "What the change does" if change else "What happens"
-        sections.append(Section(heading if is_alone else title_of(study), "", list(_own_exhibits(stem, study, change))))
+        whole = (
+            Question(study, (), "compare", study.with_files_found({"ruleset": ruleset})) if ruleset else Question(study)
+        )
+        if baseline:
+            before = replace(baseline.study, fighters=study.fighters)
+            change, noun = Question(before, (), "compare", after=study), "the change"
+        else:
+            change, noun = whole if ruleset else against_the_book(whole) or whole, _name_of_the_change(whole)
+        name = f"{stem}-change" if change.verb == "compare" else stem
+        exhibits = [Exhibit(name, change, with_table=True, change_is=noun)]
+        if study.options.targets:
+            exhibits.append(Exhibit(f"{stem}-targets", Question(study, verb="check"), with_table=True))
+        sections.append(Section("The results" if is_alone else f"The results: {title_of(study)}", "", exhibits))
         rests_on.append(whole)
     title = title_of(studies[0]) if is_alone else f"A balance report on {len(studies)} studies"
     about = studies[0].options.about
     if any(each.options.about != about for each in studies):
         about = "\n\n".join(f"{title_of(each)}: {each.options.about}" for each in studies if each.options.about)
-    return Outline(title, about, [Part(sections)], rests_on, is_own=True)
+    return Outline(title, about, [Part(sections)], rests_on, True, since_baseline=baseline.changes if baseline else ())
 
 
-def _own_exhibits(stem: str, study: Study, change: Question | None) -> Iterator[Exhibit]:
-    """The exhibits that fit one study. A comparison holds the study's own figures, so it takes the place of its run."""
-    whole = Question(study)
-    if change:
-        yield Exhibit(f"{stem}-change", change, with_table=True, is_of_the_rules=True)
-    else:
-        yield Exhibit(stem, whole, with_table=True)
-    if study.options.targets:
-        yield Exhibit(f"{stem}-targets", replace(whole, verb="check"), subject="The targets", with_table=True)
-
-    known = whole.plan.metrics.values()
-    has_curves = any(each.meaning is READY_BY and each.which == 30 for each in known)
-    is_party = any(each.who.group for each in known)  # whose curves would lie on top of each other
-    if has_curves and not (change or is_party) and len(whole.cells) <= _MOST_CURVES:
-        yield Exhibit(f"{stem}-ready-by", Question(study, ["ready_by"]), subject="How soon they are back in play")
+def _name_of_the_change(question: Question) -> str:
+    """What a post calls it throughout. A rule's own name would read badly in the middle of a sentence."""
+    *others, last = worth_telling(rules_played([question]))
+    if others:
+        return last.title
+    return "the house rule" if len(last.changes) == 1 else "the house rules"

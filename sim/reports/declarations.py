@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from sim.errors import InputError
+from sim.render.wording import listed
 from sim.study import Study, example_names, load
 from sim.study.checking import blamed, checked
 from sim.study.files import parse_toml, read_text
@@ -82,10 +84,27 @@ class Claim(Model):
     tests: tuple[ClaimTest, ...] = key(..., "All must pass", min_length=1)
 
 
+class StatBlock(Model):
+    phrases: dict[str, str] = key({}, "For a key of a figure or of care, its words, with `{}` for the value")
+    always: tuple[str, ...] = key((), "The keys of a figure that are given even if the study left them out")
+    usual: dict[str, str] = key({}, "For a key of a figure, the words for its default, if its value would not do")
+
+    def phrase(self, name: str, value: object, table: type[Model]) -> str:
+        """One key in words: `Body 6`, `+2 to save`, `magician`. A 0, or a yes or no as usual, goes without saying."""
+        words = name.replace("_", " ")
+        if isinstance(value, bool):
+            usual = value == table.model_fields[name].default
+            return "" if usual else self.phrases.get(name, words if value else f"not {words}")
+        shown = listed([*map(str, value)]) or "nothing" if isinstance(value, tuple) else str(value).removesuffix(".0")
+        told = self.phrases.get(name, f"{words} {{}}").replace("{}", shown).replace("+-", "-")
+        return "" if value == 0 else told
+
+
 class BalanceReport(Model):
     title: str = key("", "What a report calls these rules")
     about: str = key("", "How the rules work, for a reader who does not know them")
     credit: str = key("", "Whose work they are")
+    stat_block: StatBlock = key({}, "How a post words a figure's keys")
     topics: tuple[Topic, ...] = key((), "The sections of a report")
     claims: tuple[Claim, ...] = key((), "What their author says of them")
 
@@ -112,3 +131,12 @@ def declarations(system: type[System]) -> list[tuple[type, BalanceReport, Path]]
                 raise InputError("expected a table, or the path of a TOML file")
             found.append((owner, checked(BalanceReport, written, ()), folder))
     return found
+
+
+@lru_cache(maxsize=64)
+def stat_block_of(system: type[System]) -> StatBlock:
+    """A ruleset's own, on top of its parents'."""
+    blocks = [declared.stat_block for _, declared, _ in declarations(system)]
+    phrases = {name: words for each in blocks for name, words in each.phrases.items()}
+    usual = {name: words for each in blocks for name, words in each.usual.items()}
+    return StatBlock(phrases=phrases, usual=usual, always=tuple(name for each in blocks for name in each.always))

@@ -14,9 +14,9 @@ from sim.systems import System
 from .claims import ClaimPlan
 from .declarations import BalanceReport, Claim, TopicPlot, declarations
 from .default_topics import default_topics
-from .for_readers import name_in_words
 from .opening import key_questions
 from .outline import Exhibit, Outline, Part, Section
+from .passages import name_in_words, with_named_fighters
 from .rules_played import first_registered
 
 _WATCHED_DAYS = (7, 30, 90)
@@ -104,6 +104,7 @@ def _part(name: str, system: type[System], base: str | None, quick: bool) -> Par
 def _exhibits(plot: TopicPlot, folder: Path, name: str, base: str | None, quick: bool) -> list[Exhibit]:
     """The plot under these rules, and then what they change in it, which is the finding if there is one."""
     study = plot.loaded(folder, None if plot.as_written else name).pinned(plot.quick if quick else {})
+    study = with_named_fighters(study)
     question = Question(study, plot.metrics, plot.verb, plot.change)
     has_table = plot.verb == "run" and not plot.metrics
     alone = Exhibit(plot.name, question, plot.says, plot.caption, plot.rank, with_table=has_table)
@@ -116,7 +117,7 @@ def _exhibits(plot: TopicPlot, folder: Path, name: str, base: str | None, quick:
     if not beside.is_valid:
         return [alone]
     change = Exhibit(
-        f"{plot.name}-change", beside, rank=1, subject=study.title, with_table=has_table, is_of_the_rules=True
+        f"{plot.name}-change", beside, rank=1, subject=study.title, with_table=has_table, change_is="the change"
     )
     return [replace(alone, rank=0), change]
 

@@ -29,8 +29,9 @@ class Exhibit:
     subject: str = ""
     """What its title is about, where that would not be plain."""
     with_table: bool = False
-    is_of_the_rules: bool = False
-    """Whether it compares the rules that the report has already set out, so that its plot need not list them."""
+    """Whether it is told as a post tells it, and not by the metrics that it picks."""
+    change_is: str = ""
+    """What to call the change, such as `the house rule`, if it is one that the report has set out already."""
 
     @property
     def file_names(self) -> dict[str, str]:
@@ -39,7 +40,7 @@ class Exhibit:
         family = family_of(question.metrics, question.plan.metrics) if question.verb == "run" else []
         if family and (family[0].meaning.is_days_out or family[0].meaning is READY_BY):
             names["days out"] = f"{self.name}-days.csv"
-        if not question.has_file:
+        if not (question.has_file or question.after):
             names["study"] = f"{self.name}.json"
         return names
 
@@ -108,6 +109,8 @@ class Outline:
     is_own: bool = False
     """Whether those are the user's own studies, whose sides it should list."""
     opening: Sequence[KeyQuestion] = ()
+    since_baseline: Sequence[str] = ()
+    """How the study differs from the earlier one that it is set beside, if any."""
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -126,7 +129,7 @@ class Outline:
     def advice(self) -> list[str]:
         """The notes on a user's studies that are for him, and not for his readers."""
         plans = [each.question.plan for each in self.exhibits if self.is_own]
-        notes = [note for plan in plans for note in plan.notes if note not in plan.limits]
+        notes = [note for plan in plans for note in plan.notes]
         wordless = (rule.name for rules in rules_played(self.rests_on) for rule in rules.house if not rule.about)
         notes += [f"The house rule {name} has no about, so the report shows its code." for name in wordless]
         return list(dict.fromkeys(notes))

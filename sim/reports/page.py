@@ -1,13 +1,14 @@
 """A played report as files: one HTML page that needs nothing else, or a Markdown post with its pictures beside it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from sim.grammar import counted
 from sim.montecarlo.estimates import FAILS, HOLDS
 from sim.questions.changes import TOO_CLOSE
 from sim.questions.result import versions
@@ -15,13 +16,13 @@ from sim.render.escaping import for_markdown, printable
 from sim.render.formats import as_csv, as_markdown_table, encoded
 from sim.render.wording import assignments
 
+from .cast import who_takes_part
 from .claims import Judgement
-from .for_readers import sentences_of
 from .outline import Outline, Part
+from .passages import Passage
 from .pictures import Picture, pictures_of
-from .report import PlayedExhibit, Report
-from .rules_played import assumptions, credits_for, rules_played
-from .sides import who_takes_part
+from .report import Report
+from .rules_played import assumptions, credits_for, rules_played, worth_telling
 
 PAGES = {"html": "index.html", "markdown": "post.md"}
 _CLAIMS = "claims.csv"
@@ -47,11 +48,9 @@ def files_of(
     context = {
         "report": report,
         "outline": outline,
-        "rules": [] if outline.opening else [each.changes(len(rules) == 1) for each in rules],
-        "sides": list(who_takes_part(outline.rests_on)) if outline.is_own else [],
+        "passages": [] if outline.opening else list(_what_was_played(outline)),
         "findings": [] if outline.opening or outline.is_own else list(_opening_findings(report, outline.parts[0])),
         "pictures": pictures,
-        "notes": _new_notes(each for part in outline.parts for each in report.shown(part.exhibits)),
         "assumptions": list(assumptions(rules)),
         "credits": credits_for(rules),
         "seeds": sorted({cell.seed for each in exhibits for cell in each.result.cells}),
@@ -60,9 +59,7 @@ def files_of(
         "flags": flags,
         "pins": assignments(pins),
         "quick": quick,
-        "size": _size(report),
-        "margins": _margins(pictures),
-        "is_compared": any(each.question.change for each in outline.exhibits),
+        "method": " ".join(_method(report)),
     }
     files = {name: data for each in exhibits for name, data in each.data_files().items()}
     for name, drawn in pictures.items():
@@ -74,35 +71,45 @@ def files_of(
     return files
 
 
+def _what_was_played(outline: Outline) -> Iterator[Passage]:
+    """The rules, and for a user's own studies who takes part."""
+    rules = worth_telling(rules_played(outline.rests_on))
+    for each in rules:
+        yield from each.passages(is_alone=len(rules) == 1)
+    if outline.is_own:
+        yield from who_takes_part(outline.rests_on)
+    if outline.since_baseline:
+        lead = "That is how things stand now. The results set it beside an earlier version, and this is what changed:"
+        yield Passage("The change", lead, [("", each) for each in outline.since_baseline])
+
+
 def _pictures(report: Report, format: str, quick: bool) -> dict[str, list[Picture]]:
     """A key question's picture has its own title. Any other stands under its finding."""
-    pictures = {}
-    for name, found in report.conclusions.items():
-        pictures[name] = _saying(found.chart_title, pictures_of(name, found.chart, found.chart_title, format, quick))
+    pictures = {
+        name: pictures_of(name, found.chart, found.chart_title, format, quick)
+        for name, found in report.conclusions.items()
+    }
     for each in (each for part in report.outline.parts for each in report.shown(part.exhibits)):
         drawn = pictures_of(each.exhibit.name, each.chart, "", format, quick)
-        pictures[each.exhibit.name] = _saying(each.answer.title, drawn)
+        alt = "A chart of the results, whose figures are given below" if each.findings else each.answer.title
+        pictures[each.exhibit.name] = [picture._replace(alt=alt) for picture in drawn]
     return pictures
 
 
-def _saying(finding: str, pictures: Iterable[Picture]) -> list[Picture]:
-    """With the finding, and then the kind of plot, for a reader who cannot see them."""
-    return [each._replace(alt=f"{finding} {each.alt.partition('.')[0]}.") for each in pictures]
-
-
-def _size(report: Report) -> str:
-    """How much was played. The first exhibit of a user's study has all the trials that he asked for."""
-    if not report.outline.is_own:
-        return f"{report.trials:,} trials in all"
-    firsts = report.shown(section.exhibits[0] for section in report.outline.parts[0].sections)
-    return "; ".join(dict.fromkeys(each.size for each in firsts))
-
-
-def _margins(pictures: Mapping[str, Sequence[Picture]]) -> str:
-    """The marks in these pictures that show a likely range."""
-    kinds = {kind for drawn in pictures.values() for each in drawn for kind in each.kinds}
-    marks = {"the dark line on a bar": {"bars"}, "the band around a curve": {"lines", "steps"}}
-    return " or ".join(words for words, drawn_as in marks.items() if kinds & drawn_as)
+def _method(report: Report) -> Iterator[str]:
+    """How much was played, and how far to trust it."""
+    if report.outline.is_own:
+        found = [each.findings for each in report.exhibits.values() if each.findings]
+        yield f"I ran this in Woundlab, a dice simulator: {'; '.join(dict.fromkeys(each.size for each in found))}."
+        points = max(1, round(100 * max(each.margin for each in found)))
+        yield f"The percentages are accurate to about {counted(points, 'points')} either way."
+    else:
+        yield f"Every number comes from playing the rules with dice in Woundlab: {report.trials:,} trials in all."
+        yield "A comparison has the same rolls on both sides. Other dice would give slightly different numbers."
+        yield "Unless a picture says otherwise, the dark line on a bar or the band around a curve shows by how much:"
+        yield "the true value is inside 19 times in 20."
+    if any(each.result.cells[0].setup.scenario.fights for each in report.exhibits.values()):
+        yield "There is no map, so nobody moves or takes cover."
 
 
 def _template(name: str) -> Template:
@@ -120,25 +127,11 @@ def _template(name: str) -> Template:
     templates.filters |= {
         "predicate": _predicate,
         "paragraphs": lambda text: [" ".join(each.split()) for each in re.split(r"\n\s*\n", text) if each.strip()],
-        "unbroken": lambda text: re.sub(r"(?<=[→≈]) | (?=\*)", "\N{NO-BREAK SPACE}", text),
         "slug": lambda text: "-".join(re.findall("[a-z]+", text)),
         "table": lambda grid: Markup(as_markdown_table(grid)),
         "with_subject": lambda text: re.split(r"(?<=[.?]) ", text, maxsplit=1),
     }
     return templates.get_template(name)
-
-
-def _new_notes(exhibits: Iterable[PlayedExhibit]) -> dict[str, list[str]]:
-    """Each exhibit's notes, less the sentences that the report has already had."""
-    notes: dict[str, list[str]] = {}
-    said: set[str] = set()
-    for each in exhibits:
-        notes[each.exhibit.name] = []
-        for note in map(sentences_of, each.answer.notes):
-            if new := [sentence for sentence in note if sentence not in said]:
-                notes[each.exhibit.name].append(" ".join(new))
-            said.update(note)
-    return notes
 
 
 def _opening_findings(report: Report, part: Part) -> Iterator[tuple[str, str, str]]:

@@ -20,8 +20,6 @@ class Picture(NamedTuple):
     alt: str
     width: int
     height: int
-    kinds: frozenset[str]
-    """Those of its panels."""
 
 
 def pictures_of(name: str, chart_of: Callable[[], Chart | None], title: str, format: str, quick: bool) -> list[Picture]:
@@ -32,17 +30,17 @@ def pictures_of(name: str, chart_of: Callable[[], Chart | None], title: str, for
             return []
         wishes = Wishes((), None, None, None)
         with apart_from_pyplot():
-            return [_picture(plot(lambda _: chart, wishes, title, width=each), chart, format) for each in widths]
+            return [_picture(plot(lambda _: chart, wishes, title, width=each), format) for each in widths]
     except Exception as error:
         message = f"the plot {name} could not be drawn, and is left out: {error!r}"
         warnings.warn(message, RuntimeWarning, stacklevel=1)
         return []
 
 
-def _picture(figure: Plot, chart: Chart, format: str) -> Picture:
+def _picture(figure: Plot, format: str) -> Picture:
     contents = figure.small_png() if format == "markdown" else _data_address(figure)
     width, height = (round(100 * side) for side in figure.get_size_inches())
-    return Picture(contents, figure.alt, width, height, frozenset(each.kind for each in chart.panels))
+    return Picture(contents, figure.alt, width, height)
 
 
 def _data_address(figure: Plot) -> str:

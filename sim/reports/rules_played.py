@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from sim.grammar import counted
 from sim.plugins.registry import BUILT_IN, RULESETS
 from sim.questions.command import Question
 from sim.questions.rules import default_values
 from sim.render.answer import Answer, Grid
-from sim.render.wording import brief, capital, counted, listed, sentence, times
+from sim.render.wording import brief, capital, listed, sentence
 from sim.study.rulesets import is_file, name_of
 from sim.systems import System
 from sim.systems.house.recipes import recipes_for
@@ -19,7 +20,7 @@ from sim.systems.house.rules import UNLIMITED, HouseRule
 from sim.systems.settings import Setting, settings_of
 
 from .declarations import BalanceReport, declarations
-from .for_readers import key_in_words, name_in_words, plain, values_in_words
+from .passages import Passage, key_in_words, name_in_words, value_in_words, values_in_words
 
 
 def first_registered(classes: Iterable[type]) -> str | None:
@@ -35,7 +36,16 @@ class SettingPlayed(NamedTuple):
 
     @property
     def in_words(self) -> str:
-        return values_in_words([plain(value) for value in self.values])
+        return values_in_words([value_in_words(value) for value in self.values])
+
+    @property
+    def against_the_default(self) -> str:
+        """Such as `3, in place of the usual 5`. Of a table, it gives only the entries that differ."""
+        played, usual = self.values[0], self.default
+        if isinstance(played, dict) and isinstance(usual, dict) and not self.values[1:]:
+            changed = [key for key in played if played[key] != usual.get(key)]
+            return listed([f"{brief(played[key])} for “{key}”, in place of {brief(usual.get(key))}" for key in changed])
+        return self.in_words + ("" if usual is None else f", in place of the usual {value_in_words(usual)}")
 
 
 @dataclass(frozen=True)
@@ -74,71 +84,75 @@ class RulesPlayed:
             for path, seen in found.items()
         }
 
-    def changes(self, is_alone: bool) -> Answer:
-        """How the rules differ from their base: in house rules, in settings, and in a plugin's own functions."""
-        house, grids = list(self._house_rules_in_words()), []
-        settings = [
-            [key_in_words(path), each.in_words, "" if each.default is None else plain(each.default), each.setting.about]
-            for path, each in self.settings.items()
-            if each.values != [each.default] and each.setting.basis != "house"
+    @property
+    def title(self) -> str:
+        """Such as `Shadowrun's second edition`, or for a user's own `“our rules”`."""
+        return (self.name in BUILT_IN and _declared_by(self.system).title) or f"“{name_in_words(self.name)}”"
+
+    @cached_property
+    def changes(self) -> list[tuple[str, str]]:
+        """How the rules differ from their base, each by name: house rules, settings, and a plugin's own functions."""
+        found = [(name, told) for name, parts in self.named.items() if (told := self._in_words(parts))]
+        for path, each in self.settings.items():
+            if each.values != [each.default] and each.setting.basis != "house":
+                about = each.setting.about and sentence(each.setting.about.replace("`", ""))
+                found.append((capital(key_in_words(path)), f"{about} Here it is {each.against_the_default}.".strip()))
+        for owner in (each for each in self.system.__mro__ if each not in RULESETS[self.base].__mro__):
+            code = {name: rule for name, rule in vars(owner).items() if name[0] != "_" and callable(rule)}
+            found += [(capital(key_in_words(name)), _summary(rule) or "Rewritten.") for name, rule in code.items()]
+        return found
+
+    def passages(self, is_alone: bool) -> list[Passage]:
+        """The changes, and then the rules that they are made to."""
+        declared = _declared_by(RULESETS[self.base])
+        title = declared.title or f"the {self.base} rules"
+        own = _summary(self.system) if self.system is not RULESETS[self.base] or not declared.title else ""
+        heading = "The rules" if not self.changes else "The house rules" if self.changes[1:] else "The house rule"
+        rest = f"Everything else follows {title}." if self.changes else f"The simulator played {title}, unchanged."
+        return [
+            Passage(heading if is_alone else f"The rules called “{name_in_words(self.name)}”", own, self.changes),
+            Passage(text=f"{rest} {declared.about}".strip()),
         ]
-        if settings:
-            rows = [[entry.replace("`", "") for entry in row] for row in settings]
-            grids.append(Grid(["setting", "as played", "usually", "meaning"], rows))
-        base = RULESETS[self.base]
-        added = [each for each in self.system.__mro__ if each not in base.__mro__]
-        code = [rule for each in added for name, rule in vars(each).items() if name[0] != "_" and callable(rule)]
-        if code:
-            rows = [[key_in_words(rule.__name__), _summary(rule)] for rule in code]
-            grids.append(Grid(["changed rule", "what it does"], rows))
-        declared = next((each for owner, each, _ in declarations(base) if owner is base), BalanceReport())
-        title, is_changed = declared.title or f"the {self.base} rules", bool(house or grids)
-        own = _summary(self.system) if added or not declared.title else ""
-        if is_alone:
-            lead = [
-                f"The simulator played {title}.",
-                declared.about,
-                own,
-                "These are the changes." if is_changed else "",
-            ]
-        else:
-            lead = [own, sentence(f"{title}, {'with these changes' if is_changed else 'unchanged'}")]
-        return Answer(name_in_words(self.name), [" ".join(filter(None, lead)), *house], grids)
 
     @cached_property
     def named(self) -> dict[str, list[HouseRule]]:
-        """The house rules by what a reader calls them. Those that share their words, as a recipe's do, are one."""
-        names = {each.about: each.name for each in recipes_for(self.system).values()}
-        found: dict[str, list[HouseRule]] = {}
+        """The house rules as a reader counts them: parts that share their words or a counter are one."""
+        titles = {each.about: each.title for each in recipes_for(self.system).values()}
+        counters = {each.name for version in self.versions for each in version.house.counters}
+        joined: list[tuple[set[str], list[HouseRule]]] = []
         for rule in self.house:
-            name = names.setdefault(rule.about, rule.name) if rule.about else rule.name
-            found.setdefault(capital(key_in_words(name)), []).append(rule)
-        return found
+            named = re.findall(r"\.\s*(\w+)", f"{rule.condition} {rule.then}".casefold())
+            ties = counters.intersection(named) | {f"about {rule.about or rule.name}"}
+            kin = [each for each in joined if each[0] & ties]
+            parts = [*(part for _, own in kin for part in own), rule]
+            joined = [*(each for each in joined if each not in kin), (ties.union(*(own for own, _ in kin)), parts)]
+        return {titles.get(parts[0].about) or capital(key_in_words(parts[0].name)): parts for _, parts in joined}
 
-    def _house_rules_in_words(self) -> Iterator[str]:
-        """Each in its own words, or its code if it has none, with any number that those leave out."""
+    def _in_words(self, parts: Sequence[HouseRule]) -> str:
+        """A house rule in its own words, or its code if it has none, with any number that those leave out."""
         recipes = {each.about: each for each in recipes_for(self.system).values()}
         counters = {each.name: str(each.start) for each in self.versions[0].house.counters}
-        for name, rules in self.named.items():
-            values = {
-                key: self.settings[f"house.{each.name}.{key}"].in_words for each in rules for key in each.settings
-            }
+        played = [{key: self.settings[f"house.{each.name}.{key}"].in_words for key in each.settings} for each in parts]
+        numbers = {key: value for each in played for key, value in each.items()}
+        told = []
+        for rule, values in zip(parts, played, strict=True):
             if (uses := values.pop("uses")) == "0":
                 continue
-            if recipe := recipes.get(rules[0].about):
-                told = [_filled(recipe.told, counters | values)]
-                is_usual = uses == str(recipe.house.get(rules[0].name, {}).get("uses", UNLIMITED))
+            if recipe := recipes.get(rule.about):
+                told.append(_filled(recipe.told, counters | numbers))
+                is_said = uses == str(recipe.house.get(rule.name, {}).get("uses", UNLIMITED))
             else:
-                told = list(dict.fromkeys(each.about or _as_code(each) for each in rules))
-                said = re.findall(r"\d+(?:\.\d+)?", rules[0].about)
-                if unsaid := [
-                    f"“{key_in_words(key)}” at {value}" for key, value in values.items() if value not in said
-                ]:
-                    told.append(f"It was played with {listed(unsaid)}")
-                is_usual = uses == "1" and "once" in told[0].casefold()
-            if not (is_usual or uses == UNLIMITED):
-                told.append(f"Each character can use it {times(uses)} a game")
-            yield f"{name}: {' '.join(map(sentence, told))}"
+                told.append(rule.about or _as_code(rule))
+                said = re.findall(r"\d+(?:\.\d+)?", rule.about)
+                told += [f"Here, “{key_in_words(key)}” is {each}" for key, each in values.items() if each not in said]
+                is_said = counted(uses, "times") in rule.about.casefold()
+            if not (is_said or uses == UNLIMITED):
+                told.append(f"Each character can use it {counted(uses, 'times a game')}")
+        return " ".join(map(sentence, dict.fromkeys(told)))
+
+
+def _declared_by(system: type[System]) -> BalanceReport:
+    return next((each for owner, each, _ in declarations(system) if owner is system), BalanceReport())
 
 
 def _as_code(rule: HouseRule) -> str:
@@ -151,9 +165,7 @@ def _filled(told: str, values: Mapping[str, str]) -> str:
     def number(braces: re.Match[str]) -> str:
         key, _, noun = braces[1].partition(" ")
         value = values.get(key, "some")
-        if not noun:
-            return value
-        return counted(int(value), noun) if value.isdigit() else counted(2, noun).replace("two", value, 1)
+        return counted(int(value) if value.isdigit() else value, noun) if noun else value
 
     return re.sub(r"\{(.+?)\}", number, told)
 
@@ -168,6 +180,12 @@ def rules_played(questions: Sequence[Question]) -> list[RulesPlayed]:
     for cell in (cell for question in questions for cell in question.cells):
         found.setdefault(cell.ruleset, {})[id(cell.setup.rules)] = cell.setup.rules
     return [RulesPlayed(name, list(versions.values())) for name, versions in found.items()]
+
+
+def worth_telling(played: Sequence[RulesPlayed]) -> list[RulesPlayed]:
+    """Without any ruleset that is only the book of another, whose passage names it."""
+    books = {each.base for each in played if each.name != each.base}
+    return [each for each in played if each.changes or each.name not in books]
 
 
 def against_the_book(question: Question) -> Question | None:
@@ -197,8 +215,8 @@ def changes_by_name(question: Question) -> dict[str, dict[str, Any]]:
         for rule in rules
     }
     found: dict[str, dict[str, Any]] = {}
-    for path, value in question.change.items():
-        name = f"“{name_in_words(value)}”" if path == "ruleset" else f"the new {question.plan.labels.path(path)}"
+    for path, value in sorted(question.change.items(), key=lambda each: each[0] not in owners):
+        name = capital(name_in_words(value) if path == "ruleset" else question.plan.labels.path(path))
         found.setdefault(owners.get(path, name), {})[path] = value
     return found
 

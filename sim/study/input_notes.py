@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from sim.grammar import doing
 from sim.play import Cell
-from sim.play.measures import doing
 from sim.play.tactics import IF_BEATEN, SIDES
 from sim.plugins.checks import later_verb
 from sim.systems.model import OR_ATTRIBUTES, Entry, Model

@@ -47,6 +47,8 @@ class Study:
     """Each file that gives a side is read once."""
     nearby: list[str] = field(default_factory=list)
     """The rosters that a change named from the working folder."""
+    fighters: Mapping[str, str] = field(default_factory=dict)
+    """What its answers call side `a` or `b`, where that is one figure with no name."""
 
     @property
     def title(self) -> str:

@@ -133,7 +133,7 @@ def test_a_note_on_the_only_group_is_not_repeated_for_its_side():
 @pytest.mark.parametrize("fate", ["rescued", "abandoned", "killed"])
 def test_the_output_says_what_was_assumed_about_the_fallen(study, fate):
     result, note = sim.run(study, set={"battle.if_beaten": fate}), f"those left behind are {fate}"
-    assert note in " ".join(result.notes) and note in " ".join(result.answer(in_report=True).notes)
+    assert note in " ".join(result.notes)
     assert (note in result.text()) == (fate != "rescued")
 
 

@@ -74,3 +74,13 @@ def test_sensitivity_is_compare_with_wider_intervals():
     one = by_metric(sim.compare(DUEL, {"rules.criticals": False}, trials=2000))["a.win"]
     assert many["value"] == one["value"]
     assert many["high"] - many["low"] > 1.4 * (one["high"] - one["low"])
+
+
+def test_a_comparison_overlays_a_distribution_before_and_after():
+    study = {"scenario": "injury", "ruleset": "sr2", "wound": {"physical": 3}, "trials": 200}
+    (axes,) = sim.compare(study, {"wound.physical": 6}).plot("downtime").axes
+    assert [line.get_label() for line in axes.lines] == ["before", "after"]
+    for line, boxes in zip(axes.lines, (3, 6), strict=True):
+        days = sim.run(study, set={"wound.physical": boxes}).distribution("downtime")
+        day, share = line.get_xydata()[len(line.get_xydata()) // 2]
+        assert 0 < share == pytest.approx(days["share"][days["value"] <= day].sum())

@@ -115,4 +115,7 @@ def test_a_setting_with_no_default_is_listed_ranked_and_reported(command, folder
         assert [row["default"] for row in rows if row["setting"] in ("grit", "pluck")] == ["needed", "needed"]
     rows = sim.sensitivity("my.toml", "down", trials=300).rows
     assert {row["reading"] for row in rows if row["setting"] == "rules.grit"} == {0, 2}
-    assert "grit" in sim.report("my.toml", out="post", format="markdown", trials=50).read_text()
+    assert (
+        "**Grit.** Wound dice shrugged off. Here it is 1."
+        in sim.report("my.toml", out="post", format="markdown", trials=50).read_text()
+    )

@@ -160,12 +160,11 @@ def test_a_post_shows_the_team_as_its_sheet_does(folder):
     )
     study = {"scenario": "battle", "ruleset": "sr2", "a": {"file": "team.csv"}, "b": {"cops": "guard"}, "trials": 20}
     post = sim.report(study, out="post", format="markdown").read_text()
-    treats = "treats the hurt if still standing"
-    assert f"| Jane | Ingram (7M, BF, TN -2) | 5/3 | 6 | 3 | reaction 9; {treats} (a Heal" in post
-    assert f"| Patch | Uzi (7M, BF, TN -2) | 4/3 | 4 | 3 | reaction 4; {treats} (first aid" in post
-    assert "| cops | heavy pistol (9M, SA) | plated vest (4/3) | 3 |" in post
-    assert "the first who is on his feet: Jane, or else Patch" in post
-    assert "reaction bonus" not in post
+    assert "**Jane.** Reaction 9, combat skill 6. Weapon: Ingram (7M, BF, TN -2). Armor: 5/3." in post
+    assert "Armor: 5/3. If still standing, gives the wounded a Heal spell on the spot (4 dice)." in post
+    assert "Armor: 4/3. If still standing when nobody above is, gives the wounded first aid" in post
+    assert "Weapon: heavy pistol (9M, SA). Armor: plated vest (4/3)." in post
+    assert "everyone has Body 3" in post and "+0" not in post
     assert "tends (medic 6)" in sim.run(study).text()
 
 

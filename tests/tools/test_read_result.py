@@ -49,6 +49,26 @@ def test_a_run_reads_as_it_did(study, folder, no_playing):
     assert saved.text() == run.text()
 
 
+TUNING = {"tune": {"metric": "a.dead", "target": 0.1, "vary": {"rules.margin_per_die": [2, 5]}}, "sweep": {}}
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [lambda: sim.compare("rifts-party", {"b.troopers.count": 5}, trials=60), lambda: sim.tune(DUEL | TUNING)],
+    ids=["compare", "tune"],
+)
+def test_a_comparison_or_a_tuning_reads_and_plots_as_it_did(ask, folder, no_playing):
+    fresh = ask()
+    fresh.save("saved.json")
+    no_playing()
+    saved = sim.read_result("saved.json")
+    assert saved.text() == fresh.text()
+    assert saved.plot().alt.replace(" *", "") == fresh.plot().alt.replace(" *", "")
+    if isinstance(fresh, sim.TuneResult):
+        saved.save("tuned.toml")
+        assert (folder / "tuned.toml").read_text() == fresh.ruleset().toml()
+
+
 def test_what_a_file_does_not_hold_is_played_again_if_it_would_be_the_same():
     run = sim.run(DUEL)
     saved = sim.read_result(run.document())

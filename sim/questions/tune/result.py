@@ -8,14 +8,14 @@ from sim.errors import InputError
 from sim.montecarlo.estimates import FAILS, HOLDS, UNDECIDED
 from sim.play import Metric
 from sim.questions.changes import FALLS, MOVED, RISES, Change, among_themselves, largest, under_a_day
-from sim.questions.charting import add_metrics, finished, value_point
+from sim.questions.charting import TUNED, add_metrics, finished, value_point
 from sim.questions.check import Checked, targets_grid, worst_of
 from sim.questions.metric_selection import chosen
 from sim.questions.party import is_ours
+from sim.questions.plan import Plan
 from sim.questions.result import Result
 from sim.render.answer import Answer, Grid
-from sim.render.chart import Chart, Dimension, Point, Wishes
-from sim.render.colours import BLUE, GREY, INK
+from sim.render.chart import Chart, Point, Wishes
 from sim.render.estimates import RANGE, caveat, range_text, survivors_note, unsettled_by, value_text
 from sim.render.output import Row
 from sim.render.wording import label, sentence
@@ -98,12 +98,7 @@ class TuneResult(Result):
 
     def ruleset(self) -> Ruleset:
         """The study's rules with the best settings, to keep as a file."""
-        refuse_unsaveable(self.study)
-        base, tables = self.study.ruleset(self.cells[0].ruleset), tidied(self.study.written)
-        schema = Schema(type(self.cells[0].setup.scenario), base.system)
-        for change in (*changes_of(self.study.pins), *changes_of(self.best)):
-            tables = schema.changed(tables, change)
-        return Ruleset(base.extends, overlay(dict(base.settings), key_by_key(tables.get("rules", {}))))
+        return tuned_ruleset(self.plan, self.best)
 
     def _contents(self, format: str) -> bytes:
         return self.ruleset().toml().encode() if format == "toml" else super()._contents(format)
@@ -200,9 +195,18 @@ class TuneResult(Result):
 
         chart.notes.append(f"Tuned is with the best values ({self.labels.place(self.best) or 'as written'}).")
         chart.notes += [sentence(each.sentence(self.where(each.cell))) for each in self.side_effects()[0][:1]]
-        versions = Dimension(["goal", "as written", "tuned"], colours=[INK, GREY, BLUE])
-        add_metrics(chart, self, [metric], wishes, point_of, versions)
+        add_metrics(chart, self, [metric], wishes, point_of, TUNED)
         return finished(chart)
+
+
+def tuned_ruleset(plan: Plan, best: Mapping[str, Any]) -> Ruleset:
+    study, cell = plan.study, plan.cells[0]
+    refuse_unsaveable(study)
+    base, tables = study.ruleset(cell.ruleset), tidied(study.written)
+    schema = Schema(type(cell.setup.scenario), base.system)
+    for change in (*changes_of(study.pins), *changes_of(best)):
+        tables = schema.changed(tables, change)
+    return Ruleset(base.extends, overlay(dict(base.settings), key_by_key(tables.get("rules", {}))))
 
 
 def refuse_unsaveable(study: Study) -> None:

@@ -1,0 +1,196 @@
+"""What a post says of its findings: a few sentences above its picture, and the notes under its tables."""
+
+from collections.abc import Iterator, Sequence
+
+from sim.grammar import counted
+from sim.metric_catalogue import DEAD, FIRED, STALLED
+from sim.montecarlo import Estimate
+from sim.play import Metric
+from sim.questions import CompareResult
+from sim.questions.changes import FALLS, MOVED, RISES, TOO_CLOSE, Change
+from sim.questions.command import Question
+from sim.render.answer import Answer
+from sim.render.estimates import too_few
+from sim.render.wording import listed, odds, percent, sentence
+
+from .findings import Findings, roughly, two_figures
+from .rules_played import rules_played
+
+_VERBS = {FALLS: "falls", RISES: "rises"}
+
+
+def summary(findings: Findings, question: Question) -> Answer:
+    """The title is the main finding."""
+    result, whole = findings.result, findings.headlined
+    if not isinstance(result, CompareResult):
+        lines = [_level(findings, each) for each in whole]
+        rest = list(_most_at_risk(findings))
+    elif result.is_unchanged:
+        lines, rest = [f"With {findings.change_is}, every {findings.trial} came out the same as without"], []
+    else:
+        lines, rest = _compared(findings, result, whole)
+        lines[0] = f"With {findings.change_is}, {lines[0]}"
+    rest += [] if result.varied else _firings(findings, question)
+    title = " ".join(map(sentence, lines))
+    return Answer(title, [*map(sentence, rest)], list(findings.grids()), list(_notes(findings)))
+
+
+def _spoken(metric: Metric, found: Estimate) -> str:
+    return odds(found.value or 0, metric.meaning.odds_per) if metric.meaning.odds_per else roughly(metric, found)
+
+
+def _level(findings: Findings, metric: Metric) -> str:
+    """A metric's value, or in a sweep its range."""
+    found = sorted(findings.estimates_of([metric]), key=lambda each: each.value or 0)
+    least, most = _spoken(metric, found[0]), _spoken(metric, found[-1])
+    if least == most:
+        return metric.in_words(most) + (", in every setup" if found[1:] else "")
+    told = metric.in_words(f"anywhere from {least} to {most}")
+    if metric is not findings.headlined[0]:
+        return told
+    axes = [each if "'" in each else f"the {each}" for each in map(findings.result.labels.path, findings.result.varied)]
+    return f"{told}, depending on {listed(axes)}"
+
+
+def _most_at_risk(findings: Findings) -> Iterator[str]:
+    """Who is likeliest to die, if that is beyond doubt."""
+    if findings.result.varied or len(findings.deaths) < 2:
+        return
+    risks = zip(findings.deaths, findings.estimates_of(findings.deaths), strict=True)
+    (metric, most), (_, next_most), *_ = sorted(risks, key=lambda pair: -(pair[1].value or 0))
+    if (most.low or 0) > (next_most.high or 0):
+        yield f"The chance of dying is highest for {metric.who.words}, at {roughly(metric, most)}"
+
+
+def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]) -> tuple[list[str], list[str]]:
+    """The main sentences, and the rest. Healing is told where no change in deaths muddles it."""
+
+    def changes_in(metrics: Sequence[Metric]) -> list[Change]:
+        names = {each.name for each in metrics}
+        return [each for each in result.every_change if each.metric.name in names]
+
+    if result.varied:
+        return [_across_cases(changes_in([each])) for each in whole], []
+    deaths = list(_for_whom("chance of dying", changes_in(findings.deaths), ""))
+    days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
+    healing = [] if deaths else list(_for_whom("average time to heal", days, " days"))
+    main = [each for metric in whole for each in changes_in([metric])]
+    told = [_before_and_after(each) for each in main]
+    if any(map(_has_moved, main)) or not (deaths or healing):
+        return told, [*deaths, *_unmoved(changes_in(findings.deaths)), *healing]
+    first, *others = *deaths, *healing
+    return [first], [*others, *told]
+
+
+def _unmoved(deaths: Sequence[Change]) -> Iterator[str]:
+    names = [each.metric.who.words for each in deaths if not _has_moved(each)]
+    if len(names) == len(deaths) > 0:
+        yield "No character's own chance of dying shows a clear change"
+    elif names:
+        yield f"For {listed(names)} there is no clear change"
+
+
+def _has_moved(change: Change) -> bool:
+    """Whether it is beyond luck, and large enough to show in the table."""
+    metric, sides = change.metric, (change.base, change.changed)
+    is_shown = len({roughly(metric, each) for each in sides}) > 1 and not any(too_few(metric, each) for each in sides)
+    return change.verdict in MOVED and is_shown
+
+
+def _before_and_after(change: Change) -> str:
+    before, after = (_spoken(change.metric, each) for each in (change.base, change.changed))
+    told = change.metric.in_words(after)
+    if before == after:
+        return f"{told}, the same as without"
+    if _has_moved(change) and not change.metric.meaning.odds_per:
+        return f"{told}, {change.verdict} from {before}"
+    return f"{told}, against {before} without" + (", which is too close to call" if change.verdict == TOO_CLOSE else "")
+
+
+def _for_whom(what: str, changes: Sequence[Change], unit: str) -> Iterator[str]:
+    """A line for each way that something moved, led by the character for whom it moved furthest."""
+    moved = sorted(filter(_has_moved, changes), key=lambda each: -abs(each.shift.value or 0))
+    for verdict in dict.fromkeys(each.verdict for each in moved):
+        first, *others = (each for each in moved if each.verdict == verdict)
+        before, after = (roughly(first.metric, each) for each in (first.base, first.changed))
+        who = first.metric.who
+        is_several = who.group and who.group != who.words
+        subject = f"for {who.words}, the {what}" if is_several else f"{who.words}'s {what}"
+        also = f". It also {_VERBS[verdict]} for {listed([each.metric.who.words for each in others])}" if others else ""
+        yield f"{subject} {_VERBS[verdict]} from {before} to {after}{unit}{also}"
+
+
+def _across_cases(changes: Sequence[Change]) -> str:
+    """In how many cases of a sweep a metric moved, and how far: no one case stands for the rest."""
+    metric, told = changes[0].metric, []
+    for verdict, verb in _VERBS.items():
+        if moved := [abs(each.shift.value or 0) for each in changes if each.verdict == verdict and _has_moved(each)]:
+            ends = (two_figures(metric, end(moved)).removesuffix("%") for end in (min, max))
+            amount = counted(" to ".join(dict.fromkeys(ends)), "percentage points" if metric.share else "")
+            cases = "every setup" if len(moved) == len(changes) else f"{len(moved)} of the {len(changes)} setups"
+            told.append(f"{verb} in {cases}, by {amount}")
+    is_a_clause = metric.meaning.words.startswith("{")
+    subject = f"the {'chance that' if is_a_clause else 'share of' if metric.share else 'number of'} {metric.words}"
+    return f"{subject} {', and '.join(told) or 'shows no clear change'}"
+
+
+def _firings(findings: Findings, question: Question) -> Iterator[str]:
+    """Any house rule that never came into play, and how often the only one did.
+
+    Of a rule in parts, only a part with limited uses tells how often.
+    """
+    rules = rules_played([Question(question.after) if question.after else question])[-1]
+    found, trial = list(findings.versions.values())[-1][0], findings.trial
+    uses = {each.name: each.uses for each in question.cells[-1].setup.rules.house if each.uses != 0}
+    for name, parts in rules.named.items():
+        fired = {each.name: found[f"{FIRED.name}.{each.name}"].value or 0 for each in parts if each.name in uses}
+        rates = [rate for part, rate in fired.items() if uses[part] or len(parts) == 1]
+        if fired and not any(fired.values()):
+            yield f"The house rule “{name}” never came into play"
+        elif len(rules.changes) == len(rates) == 1:
+            yield f"The house rule comes into play {_how_often(rates[0], trial)}"
+
+
+def _how_often(rate: float, trial: str) -> str:
+    if rate < 0.3:
+        return odds(rate, trial)
+    if rate < 0.95:
+        return f"about {10 * rate:.0f} times in 10 {trial}s"
+    return f"about {counted(f'{rate:,.{int(rate < 3)}f}'.removesuffix('.0'), 'times')} per {trial}"
+
+
+def _notes(findings: Findings) -> Iterator[str]:
+    """What the tables count, and any limit on them."""
+    result = findings.result
+    yield "Deaths include those who die of their wounds afterwards."
+    if findings.is_campaign and isinstance(result, CompareResult):
+        yield "Nobody dies in a game that is missed, so deaths per fight are the fairer test of a rule."
+    if not findings.healing:
+        yield "Nobody was wounded and lived, so there are no healing times."
+    else:
+        horizon = max(cell.setup.horizon_days for cell in result.cells)
+        is_limited = any(each.horizon for each in findings.estimates_of(findings.healing))
+        limit = (
+            f", and stop counting at {counted(horizon, 'days')}, when some were still not well" if is_limited else ""
+        )
+        yield f"Healing times are for those who are wounded and survive{limit}."
+    if isinstance(result, CompareResult):
+        yield from _survivors(findings, result)
+    stalls = findings.estimates_of([each for each in result.plan.metrics.values() if each.meaning is STALLED])
+    if (most := max((each.value or 0 for each in stalls), default=0)) > findings.margin / 10:
+        share = f"{'Up to ' if stalls[1:] else ''}{percent(most)}"
+        yield f"{share} of the fights were stopped unfinished and count as draws. Played out, they could differ."
+
+
+def _survivors(findings: Findings, result: CompareResult) -> Iterator[str]:
+    """A warning, if healing looks slower where more live, or quicker where more die."""
+    deaths = {
+        (each.cell, each.metric.who.path): each.verdict for each in result.every_change if each.metric.meaning is DEAD
+    }
+    names = {each.name for each in findings.healing}
+    days = [each for each in result.every_change if each.metric.name in names and _has_moved(each)]
+    pairs = {(deaths.get((each.cell, each.metric.who.path)), each.verdict) for each in days}
+    if (FALLS, RISES) in pairs:
+        yield "Saving lives can make these times longer, because the worst hurt now live to be counted."
+    if (RISES, FALLS) in pairs:
+        yield "More deaths can make these times shorter, because the worst hurt no longer live to be counted."

@@ -1,0 +1,222 @@
+"""A post on a user's own study: what it says, and that each figure in it is the run's."""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+
+import sim
+from sim.montecarlo import Simulator
+from sim.plugins.registry import RULESETS
+from sim.reports import Baseline, outline_of, page, played
+from sim.systems.house.recipes import recipes_for
+
+PARTY = """
+about = '''
+My *own* words.
+
+1. Not a list, <b>not bold</b>
+'''
+scenario = "battle"
+ruleset = "mine.toml"
+trials = 300
+rules.margin_per_die = 3
+rules.house.luck.heavy = 2
+a.Mara = { weapon = "assault rifle", armor = "chain mail" }
+a."[Doc](x)" = { preset = "juicer", save = 2 }
+b.bandits = { count = 4, hero = false, weapon = "heavy machine gun" }
+care.delay_hours = 6
+"""
+LUCK = """
+extends = "walker"
+[house.luck]
+about = "Once a game, a hero shrugs off a heavy blow"
+when = "wound"
+if = "dice >= heavy"
+then = "dice = 0"
+uses = 1
+heavy = 3
+"""
+
+
+def assert_publishable(post):
+    """No code, key, flag or file name outside a picture's address, and outside its lists no sentence twice."""
+    words = re.sub(r"\]\(\S+\.png\)", "]", post)
+    assert not re.findall(r"\w+_\w+| --\w+|\.toml|\.py\b|\w = \w|`|\bsim \w+|\btrue\b|\bfalse\b", words)
+    prose = [line.strip("-*# ") for line in words.splitlines() if line and not line.startswith(("|", "!", "- **"))]
+    sentences = [each for line in prose for each in re.split(r"(?<=[a-z]\.) (?=[A-Z])", line)]
+    assert [each for each in sentences if sentences.count(each) > 1] == []
+
+
+BATTLE = {"scenario": "battle", "ruleset": "palladium", "trials": 400, "both": {"weapon": "4d6"}}
+SIDES = {"a": {"Rook": {"level": 1}, "Tess": {"level": 3}}, "b": {"foes": {"count": 2}}}
+
+
+def post_on(*studies, **options):
+    return sim.report(*studies, format="markdown", workers=1, **options).read_text("utf-8")
+
+
+def row(post, name):
+    """The entries of the first row of a table that begins with this."""
+    return re.search(rf"^\| {name} \| (.*) \|$", post, re.M)[1].split(" | ")
+
+
+def is_rounded(entry, value):
+    """Whether an entry gives a value as nearly as its digits allow."""
+    number, value = entry.removesuffix("%"), value * (100 if "%" in entry else 1)
+    return abs(float(number) - value) <= (0.0501 if "." in number else 0.501)
+
+
+@pytest.mark.parametrize("frail", ["Ann", "Bo"])
+def test_a_post_is_led_by_whoever_the_change_matters_to_most(folder, frail):
+    party = {name: {"attributes": 6 if name == frail else 25} for name in ("Ann", "Bo")}
+    study = {"scenario": "battle", "ruleset": "walker", "a": party, "b": {"foe": {"weapon": "7d6"}}, "trials": 600}
+    post = post_on(study | {"rules": {"margin_per_die": 2}})
+    opening, _, characters, *_ = post.partition("## The results\n\n")[2].splitlines()
+    assert opening.startswith("**With the house rule, the party wins ")
+    before, after = row(post, f"{frail} dies")
+    assert characters.startswith(f"{frail}'s chance of dying rises from {before} to {after}.")
+
+
+def test_a_post_names_no_file_or_key_even_when_limits_cut_it_short(folder):
+    (folder / "our-rules.toml").write_text(
+        'extends = "mongoose"\nrecipes.bleeding = { chance = 2 }\nrecipes.karma = true'
+    )
+    post = post_on("shadowrun-run", ruleset="our-rules.toml", set={"max_rounds": 1, "horizon_days": 3}, trials=40)
+    assert_publishable(post)
+    for said in ("## The house rules", "harm on 2 or less", "stopped unfinished", "stop counting at three days"):
+        assert said in post
+
+
+def test_a_post_gives_the_rules_as_played_the_party_and_the_runs_figures(command, folder):
+    (folder / "party.toml").write_text(PARTY)
+    (folder / "mine.toml").write_text(LUCK)
+    assert command("report party.toml --format markdown --title '# Luck | at my table' --out post").code == 0
+    text = (folder / "post" / "post.md").read_text(encoding="utf-8")
+    opening = text.partition("## The results")[0]
+    assert opening.startswith("# \\# Luck \\| at my table\n\nMy \\*own\\* words.\n\n1\\. Not a list, \\<b\\>")
+    for said in (
+        "**Luck.** Once a game, a hero shrugs off a heavy blow. Here, “heavy” is 2.",
+        "Here it is 3, in place of the usual 5.",
+        "**Mara.** Weapon: assault rifle (4d6, ranged). Armor: chain mail (44 S.D.C., A.R. 14).",
+        r"**\[Doc\](x).** Juicer. 6 attacks per melee, +2 to save.",
+        "**Bandits (4).** Dies on one failed save. Weapon: heavy machine gun (",
+        "The wounded get hospital care after six hours.",
+    ):
+        assert said in opening
+    (picture,) = re.findall(r"^!\[.+\]\((.+)\)$", text, re.M)
+    assert (folder / "post" / picture).read_bytes().startswith(b"\x89PNG")
+    assert_publishable(text)
+    notes = (folder / "post" / "notes.txt").read_text(encoding="utf-8")
+    assert "sim compare party.toml --set" in notes and "carry_over" in notes
+
+    no_luck, usual_margin = {"rules.house.luck.uses": 0}, {"rules.margin_per_die": 5}
+    runs = [sim.run("party.toml", set=each) for each in (no_luck | usual_margin, usual_margin, no_luck, {})]
+    headings = ["Without the house rules", "Luck alone", "Margin per die alone", "With the house rules"]
+    assert row(text, "Chance per battle") == headings
+    for name, metric in {"The party wins": "a.win", "Mara dies": "a.Mara.dead", "Mara": "a.Mara.downtime_mean"}.items():
+        entries = row(text, name)
+        assert all(is_rounded(entry, run.value(metric)) for entry, run in zip(entries, runs, strict=True))
+        assert len(set(entries)) > 1
+    with (folder / "post" / "1-party-change.csv").open(encoding="utf-8-sig", newline="") as file:
+        hurt = next(each for each in csv.DictReader(file) if each["metric"] == "a.Mara.hurt")
+    assert [float(hurt["base"]), float(hurt["changed"])] == [runs[at].value("a.Mara.hurt") for at in (0, -1)]
+
+
+def test_a_duels_fighters_have_names(folder):
+    study = {"scenario": "duel", "ruleset": "walker", "trials": 50, "sweep": {"a.armor": [0, 9]}}
+    post = post_on(study | {"targets": [{"metric": "b.dead", "max": 1}]})
+    assert_publishable(post)
+    assert "| Fighter A's armor | Fighter A wins | Fighter A dies | Fighter B dies |" in post
+    assert not re.search(r"\b[ab](:|'s| dies| wins)", post) and "Fighter B: dies" in post
+
+
+def test_a_post_tells_a_campaign_in_sentences(folder):
+    mage = {"magician": True, "specials": {"mana_bolt": {"uses": 2, "targets": 3, "weapon": "6S"}}}
+    party = {"Wisp": mage, "Doc": {"tends": {"medic": 5}, "attributes": 2, "body_bonus": 1}}
+    study = {"scenario": "campaign", "ruleset": "sr2", "trials": 30, "a": party}
+    study |= {"b": {"guards": {"preset": "guard"}}, "rules": {"recipes": {"medkit": True}}}
+    study["campaign"] = {"days": 28, "days_between_games": 14, "quorum": 1, "plays_at": "moderate"}
+    study |= {"care": {"level": "doctor", "delay_hours": 0.5}, "battle": {"b": {"breaks_at": 0.5, "holds": 0.75}}}
+    post = post_on(study)
+    assert_publishable(post)
+    for said in (
+        "Everyone in the party carries one kit",
+        "Can use mana bolt twice a game (6S, ",
+        "Body 2 (+1 against damage)",
+        "first aid on the spot (Biotech 5)",
+        "two fortnightly games",
+        "still play after a moderate wound",
+        "half of the enemy are down, the rest have a 25% chance of running",
+        "a doctor's care after 30 minutes",
+        "30 campaigns with the house rule and 30 without",
+        "| Deaths per fight |",
+    ):
+        assert said in post
+
+
+@pytest.mark.parametrize("ruleset", ["walker", "palladium", "sr2"])
+def test_a_recipes_words_give_all_its_numbers(ruleset):
+    for recipe in recipes_for(RULESETS[ruleset]).values():
+        assert set(re.findall(r"\{(\w+)", recipe.told)) == set(recipe.numbers), recipe.name
+
+
+def test_a_post_is_for_its_readers_and_advice_is_for_its_author(folder, capsys):
+    (folder / "party.csv").write_text("name,player,Armor M.D.C.,damage\nRook,Dave,45,4D6 M.D.\n")
+    (folder / "mine.toml").write_text(
+        'extends = "palladium"\n[house.luck]\nwhen = "wound"\nthen = "damage = 0"\nuses = 1'
+    )
+    study = {"about": "My words.", "ruleset": "palladium", "trials": 40, "a": {"file": "party.csv"}}
+    study["b"] = {"foe": {"preset": "trooper", "count": 2}}
+    studies = study | {"scenario": "battle"}, study | {"scenario": "campaign", "campaign": {"days": 21}}
+    text = post_on(*studies, set={"ruleset": "mine.toml"})
+    advice = capsys.readouterr().err
+    for note in ("Unused columns", "battle.if_beaten", "luck has no about"):
+        assert note in advice and note not in text
+    assert "Played with" not in text and "switched off" not in text
+    for once in ("My words.", "Weapon: 4d6 M.D.", "Armor: 45 M.D.C.", "Weapon: laser rifle ("):
+        assert text.count(once) == 1
+    assert "the fallen are still rescued" in text and "A campaign is three weekly games." in text
+
+
+def test_a_rifts_post_has_no_rating_for_mdc_and_no_healing_for_the_dead(folder):
+    study = BATTLE | SIDES | {"trials": 40, "battle": {"a": {"name": "the rangers"}}}
+    study["both"] = {"weapon": "rail gun", "armor": "light environmental armor", "hit_points": 9, "sdc": 5}
+    post = post_on(study)
+    assert "If the rangers lose" in post and "The rangers win " in post and "One of the rangers dies" in post
+    assert "9 hit points, 5 S.D.C." in post and "(35 M.D.C.)" in post and "A.R." not in post
+    assert "Nobody was wounded and lived" in post and "days to heal" not in post
+    assert is_rounded(row(post, "Rook")[0], sim.run(study).value("a.Rook.armor_lost"))
+
+
+def test_a_post_names_whom_a_rule_harms_and_counts_its_parts_as_one(folder):
+    house = {
+        "mark": {"when": "fight", "if": "target.side == 'a'", "then": "target.marks = 1", "about": "A mark"},
+        "luck": {"when": "hit", "if": "target.marks > 0", "then": "damage *= target.level - 1", "about": "Luck"},
+    }
+    rules = {"counters": {"marks": 0}, "house": house}
+    post = post_on(BATTLE | SIDES | {"rules": rules}, set={"a.Rook.marks": 1})
+    assert "## The house rule\n\n- **Mark.** A mark. Luck.\n" in post and " alone" not in post
+    assert "Rook's chance of dying falls" in post and "Tess's chance of dying rises" in post
+    assert post.count("one mark") == 1
+
+
+def test_a_post_on_a_sweep_counts_the_setups_and_headlines_none(folder):
+    house = {"shield": {"when": "hit", "if": "target.side == 'a'", "then": "damage //= 9", "about": "A ninth"}}
+    post = post_on(BATTLE | SIDES | {"rules": {"house": house}, "sweep": {"b.foes.count": [2, 3]}})
+    assert re.search(r"the chance that the party wins rises in every setup, by \d+ to \d+ percentage points", post)
+    book = sim.run(BATTLE | SIDES, set={"b.foes.count": 3}).value("a.win")
+    assert is_rounded(row(post, r"3 \| without")[0], book) and "**Foes.**" in post
+
+
+def test_a_post_can_stand_beside_an_earlier_study_in_place_of_the_book():
+    before = BATTLE | SIDES | {"rules": {"recipes": {"luck": True}}}
+    after = before | {"b": {"foes": {"count": 4}}}
+    baseline = Baseline(sim.load(before), ["Four foes, up from two"])
+    report = played(outline_of([sim.load(after)], None, {}, quick=False, baseline=baseline), Simulator(1))
+    post = page.files_of(report, "markdown", Path(), [], {}, False)["post.md"].decode()
+    assert "- Four foes, up from two" in post and "**Foes (4).**" in post and "**Luck.**" in post
+    assert row(post, "Chance per battle") == ["Without the change", "With the change"]
+    wins = row(post, "The party wins")
+    assert wins[0] != wins[1] and all(map(is_rounded, wins, (sim.run(each).value("a.win") for each in (before, after))))
