@@ -39,7 +39,6 @@ def tour(page):
     for state in ("rough", "sharp", "done"):
         print(state, f"{statistics.median(run.get(state, run['done']) for run in runs):.2f} s")
 
-    page.get_by_role("button", name="Pin as").click()
     page.get_by_role("tab", name="Rules").click()
     page.get_by_label("A medkit or potion", exact=True).check()
     page.get_by_role("tab", name="Party").click()

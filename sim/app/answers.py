@@ -2,52 +2,89 @@
 
 import threading
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sim.errors import InputError
-from sim.metric_catalogue import READY_BY, STATE
+from sim.metric_catalogue import DEAD, DOWN
 from sim.montecarlo import Simulator
 from sim.montecarlo.blocks import effort_of
 from sim.play import Cell, Metric
 from sim.questions import RunPlan
 from sim.questions.compare import ComparePlan
+from sim.questions.party import is_ours
 from sim.questions.result import Result
-from sim.render.chart import Wishes
+from sim.render.chart import Chart, Wishes
+from sim.render.formats import encoded
 from sim.render.plots import plot
 from sim.render.pyplot import apart_from_pyplot
 from sim.render.wording import brief, capital
-from sim.study.paths import Path, Table, leaves
+from sim.study.paths import Path, Table
 
 from .desk import Desk, loaded
-from .form import Form
-from .words import html, plainly
+from .words import html, plainly, with_names
 
 _DRAWING = threading.Lock()
 _ROUGH, _FAIR = 2000, 1e6
 """The effort of a first answer, which Python plays while the rules could not yet be translated, and of a second."""
-_FEWEST_TRIALS = 10
+_FEWEST_TRIALS, _MOST_WARNINGS, _NARROW_INCHES = 10, 3, 4
 _SHARED = ("title", "about", "sweep", "variants", "trials", "precision", "seed")
 """What a pinned study takes from the present one, so that both are played on the same dice."""
-_SPREADS = {
-    "downtime": "Days out of play, as curves",
-    "ready": "Who is well again by each day",
-    "state": "How badly hurt",
-}
-_MOST_CHANGES, _MOST_WARNINGS = 8, 3
+_SPREADS = {"downtime": "Days out of play, as curves", "ready_by": "Well by each day", "state": "How badly hurt"}
+
+
+class ShownPlan(RunPlan):
+    """A desk's study, with what the page offers to ask of it, in the page's words."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(loaded(desk.study))
+        lone = [group.side for group in self.cells[0].setup.groups if group.name in ("a", "b")]
+        self.names = {side: capital(desk.name_of_one(side)) for side in lone}
+
+        metrics = sorted(self.metrics.values(), key=lambda each: (each.who.side == "b", bool(each.who.group)))
+        self.measures = self._in_words(each for each in metrics if not each.is_detail and each.which in ("", 7, 30))
+        figures = [each for each in metrics if not each.who.pooled]
+        self.stories = self._in_words(each for fate in (DEAD, DOWN) for each in figures if each.meaning is fate)
+        ours = {stem: [each for each in figures if stem in each.stems and is_ours(each)] for stem in _SPREADS}
+        self.spreads = {stem: own for stem, own in ours.items() if len(own) > len({each.who for each in own})}
+        self.pictures = {"": "What matters most"} | {stem: _SPREADS[stem] for stem in self.spreads} | self.measures
+
+    def told(self, text: str) -> str:
+        return plainly(with_names(text, self.names))
+
+    def _in_words(self, metrics: Iterable[Metric]) -> dict[str, str]:
+        return {each.name: capital(self.told(each.words)) for each in metrics}
 
 
 class BesidePinned(ComparePlan):
     """A comparison of two whole studies, where neither need be a change that could be laid over the other."""
 
-    def __init__(self, before: Table, after: RunPlan, trials: Mapping[str, int]) -> None:
+    def __init__(self, before: Table, after: RunPlan) -> None:
         self._after = after
-        super().__init__(loaded(before).pinned(trials), {})
+        super().__init__(loaded(before).pinned(after.study.pins), {})
 
     def version(self, *changes: Mapping[str, Any]) -> list[Cell]:
         return self._after.cells if changes else super().version()
+
+
+def pinned(desk: Desk) -> Table:
+    """The study to set beside this one. With none pinned and nothing varied, it is the same under the book's rules."""
+    before = desk.before or desk.study | ({} if desk.study.get("sweep") else {"rules": {}})
+    own = {name: value for name, value in before.items() if name not in _SHARED}
+    return own | {name: desk.study[name] for name in _SHARED if name in desk.study}
+
+
+def beside_before(desk: Desk, plan: RunPlan) -> RunPlan | ComparePlan:
+    """The comparison with `pinned`, if that differs and is of the same game and the same kind of play."""
+    before = Desk(study=pinned(desk))
+    is_alike = before.game == desk.game and before.study["scenario"] == desk.study["scenario"]
+    with suppress(InputError):
+        if is_alike and any(_changes(before.study, desk.study, plan)):
+            return BesidePinned(before.study, plan)
+    return plan
 
 
 @contextmanager
@@ -58,22 +95,24 @@ def drawing() -> Iterator[None]:
 
 
 def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
-    whole = RunPlan(loaded(desk.study))
+    whole = ShownPlan(desk)
+    page = partial(html, "answer", desk=desk, plan=whole, changes=[*_changes(pinned(desk), desk.study, whole)])
     for trials, engine in _stages(whole):
-        size = {"trials": trials} if trials else {}
-        plan = RunPlan(whole.study.pinned(size)) if trials else whole
-        beside, why_not = _beside_pinned(desk, plan, size)
-        result = (beside or plan).play(replace(simulator, engine=engine))
-        told = result.answer()
-        sentences = told.sentences or [result.opening()]
-        changes = _changes(desk) if beside else None
-        warnings = result.particular_notes[:_MOST_WARNINGS]
+        plan = RunPlan(whole.study.pinned({"trials": trials})) if trials else whole
+        result = beside_before(desk, plan).play(replace(simulator, engine=engine))
+        told, warnings = result.answer(), result.particular_notes[:_MOST_WARNINGS]
         notes = [note for note in told.notes if note not in (*warnings, *result.advice())]
-        told = replace(told, sentences=sentences, notes=notes)
-        shown = html("answer", answer=told, changes=changes, why_not=why_not, warnings=warnings)
+        told = replace(told, sentences=told.sentences or [result.opening()], notes=notes)
+        shown = page(answer=told, warnings=warnings, is_alone=result.plan is plan)
         played = f"{plan.cells[0].trials:,} {plan.cells[0].setup.scenario.noun}"
-        yield {"answer": shown, "headline": plainly(sentences[0]), "played": played, "rough": bool(trials)}
+        yield {"answer": shown, "headline": whole.told(told.sentences[0]), "played": played, "rough": bool(trials)}
     yield {"picture": _picture(desk, result, whole, simulator)}
+
+
+def numbers(desk: Desk, simulator: Simulator) -> Iterator[Table]:
+    """Every figure of the answer as a spreadsheet, with its before if it has one."""
+    text = beside_before(desk, ShownPlan(desk)).play(simulator).text("csv")
+    yield {"file": {"name": "woundlab-numbers.csv", "data": b64encode(encoded(text, "csv")).decode()}}
 
 
 def _stages(plan: RunPlan) -> Iterator[tuple[int | None, str]]:
@@ -87,89 +126,37 @@ def _stages(plan: RunPlan) -> Iterator[tuple[int | None, str]]:
     yield None, "auto"
 
 
-def _pinned(desk: Desk) -> Table:
-    own = {name: value for name, value in (desk.before or {}).items() if name not in _SHARED}
-    return own | {name: desk.study[name] for name in _SHARED if name in desk.study}
+def _changes(before: Table, after: Table, plan: RunPlan, path: Path = ()) -> Iterator[str]:
+    """How a study differs from the pinned one. A group or a rule that comes or goes is one change."""
+    holds_groups = any(each.is_named and (each.side,) == path for each in plan.cells[0].setup.groups)
+    for key in after | before:
+        old, new = before.get(key), after.get(key)
+        if (holds_groups or path in (("rules", "recipes"), ("rules", "house"))) and None in (old, new):
+            yield f"{'without' if new is None else 'with'} {key}"
+        elif isinstance(old, dict | None) and isinstance(new, dict | None):
+            yield from _changes(old or {}, new or {}, plan, (*path, key))
+        elif old != new:
+            values = ("the usual" if each is None else brief(each) for each in (old, new))
+            yield f"{plan.labels.path('.'.join([*path, key]))}: {' → '.join(values)}"
 
 
-def _beside_pinned(desk: Desk, plan: RunPlan, size: Mapping[str, int]) -> tuple[ComparePlan | None, str]:
-    """The comparison with the pinned study, or else why there can be none."""
-    if desk.before is None:
-        return None, ""
-    if not _changes(desk):
-        return None, "Pinned. Now change something, and you will see it before and after."
-    if desk.before.get("scenario") != desk.study["scenario"]:
-        return None, "The pinned study is another kind of play, so it is not set beside this one."
-    if not desk.layout.is_kin(Desk(study=desk.before).system):
-        return None, "The pinned study is of another game, so it is not set beside this one."
-    try:
-        return BesidePinned(_pinned(desk), plan, size), ""
-    except InputError:
-        return None, "Your “before” lacks what is varied here, or has a mistake, so it is not shown."
-
-
-def _changes(desk: Desk) -> list[str]:
-    """How the study differs from the pinned one, in words."""
-    form, pinned = Form(desk), Desk(study=_pinned(desk))
-    before, after = (dict(leaves(each.study)) for each in (pinned, desk))
-    changed = [path for path in after | before if before.get(path) != after.get(path)]
-    found = list(dict.fromkeys(filter(None, (_change_at(path, pinned, form) for path in changed))))
-    return found[:_MOST_CHANGES] + ["and more"] * (len(found) > _MOST_CHANGES)
-
-
-def _change_at(path: Path, pinned: Desk, form: Form) -> str:
-    """A group, a recipe or a house rule that comes or goes is one change, however many keys it has."""
-    is_a_rule = path[:2] in (("rules", "recipes"), ("rules", "house"))
-    whole, desk = path[: 3 if is_a_rule else 2], form.desk
-    if (is_a_rule and path[2:]) or (desk.layout.is_grouped(path[0]) and path[1:]):
-        recipe = form.recipes.get(whole[-1]) if path[1] == "recipes" else None
-        name = recipe.title.lower() if recipe else plainly(whole[-1])
-        if (desk.at(whole) is None) != (pinned.at(whole) is None):
-            return f"{'Without' if desk.at(whole) is None else 'With'} {name}"
-    old, new, dotted = pinned.at(path), desk.at(path), ".".join(path)
-    if isinstance(old, dict) or isinstance(new, dict):  # its own keys tell of it, if it has any
-        return ""
-    new = control.value if (control := form.variables.get(dotted)) else new
-    was = "" if old is None else f"{brief(old)} → "
-    return f"{form.path_in_words(dotted)}: {was}{'the usual' if new is None else brief(new)}"
-
-
-def _spread(name: str, plan: RunPlan) -> list[Metric]:
-    """The metrics that stand for a whole spread, for each of the party."""
-    tests: dict[str, Callable[[Metric], bool]] = {
-        "downtime": lambda each: each.meaning.is_days_out and each.meaning.kind == "distribution",
-        "ready": lambda each: each.meaning is READY_BY,
-        "state": lambda each: each.meaning is STATE,
-    }
-    ours = [each for each in plan.metrics.values() if each.who.side != "b" and tests[name](each)]
-    found = [each for each in ours if each.who.group] or ours
-    return found if len(found) > len({each.who for each in found}) else []
-
-
-def measures_of(plan: RunPlan) -> dict[str, str]:
-    """The metrics that are worth offering, in words. Those of a whole side come first."""
-    metrics = [each for each in plan.metrics.values() if not each.is_detail and each.which in ("", 7, 30)]
-    metrics.sort(key=lambda each: (each.who.side == "b", bool(each.who.group), bool(each.who.pooled)))
-    return {each.name: capital(plainly(each.words)) for each in metrics}
-
-
-def pictures_of(plan: RunPlan) -> dict[str, str]:
-    spreads = {f"spread of {name}": words for name, words in _SPREADS.items() if _spread(name, plan)}
-    return {"": "What matters most", **spreads, **measures_of(plan)}
-
-
-def _picture(desk: Desk, result: Result, plan: RunPlan, simulator: Simulator) -> str:
+def _picture(desk: Desk, result: Result, plan: ShownPlan, simulator: Simulator) -> str:
     asked = desk.view.get("picture", "")
     kind = desk.view.get("kind") or ("heat" if len(plan.study.varied) == 2 else None)
-    metrics = [asked] if asked in measures_of(plan) else []
-    if asked.startswith("spread of ") and asked in pictures_of(plan):
-        kind, metrics = None, [each.name for each in _spread(asked.removeprefix("spread of "), plan)]
+    metrics = [asked] if asked in plan.measures else []
+    if asked in plan.spreads:
+        kind, metrics = None, [each.name for each in plan.spreads[asked]]
         result = result if result.plan is plan else plan.play(simulator)
-    wishes = Wishes(metrics, kind if plan.study.varied else None, x=None, by=None)
+
+    def chart(wishes: Wishes) -> Chart:
+        """The page has its own title, and says itself what was changed."""
+        named: Chart = with_names(replace(result.chart(wishes), lead=""), plan.names)
+        return named
+
     try:
-        with drawing():  # the page has its own title, and says itself what was changed
-            figure = plot(lambda wishes: replace(result.chart(wishes), lead=""), wishes, "")
-            source = f"data:image/png;base64,{b64encode(figure.small_png()).decode()}"
+        with drawing():
+            wishes = Wishes(metrics, kind if plan.study.varied else None, x=None, by=None)
+            figure = plot(chart, wishes, "", width=_NARROW_INCHES if desk.is_narrow else None)
+            return html("picture", source=b64encode(figure.small_png()).decode(), words=figure.alt)
     except InputError as error:
         return html("picture", source="", words=str(error))
-    return html("picture", source=source, words=figure.alt)

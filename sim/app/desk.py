@@ -11,11 +11,10 @@ from pydantic import BaseModel
 
 from sim.errors import InputError
 from sim.play import SCENARIOS
-from sim.play.tactics import SIDES
 from sim.plugins.registry import system_named
 from sim.study import Study, load
 from sim.study.files import MEGABYTE
-from sim.study.paths import Path, Table, folded
+from sim.study.paths import Table
 from sim.study.schema import Schema
 from sim.systems import System
 
@@ -31,12 +30,15 @@ class Desk(BaseModel):
     bench: Table = {}
     """Tables that this scenario has no use for, such as the rest of the party during a duel."""
     other_games: Table = {}
-    """For each game that was played here before, its figures' keys, its rules and its care."""
+    """For each game that was played here before, its figures, its rules and its care."""
     sheet: Table | None = None
     """A spreadsheet that is not yet a side: a roster's line with its rows, its `side`, and the workbook's `tabs`."""
+    numbers: Table = {}
+    """Those named for house rules. A study may hold one only in a rule that reads it."""
     view: dict[str, str] = {}
-    """What the picture shows, and whose fight is told."""
-    goal: Table = {}
+    """Choices that are no part of the study: the picture, the goal, the story, and who stands alone for a side."""
+    is_narrow: bool = False
+    """Whether the page that asks is as narrow as a phone. It comes with a request for work, and is in no link."""
 
     def link(self) -> str:
         text = json.dumps(self.model_dump(exclude_defaults=True), separators=(",", ":")).encode()
@@ -59,12 +61,23 @@ class Desk(BaseModel):
     def layout(self) -> Schema:
         return Schema(SCENARIOS[self.study["scenario"]], self.system).for_sides(self.study, [])
 
-    def figures(self, side: str) -> dict[Path, Table]:
-        """The table of each of a side's groups, or of its one figure, by its path."""
-        written = self.study.setdefault(side, {})
-        if self.layout.is_grouped(side):
-            return {(side, name): figure for name, figure in written.items()}
-        return {(side,): written}
+    @property
+    def game(self) -> str:
+        return self.system.family or str(self.study["ruleset"])
+
+    def candidates(self, side: str) -> Table:
+        """The groups on the bench that could stand alone for a side. The target of one hit is one of the party."""
+        return self.bench.get("b" if side == "b" else "a") or {"Foe" if side == "b" else "Hero": {}}
+
+    def lone_name(self, side: str) -> str:
+        """The name of the group that a side's one figure is from."""
+        names = self.candidates(side)
+        return self.view[side] if self.view.get(side) in names else next(iter(names))
+
+    def name_of_one(self, side: str) -> str:
+        """One of several `troopers` is a `trooper`."""
+        name = self.lone_name(side)
+        return name if self.candidates(side)[name].get("count", 1) == 1 else name.removesuffix("s")
 
     def at(self, path: Sequence[str]) -> Any:
         """What is written at a path of the study, or None."""
@@ -79,16 +92,18 @@ class Desk(BaseModel):
 
     def write(self, path: Sequence[str], value: Any) -> None:
         """Set a path of the study, or with None leave it at its default."""
-        depth = self.layout.depth(tuple(path))
-        is_a_figures = path[0] in (*SIDES, "target") and len(path) > depth
-        if is_a_figures or path[0] in self.system.harms:
-            depth = depth if is_a_figures else 0
-            holder = self.at(path[:depth])
-            if "specials" not in path:
-                return _write_gear(holder, path[depth:], value)
-            if len(path) > depth + 2:
-                return _write_gear(self.at(path[: depth + 2]), path[depth + 2 :], value)
-        return _write(self.study, path, value)
+        if "specials" in path:
+            depth = path.index("specials") + 2
+        else:
+            depth = self.layout.depth(tuple(path)) if path[0] in self.layout.scenario.sides else 0
+        if len(path) <= depth or not (depth or path[0] in self.system.harms):
+            return _write(self.study, path, value)
+        # A key of gear that he has by name, or from his preset, is written dotted, so that the gear keeps its others.
+        figure, keys, dotted = self.at(path[:depth]), path[depth:], ".".join(path[depth:])
+        for name in [name for name in figure if name.startswith(f"{dotted}.")]:
+            del figure[name]
+        is_own_table = isinstance(figure.get(keys[0]), dict) and dotted not in figure
+        return _write(figure, keys if is_own_table else [dotted], value)
 
 
 def loaded(study: Table) -> Study:
@@ -96,11 +111,6 @@ def loaded(study: Table) -> Study:
     if (count := prod(len(axis.labels) for axis in found.axes)) > MOST_COMBINATIONS:
         raise InputError(f"that is {count:,} combinations, and this page plays {MOST_COMBINATIONS:,} at most")
     return found
-
-
-def is_within(path: Sequence[str], outer: Sequence[str]) -> bool:
-    """Whether a path begins with another, in any spelling."""
-    return [*map(folded, path[: len(outer)])] == [*map(folded, outer)]
 
 
 def _write(table: Table, path: Sequence[str], value: Any) -> None:
@@ -113,12 +123,3 @@ def _write(table: Table, path: Sequence[str], value: Any) -> None:
         table.pop(first, None)
     else:
         table[first] = value
-
-
-def _write_gear(figure: Table, path: Sequence[str], value: Any) -> None:
-    """A key of gear that he has by name, or from his preset, is written dotted, so that the gear keeps its others."""
-    dotted = ".".join(path)
-    for name in [name for name in figure if name.startswith(f"{dotted}.")]:
-        del figure[name]
-    is_own_table = isinstance(figure.get(path[0]), dict) and dotted not in figure
-    _write(figure, path if is_own_table else [dotted], value)

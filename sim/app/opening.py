@@ -6,15 +6,24 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.play import SCENARIOS
-from sim.study import Cells, Study
-from sim.study.axes import by_path, changes_of
-from sim.study.paths import Patch, Table, folded, names_a_roster, opened, overlay, tidied
+from sim.study import Cells, Study, load
+from sim.study.axes import changes_of
+from sim.study.files import parse_toml
+from sim.study.paths import Patch, Table, folded, names_a_roster, opened, overlay, split, tidied
 from sim.study.rosters import ParsedRoster, RosterFile, parse_roster
 from sim.study.schema import Schema
 
 from .desk import Desk, loaded
 
-_KEPT = ("title", "about", "sweep", "variants", "targets", "tune", "exact_ratios")
+_KEPT = ("title", "about", "variants", "targets", "tune", "exact_ratios")
+EXAMPLES = {
+    "Palladium": ("rifts-party", "rifts-dragon", "rifts-evening", "rifts-year", "duel", "downtime"),
+    "Shadowrun": ("shadowrun-run", "shadowrun-party", "shadowrun-team", "shadowrun-duel", "shadowrun-care"),
+}
+
+
+def study_in(text: str) -> Study:
+    return load(parse_toml(text))
 
 
 def desk_of(study: Study) -> Desk:
@@ -42,9 +51,14 @@ def desk_of(study: Study) -> Desk:
     for axis in study.axes:  # so that there is still a blow once it is no longer varied
         if axis.name in schema.system.harms and not axis.roster:
             tables.setdefault(axis.name, axis.labels[0])
-    sides = {side: _side(tables.pop(side, {}), schema.is_grouped(side), names) for side in schema.scenario.sides}
-    written = {name: resolved[name] for name in _KEPT if name in resolved} | _plain(tables) | sides
-    return Desk(study=written, goal=_goal(study))
+    written = {name: resolved[name] for name in _KEPT if name in resolved} | _plain(tables)
+    written["sweep"] = {".".join(split(axis)): values for axis, values in resolved.get("sweep", {}).items()}
+    for side in schema.scenario.sides:
+        if schema.is_grouped(side):
+            written[side] = {names.get(name, name): figure_table(each) for name, each in tables[side].items()}
+        else:
+            written[side] = figure_table(tables.get(side, {}))
+    return Desk(study=written)
 
 
 def groups_of(parsed: ParsedRoster) -> Table:
@@ -75,12 +89,6 @@ def figure_table(written: Any) -> Table:
     return table
 
 
-def _side(written: Any, is_grouped: bool, names: Mapping[str, str]) -> Table:
-    if is_grouped:
-        return {names.get(name, name): figure_table(figure) for name, figure in written.items()}
-    return figure_table(written)
-
-
 def _side_from_roster(study: Study, side: str, written: Table, schema: Schema) -> Table:
     line = {name: value for name, value in written.items() if name in RosterFile.model_fields}
     others = {name: value for name, value in written.items() if name not in line}
@@ -93,14 +101,3 @@ def _side_from_roster(study: Study, side: str, written: Table, schema: Schema) -
 
 def _plain(value: Any) -> Any:
     return {name: _plain(each) for name, each in value.items()} if isinstance(value, Mapping) else value
-
-
-def _goal(study: Study) -> Table:
-    """The study's own `[tune]`, if it asks what the form can: one range, and a target."""
-    if (tune := study.options.tune) is None or tune.target is None:
-        return {}
-    path, values = next(by_path(tune.vary))
-    if not isinstance(values, Mapping):
-        return {}
-    ends = {name: values[name] for name in ("from", "to") if name in values}
-    return {"metric": tune.metric, "target": tune.target, "path": path, **ends}

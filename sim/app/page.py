@@ -2,123 +2,88 @@
 
 import json
 import re
-from contextlib import suppress
 from functools import cache
-from types import NoneType
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.errors import InputError, RunError
 from sim.plugins.registry import RULESETS
-from sim.questions import RunPlan
 from sim.questions.rules import summary
 from sim.render.wording import sentence
-from sim.study import load
 from sim.study.checking import Fault
 from sim.study.examples import example_text
-from sim.study.files import parse_toml
-from sim.study.paths import Path, Table, split
+from sim.study.paths import Path, Table, folded
 
-from .answers import pictures_of
-from .desk import Desk, is_within, loaded
-from .edits import EDITS
+from .answers import ShownPlan
+from .desk import Desk
+from .edits import StudyEdit
 from .form import SIDE_NAMES, Form
-from .questions import GoalForm, stories_of
-from .spreadsheet import SheetReading
+from .opening import EXAMPLES, study_in
+from .questions import GoalForm
+from .scenes import encounters
+from .spreadsheet import SheetEdit, SheetReading
 from .words import html, plainly
 
-SCENARIO_NAMES = {
-    "injury": "One hit",
-    "duel": "A duel",
-    "battle": "A battle",
-    "evening": "An evening",
-    "campaign": "A year",
-}
-_EXAMPLES = {
-    "Palladium and Rifts": ("rifts-party", "rifts-dragon", "rifts-evening", "rifts-year", "duel", "downtime"),
-    "Shadowrun": ("shadowrun-run", "shadowrun-party", "shadowrun-team", "shadowrun-duel", "shadowrun-care"),
-}
+_PLAYS = {"injury": "One hit", "duel": "A duel", "battle": "A battle", "evening": "An evening", "campaign": "A year"}
 
 
-class Complaint(NamedTuple):
-    """What is wrong, and where. The page marks the field that is nearest to `path`."""
-
-    path: Path
-    text: str
-
-
-def complaint_about(error: BaseException, edited: Path = ()) -> Complaint:
-    """An error that names no path of the study is laid at the field that was last edited."""
+def complaint_about(error: BaseException, edited: Path = ()) -> Table:
+    """What is wrong, and at which `path`. An error that names none is laid at the field that was last edited."""
     cause: BaseException | None = error
     while cause and not isinstance(cause, Fault):
         cause = cause.__context__
+    path, problem = edited, str(error).removeprefix("study: ")
     if isinstance(cause, Fault) and cause.path:
-        return Complaint(tuple(".".join(cause.path).split(".")), _in_words(cause.problem))
-    return Complaint(edited, _in_words(str(error).removeprefix("study: ")))
-
-
-def _in_words(problem: str) -> str:
+        path, problem = tuple(".".join(cause.path).split(".")), cause.problem
     problem = re.sub(r"^[\w.]+\.\w+: ", "", problem).replace("no cell reads this setting: it is", "this is")
-    problem = re.sub(r"(.+) need named groups on each side.*", r"\1 need someone on each side", problem)
     is_code = "'" in problem or "=" in problem
-    return sentence(problem if is_code else plainly(problem))
+    return {"path": path, "text": sentence(problem if is_code else plainly(problem))}
 
 
 def edited(desk: Desk, edit: str | None, path: Path, value: Any) -> Table:
     """An edit that cannot be made at all is refused, and leaves the desk as it was."""
-    refusal = None
-    if edit:
-        changed = desk.model_copy(deep=True)
-        try:
-            EDITS[edit](changed, path, value)
-            return _shown(changed, path, None)
-        except InputError as error:
-            refusal = Complaint(path, _in_words(str(error).removeprefix("study: ")))
-    return _shown(desk, path, refusal)
+    try:
+        editor = (SheetEdit if edit and path[:1] == ("sheet",) else StudyEdit)(desk.model_copy(deep=True), path)
+        if edit:
+            vars(type(editor))[edit.lstrip("_")](editor, value)
+        return _shown(editor.desk, path)
+    except InputError as error:
+        return _shown(desk, path) | {"refusal": complaint_about(error) | {"path": path}}
 
 
-def _shown(desk: Desk, path: Path, refusal: Complaint | None) -> Table:
+def _shown(desk: Desk, path: Path) -> Table:
     form, plan, fault = Form(desk), None, None
     try:
-        plan = RunPlan(loaded(desk.study))
+        plan = ShownPlan(desk)
     except (InputError, RunError) as error:
         fault = _where_typed(complaint_about(error, path), desk)
     page = html(
         "form",
         desk=desk,
         form=form,
-        reading=SheetReading(desk) if desk.sheet else None,
-        pictures=pictures_of(plan) if plan else {},
-        stories=stories_of(plan) if plan else {},
-        goal=GoalForm(form, plan) if plan else None,
+        encounters=encounters(desk),
+        reading=desk.sheet and SheetReading(desk),
+        plan=plan,
+        goal=plan and GoalForm(form, plan),
         examples=_examples(),
         rulesets=[(system.family or "Other games", name, summary(system)) for name, system in RULESETS.items()],
-        scenarios=SCENARIO_NAMES,
+        scenarios=_PLAYS,
         side_names=SIDE_NAMES,
     )
-    picture = {name: desk.view.get(name) for name in ("picture", "kind")}
-    return {
-        "link": desk.link(),
-        "form": page,
-        "title": str(desk.study.get("title", "")),
-        "question": json.dumps([desk.study, desk.before, picture]),
-        "fault": fault and fault._asdict(),
-        "refusal": refusal and refusal._asdict(),
-    }
+    question = [desk.study, desk.before, desk.view.get("picture"), desk.view.get("kind"), plan and plan.names]
+    return {"link": desk.link(), "form": page, "question": json.dumps(question), "fault": fault}
 
 
-def _where_typed(fault: Complaint, desk: Desk) -> Complaint:
+def _where_typed(fault: Table, desk: Desk) -> Table:
     """A recipe's number is checked in the rules that it stands for, and a swept value at the field that it fills."""
-    if fault.path[:2] in (("rules", "house"), ("rules", "counters")) and desk.at(fault.path) is None:
-        numbers = [("rules", "recipes", name, fault.path[-1]) for name in desk.at(("rules", "recipes")) or {}]
-        for path in (each for each in numbers if type(desk.at(each)) not in (NoneType, int)):
-            fault = Complaint(path, f"This needs a {'whole ' * (fault.path[1] == 'counters')}number.")
-    for axis in desk.study.get("sweep", {}):
-        with suppress(InputError):
-            if is_within(fault.path, ("sweep", *split(axis))) or is_within(fault.path, split(axis)):
-                return fault._replace(path=("sweep", axis, "values"))
-    return fault
+    if fault["path"][:2] in (("rules", "house"), ("rules", "counters")) and desk.at(fault["path"]) is None:
+        numbers = [("rules", "recipes", name, fault["path"][-1]) for name in desk.at(("rules", "recipes")) or {}]
+        for path in (each for each in numbers if not isinstance(desk.at(each), int | None)):
+            fault = {"path": path, "text": f"This needs a {'whole ' * (fault['path'][1] == 'counters')}number."}
+    at = folded(".".join(fault["path"])).removeprefix("sweep.")
+    axes = [axis for axis in desk.study.get("sweep", {}) if f"{at}.".startswith(f"{axis}.")]
+    return fault | {"path": ("sweep", axes[0], "values")} if axes else fault
 
 
 @cache
 def _examples() -> dict[str, dict[str, str]]:
-    return {game: {name: load(parse_toml(example_text(name))).title for name in own} for game, own in _EXAMPLES.items()}
+    return {game: {name: study_in(example_text(name)).title for name in own} for game, own in EXAMPLES.items()}

@@ -5,91 +5,76 @@ from itertools import groupby
 from typing import Any
 
 from sim.errors import InputError
-from sim.metric_catalogue import DEAD, DOWN
+from sim.metric_catalogue import DEAD
 from sim.montecarlo import Simulator
-from sim.questions import RunPlan, TunePlan, trace
+from sim.questions import TunePlan, trace
+from sim.questions.plan import levels_of
 from sim.render.estimates import spoken
-from sim.render.wording import brief, capital, sentence
+from sim.render.wording import brief, sentence
 from sim.study.checking import Fault
-from sim.study.paths import Table, split
+from sim.study.paths import Table
 
-from .answers import measures_of
-from .controls import Control
+from .answers import ShownPlan
 from .desk import Desk, loaded
 from .edits import value_of
 from .form import Form
 from .words import html
 
 _MOST_SEARCHED = 20_000
-_MOST_EVENTS = 20_000
+_EVENTS_EITHER_SIDE = 3000
 
 
 class GoalForm:
     """The goal as it stands, with something sensible for whatever has not been chosen."""
 
-    def __init__(self, form: Form, plan: RunPlan) -> None:
-        goal, measures = form.desk.goal, measures_of(plan)
-        self.numbers = {name: each for name, each in form.variables.items() if each.is_a_number}
-        name = goal["metric"] if goal.get("metric") in measures else next(iter(measures))
-        path = form.variable(goal["path"]) if goal.get("path") else ""
-        self.metric, self.path = plan.metrics[name], path if path in self.numbers else next(iter(self.numbers), "")
-        tried = self.numbers[self.path].to_try() if self.path else [0]
-        target = goal.get("target")
-        if self.metric.share and isinstance(target, float):
-            target = f"{100 * target:g}%"
-
-        choices = [(name, each.full_label) for name, each in self.numbers.items()]
-        self.controls = [
-            Control(("goal", "metric"), "I want", name, choices=list(measures.items())),
-            Control(("goal", "target"), "to come to", target or None, "50%" if self.metric.share else 1),
-            Control(("goal", "path"), "by changing", self.path, choices=choices),
-            Control(("goal", "from"), "from", goal.get("from") or None, tried[0]),
-            Control(("goal", "to"), "up to", goal.get("to") or None, 2 * tried[-1] - tried[0]),
+    def __init__(self, form: Form, plan: ShownPlan) -> None:
+        self._view = view = form.desk.view
+        self.numbers = {axis: each.full_label for axis, each in form.variables.items() if each.is_a_number}
+        self.metric = plan.metrics[view["metric"] if view.get("metric") in plan.measures else next(iter(plan.measures))]
+        self.control = form.variables[view["axis"] if view.get("axis") in self.numbers else next(iter(self.numbers))]
+        axis, tried = self.control.axis, self.control.to_try()
+        self.fields = [
+            (f"target of {self.metric.name}", "to come to", "50%" if self.metric.share else 1),
+            (f"least {axis}", "from", tried[0]),
+            (f"most {axis}", "up to", min(2 * tried[-1] - tried[0], self.control.limits.get("le", float("inf")))),
         ]
-        for control in self.controls:
-            control.edit = "goal"
+        """Each field's key in the desk's `view`, its label, and what it is if left empty."""
 
     def tune(self) -> Table:
         """The goal as a study's `[tune]`. A share is a percentage, with or without its sign."""
-        _, target, _, least, most = self.controls
-        wanted = _number(target)
-        if self.metric.share and not str(target.value).endswith("%") and wanted >= 1:
+        (target, *_), _, (top, *_) = self.fields
+        wanted, least, most = (self._number(key, usual) for key, _, usual in self.fields)
+        if self.metric.share and "%" not in self._view.get(target, "") and wanted >= 1:
             wanted /= 100
         if self.metric.share and not 0 <= wanted <= 1:
-            raise Fault(target.path, "a share is from 0% to 100%")
-        if _number(least) > _number(most):
-            raise Fault(most.path, f"this must be {brief(_number(least))} or more")
-        ends = {"from": _number(least), "to": _number(most)}
-        return {"metric": self.metric.name, "target": wanted, "vary": {self.path: ends}}
+            raise Fault(("goal", target), "a share is from 0% to 100%")
+        if least > most:
+            raise Fault(("goal", top), f"this must be {brief(least)} or more")
+        return {"metric": self.metric.name, "target": wanted, "vary": {self.control.axis: {"from": least, "to": most}}}
 
-
-def _number(control: Control) -> Any:
-    if type(number := value_of(control.value)) not in (int, float):
-        raise Fault(control.path, "this needs a number")
-    return number
+    def _number(self, key: str, usual: Any) -> Any:
+        if type(number := value_of(self._view.get(key) or usual)) not in (int, float):
+            raise Fault(("goal", key), "this needs a number")
+        return number
 
 
 def search(desk: Desk, simulator: Simulator) -> Iterator[Table]:
-    goal = GoalForm(Form(desk), RunPlan(loaded(desk.study)))
-    others = {axis: values for axis, values in desk.study.get("sweep", {}).items() if split(axis) != split(goal.path)}
+    """A search is judged on fresh dice. The figure given is from the study's own, as the answer's will be."""
+    shown = ShownPlan(desk)
+    goal = GoalForm(Form(desk), shown)
+    others = {axis: values for axis, values in desk.study.get("sweep", {}).items() if axis != goal.control.axis}
     result = TunePlan(loaded(desk.study | {"sweep": others, "targets": [], "tune": goal.tune()})).play(simulator)
-    worst = result.worst
-    found = sentence(goal.metric.in_words(spoken(goal.metric, worst.change.changed)) + result.where(worst.cell))
-    best = result.best.get(goal.path)
-    yield {"html": html("goal", control=goal.numbers[goal.path], best=best, found=found, is_reached=result.reached)}
-
-
-def stories_of(plan: RunPlan) -> dict[str, str]:
-    """What can be looked for in a fight, with the party's deaths first."""
-    metrics = [each for each in plan.metrics.values() if each.meaning in (DEAD, DOWN) and not each.who.pooled]
-    metrics.sort(key=lambda each: (each.who.side == "b", each.meaning is DOWN))
-    return {each.name: capital(each.words) for each in metrics}
+    cell = result.plan.version(result.best)[result.cells.index(result.worst.cell)]
+    (level,) = levels_of(goal.metric.name, [cell], simulator.tally([cell]))
+    found = sentence(shown.told(goal.metric.in_words(spoken(goal.metric, level)) + result.where(cell)))
+    best = result.best.get(goal.control.axis)
+    yield {"html": html("goal", control=goal.control, best=best, found=found, is_reached=result.reached)}
 
 
 def story(desk: Desk, simulator: Simulator) -> Iterator[Table]:
-    plan = RunPlan(loaded(desk.study))
-    stories, first = stories_of(plan), plan.cells[0]
-    name = desk.view["story"] if desk.view.get("story") in stories else next(iter(stories))
+    plan = ShownPlan(desk)
+    name = desk.view["story"] if desk.view.get("story") in plan.stories else next(iter(plan.stories))
+    metric, first = plan.metrics[name], plan.cells[0]
     trials = min(first.trials, max(_MOST_SEARCHED // len(plan.cells), 100))
     try:
         told = trace(plan.study.pinned({"trials": trials}), where=name)
@@ -97,8 +82,22 @@ def story(desk: Desk, simulator: Simulator) -> Iterator[Table]:
         if "none of the" not in str(error):
             raise
         raise InputError(f"that never happened in {trials:,} {first.setup.scenario.noun}") from None
-    events = told.rows[-_MOST_EVENTS:]
-    steps = [(when, list(rows)) for when, rows in groupby(events, lambda row: row["when"])]
-    where = told.where(told.cells[told.cell])
-    who, is_cut = plan.metrics[name].who.group, len(events) < len(told.rows)
-    yield {"html": html("story", steps=steps, title=stories[name] + where, who=who, is_cut=is_cut)}
+    cell = told.cells[told.cell]
+    group = next(each for each in cell.setup.groups if each.who.path == metric.who.path)
+    marks = _turning_points(told.rows, group.members, "is dead" if metric.meaning is DEAD else "is down")
+    last = max(marks, default=0)
+    events = list(enumerate(told.rows))[max(last - _EVENTS_EITHER_SIDE, 0) : last + _EVENTS_EITHER_SIDE]
+    steps = [(when, list(own)) for when, own in groupby(events, lambda each: each[1]["when"])]
+    title = plan.stories[name] + told.where(cell) + (" (part of a long story)" if len(events) < len(told.rows) else "")
+    yield {"html": html("story", steps=steps, title=title, marks=marks, his=group.members, plan=plan)}
+
+
+def _turning_points(events: list[Table], members: list[str], fate: str) -> dict[int, str]:
+    """The places of the `fall` and the `death` of the first of a group who comes to this fate."""
+    end = next((at for at, each in enumerate(events) if each["who"] in members and each["text"] == fate), None)
+    if end is None or fate == "is down":
+        return {} if end is None else {end: "fall"}
+    his = [at for at in range(end) if events[at]["who"] == events[end]["who"]] or [end]
+    last = {events[at]["text"]: at for at in his}
+    death = last.get("state: dead", his[-1])  # one who lingers dies of the last thing that befalls him
+    return ({last["is down"]: "fall"} if last.get("is down", end) < death else {}) | {death: "death"}

@@ -1,150 +1,106 @@
 """Move a study to another scenario or another ruleset, keeping all of it that still has a meaning."""
 
-from sim.play import SCENARIOS
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
 from sim.play.tactics import SIDES
 from sim.plugins.registry import system_named
-from sim.study.paths import Table
+from sim.study.examples import example_text
+from sim.study.paths import Table, folded
 from sim.systems.house.recipes import recipes_for
 from sim.systems.model import gear_of
 
 from .desk import Desk
+from .opening import EXAMPLES, desk_of, study_in
 
-_FIRST_NAMES = {"a": "Hero", "b": "Foe"}
-_OF_A_GAME = ("rules", "care", "both")
-_YEARS = 1000
-_FIGHTS = 10_000
+_YEARS, _FIGHTS = 1000, 10_000
+
+
+@contextmanager
+def whole_cast(desk: Desk) -> Iterator[Table]:
+    """Give the study with both sides as named groups. Afterwards, what its scenario has no use for is benched."""
+    sides = {side: desk.candidates(side) for side in SIDES}
+    for side in desk.layout.scenario.sides:
+        if desk.layout.is_grouped(side):
+            sides[side] = desk.study[side]
+        else:
+            groups, name = sides["b" if side == "b" else "a"], desk.lone_name(side)
+            groups[name] = desk.study.pop(side, {}) | _count_of(groups[name])
+    study = desk.study = desk.bench | desk.study | sides
+    yield study
+    meet_known_foes(study)
+    layout = desk.layout
+    lone = [side for side in layout.scenario.sides if not layout.is_grouped(side)]
+    desk.bench = {key: study.pop(key) for key in list(study) if layout.ignores(key) or key in lone}
+    for side in lone:
+        study[side] = {key: each for key, each in desk.candidates(side)[desk.lone_name(side)].items() if key != "count"}
+
+
+def meet_known_foes(study: Table, renamed: Mapping[str, str] = {}) -> None:
+    """Leave out of the encounters any group that side b no longer has."""
+    for table in (study[name] for name in ("evening", "campaign") if "encounters" in study.get(name, ())):
+        fights = ([renamed.get(folded(name), name) for name in fight] for fight in table["encounters"])
+        table["encounters"] = [foes for fight in fights if (foes := foes_among(fight, study))]
+
+
+def foes_among(names: list[str], study: Table) -> list[str]:
+    return [foe for foe in study["b"] if folded(foe) in map(folded, names)]
+
+
+def encounters(desk: Desk) -> list[list[str]]:
+    """The foes of each fight, by the names that their rows have."""
+    if "encounters" not in desk.layout.scenario.model_fields or not desk.layout.is_grouped("b"):
+        return []
+    foes, scenario = list(desk.study["b"]), desk.study["scenario"]
+    usual = [[foe] for foe in foes] if scenario == "evening" else [foes]
+    return [foes_among(fight, desk.study) for fight in desk.at((scenario, "encounters")) or usual]
 
 
 def play_scenario(desk: Desk, name: str) -> None:
-    """What the new scenario has no use for waits on the bench, and comes back with one that has."""
-    scenario, study = SCENARIOS[name], desk.study
-    had_many = study["scenario"] == "campaign"
-    _bench_sides(desk)
-    study["scenario"] = name
-    for key in {*study, *desk.bench} - {*SIDES, "target", "who"}:
-        source, home = (study, desk.bench) if desk.layout.ignores(key) else (desk.bench, study)
-        if key in source:
-            home[key] = source.pop(key)
-    _field_sides(desk)
-    _meet_known_foes(desk)
-
-    if not scenario.fights and not study.keys() & desk.system.harms.keys():
-        _choose_a_harm(desk)
-    if had_many != (name == "campaign"):  # a year takes a hundred times as long as a fight
-        study.pop("precision", None)
-        study["trials"] = _FIGHTS if had_many else _YEARS
-    _forget_questions(desk)
-
-
-def pick(desk: Desk, side: str, name: str) -> None:
-    """Send another of the bench to be a side's lone figure."""
-    _bench_sides(desk)
-    desk.bench["who"][bench_of(side)] = name
-    _field_sides(desk)
-
-
-def seat(desk: Desk, side: str, groups: Table) -> None:
-    """Replace a whole side."""
-    _bench_sides(desk)
-    desk.bench[bench_of(side)] = groups
-    desk.study.get("battle", {}).get(side, {}).pop("name", None)
-    _field_sides(desk)
-    _meet_known_foes(desk)
-
-
-def bench_of(side: str) -> str:
-    """The target of one hit is one of the party."""
-    return "a" if side == "target" else side
+    with whole_cast(desk) as study:
+        if (study["scenario"] == "campaign") != (name == "campaign"):  # a year is as long as a hundred fights
+            study.pop("precision", None)
+            study["trials"] = _YEARS if name == "campaign" else _FIGHTS
+        study["scenario"] = name
+        _begin_afresh(desk)
 
 
 def play_ruleset(desk: Desk, name: str) -> None:
-    """The settings and recipes that the new rules have too are kept."""
-    system, study = system_named(name), desk.study
+    """Within one game, the settings and recipes that the new rules have too are kept."""
+    system = system_named(name)
     if not desk.layout.is_kin(system):
         _change_games(desk, name)
-    rules = {key: value for key, value in study.get("rules", {}).items() if key in system.model_fields}
+    rules = {key: value for key, value in desk.study.get("rules", {}).items() if key in system.model_fields}
     chosen = {key: value for key, value in rules.pop("recipes", {}).items() if key in recipes_for(system)}
-    study |= {"ruleset": name, "rules": rules | ({"recipes": chosen} if chosen else {})}
+    desk.study |= {"ruleset": name, "rules": rules | ({"recipes": chosen} if chosen else {})}
 
 
 def _change_games(desk: Desk, name: str) -> None:
-    """The figures keep their names and numbers. The rest waits for a return to its own game."""
-    study, left = desk.study, desk.other_games.setdefault(desk.system.family or desk.study["ruleset"], {})
-    waiting = desk.other_games.pop(system_named(name).family or name, {})
-    _bench_sides(desk)
-    for side in SIDES:
-        left[side] = desk.bench.get(side, {})
-        desk.bench[side] = {
-            group: _without_count(waiting.get(side, {}).get(group, {})) | _count_of(figure)
-            for group, figure in left[side].items()
-        }
-    for key in _OF_A_GAME:
-        left[key], study[key] = study.get(key, {}), waiting.get(key, {})
-    for key in desk.system.harms:
-        study.pop(key, None)
-        desk.bench.pop(key, None)
-    study.get("campaign", {}).pop("plays_at", None)
+    """The study waits for a return to its own game. A new game begins as its example, or with only the names."""
+    with whole_cast(desk) as study:
+        fresh = {side: {group: _count_of(figure) for group, figure in study[side].items()} for side in SIDES}
+        kept = ["scenario", "ruleset", "trials", "precision", "seed"]
+        desk.other_games[desk.game] = {key: study.pop(key) for key in list(study) if key not in kept}
+        study["ruleset"] = name
+        if desk.game in EXAMPLES:
+            fresh = desk_of(study_in(example_text(EXAMPLES[desk.game][0]))).study
+        study |= {key: each for key, each in desk.other_games.pop(desk.game, fresh).items() if key not in kept}
+        _begin_afresh(desk)
     if desk.sheet:
         desk.sheet["columns"] = {heading: key for heading, key in desk.sheet["columns"].items() if key == "name"}
-    study["ruleset"] = name
-    _field_sides(desk)
-    if not desk.layout.scenario.fights:
-        _choose_a_harm(desk)
-    _forget_questions(desk)
 
 
 def _count_of(group: Table) -> Table:
     return {key: value for key, value in group.items() if key == "count"}
 
 
-def _without_count(group: Table) -> Table:
-    return {key: value for key, value in group.items() if key != "count"}
-
-
-def _bench_sides(desk: Desk) -> None:
-    """Take the sides out of the study, as named groups."""
-    layout, who = desk.layout, desk.bench.setdefault("who", {})
-    for side in layout.scenario.sides:
-        written, own = desk.study.pop(side, {}), bench_of(side)
-        if layout.is_grouped(side):
-            desk.bench[own] = written
-            continue
-        groups = desk.bench.setdefault(own, {})
-        name = who.setdefault(own, _FIRST_NAMES[own])
-        groups[name] = written | _count_of(groups.get(name, {}))
-
-
-def _field_sides(desk: Desk) -> None:
-    scenario, who = desk.layout.scenario, desk.bench["who"]
-    for side in scenario.sides:
-        own = bench_of(side)
-        groups = desk.bench.get(own) or {_FIRST_NAMES[own]: {}}
-        if scenario.grouped or scenario.may_be_grouped:
-            desk.study[side] = groups
-            desk.bench.pop(own, None)
-            continue
-        if who.get(own) not in groups:
-            who[own] = next(iter(groups))
-        desk.study[side] = _without_count(groups[who[own]])
-
-
-def _meet_known_foes(desk: Desk) -> None:
-    """Leave out of the encounters any group that side b no longer has."""
-    table = desk.study.get(desk.study["scenario"], {})
-    if "encounters" in table:
-        fights = ([name for name in fight if name in desk.study["b"]] for fight in table["encounters"])
-        table["encounters"] = [fight for fight in fights if fight]
-
-
-def _choose_a_harm(desk: Desk) -> None:
-    """The first foe's weapon, or else the first of the catalogue."""
-    for name, harm in list(desk.system.harms.items())[:1]:
-        carried = [key for key, gear in gear_of(desk.system.sheet).items() if issubclass(harm, gear)]
-        foes = [figure[key] for figure in desk.bench.get("b", {}).values() for key in carried if key in figure]
-        desk.study[name] = next(iter([*foes, *getattr(harm, "catalogue", ())]), {})
-
-
-def _forget_questions(desk: Desk) -> None:
-    """These name paths and metrics that the study may no longer have."""
+def _begin_afresh(desk: Desk) -> None:
+    """Forget what was varied, which names paths that may be gone. One hit gets the first foe's weapon, or any."""
+    study, harms = desk.study, desk.system.harms
     for key in ("sweep", "variants", "targets", "tune", "rulesets"):
-        desk.study.pop(key, None)
+        study.pop(key, None)
+    if harms and not desk.layout.scenario.fights and not study.keys() & harms.keys():
+        name, harm = next(iter(harms.items()))
+        carried = [key for key, gear in gear_of(desk.system.sheet).items() if issubclass(harm, gear)]
+        foes = [figure[key] for figure in study["b"].values() for key in carried if key in figure]
+        study[name] = next(iter([*foes, *getattr(harm, "catalogue", ())]), {})

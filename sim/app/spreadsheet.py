@@ -10,24 +10,24 @@ from sim.errors import InputError
 from sim.play.tactics import MOST_A_SIDE
 from sim.render.wording import listed
 from sim.study.checking import checked, checked_sheet
+from sim.study.groups import conduct_of
 from sim.study.paths import Path, Table
 from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster
 from sim.study.rosters.columns import Columns, Doubt
-from sim.study.rosters.palladium import TAKEN_FOR_MELEE
 from sim.study.rosters.parse import BonusInDoubt, filled_cells
 from sim.study.rosters.roster import lines_in
 from sim.study.rosters.row import NOTES
 from sim.study.rosters.spreadsheets import HEADER_WITHIN, Header, find_header
 from sim.study.rosters.workbooks import SeveralRosters
-from sim.study.schema import Schema
 from sim.systems.model import Entry, gear_of, paths_of
 
 from .desk import Desk
 from .opening import figure_table, groups_of
-from .scenes import bench_of, seat
-from .words import figure_in_words, key_in_words
+from .scenes import whole_cast
+from .words import figure_in_words, heading
 
 _MOST_COLUMNS, _MOST_TABS = 200, 12
+_TAKEN_FOR_MELEE = "(for guns, add a Range column)"
 _MERE_GUESS = 4
 """More doubt than any header that has a column of names."""
 
@@ -52,7 +52,7 @@ def receive(desk: Desk, side: str, name: str, data: bytes) -> None:
         if not tabs:
             raise
     desk.sheet = {"side": side, "file": name, "tabs": tabs}
-    turn_to(desk, (), next(iter(tabs)))
+    SheetEdit(desk, ()).tab(next(iter(tabs)))
 
 
 def _rows(source: RosterFile, data: bytes) -> Table:
@@ -65,20 +65,15 @@ def _rows(source: RosterFile, data: bytes) -> Table:
     return {"lines": [list(line) for line in lines], "columns": {lines[0].cell(header.name_column): "name"}}
 
 
-def turn_to(desk: Desk, _: Path, title: str) -> None:
-    sheet = _sheet(desk)
-    sheet |= deepcopy(sheet["tabs"][title]) | {"sheet": title}
-
-
 class SheetReading:
     """How the desk's spreadsheet is read, as far as it can be."""
 
     def __init__(self, desk: Desk) -> None:
-        line = dict(_sheet(desk))
+        line = dict(desk.sheet or {})
         self.side, self.tabs = line.pop("side"), {title: title for title in line.pop("tabs")}
         self.roster = read_roster(checked(RosterFile, line, ()), FilePath(), self.side, is_a_side=True)
-        self._type: RowType = Schema(desk.layout.scenario, desk.system, ("a", "b")).figures_of(bench_of(self.side))
-        self._ignored = desk.system.ignores
+        self._conduct, self._ignored = conduct_of(desk.system, True, ()), desk.system.ignores
+        self._type = RowType(desk.system.sheet, desk.system, self._conduct)
         self.columns = Columns(self.roster, filled_cells(self.roster), self._type)
         self._doubt_unread_gear()
         self.parsed: ParsedRoster | None = None
@@ -97,18 +92,15 @@ class SheetReading:
         name = "name" if column == self.roster.name_column else self.columns.names.get(column, NOTES)
         return name.removesuffix(".preset")
 
-    def choices(self, column: int) -> list[tuple[str, str]]:
+    def choices(self, column: int) -> dict[str, str]:
         """The likeliest meaning of a doubtful column comes first."""
-        assert self._type.conduct
-        doubt = self.columns.doubts.get(column)
-        keys = [*paths_of(self._type.model), *paths_of(self._type.conduct)]
-        names = [doubt.meant if doubt else self.meaning(column), NOTES, "name", "preset", *keys]
-        words = {NOTES: "A note", "preset": "Ready-made figure"}
-        found = [(name, words.get(name) or key_in_words(name)) for name in dict.fromkeys(names) if name != "specials"]
-        if not doubt:
-            return found
-        (guess, its_words), *others = found
-        return [("", "Choose…"), (guess, f"{its_words} (our guess)"), *others]
+        keys = [self.meaning(column), *paths_of(self._type.model), *paths_of(self._conduct)]
+        found = {NOTES: "A note", "name": "Name", "preset": "Ready-made figure"}
+        found |= {key: heading(key) for key in keys if key not in (*found, "", "specials")}
+        if doubt := self.columns.doubts.get(column):
+            guess = found.pop(doubt.meant, heading(doubt.meant))
+            return {"": "Choose…", doubt.meant: f"{guess} (our guess)", **found}
+        return found
 
     def _doubt_unread_gear(self) -> None:
         """An unread column with names from a catalogue is most likely that gear, whatever its heading says."""
@@ -125,77 +117,73 @@ class SheetReading:
     def unsure_weapons(self) -> list[Line]:
         """The rows whose weapon nothing shows to be a gun, unless the sheet has a column that could."""
         can_say = "weapon.ranged" in self.columns.names.values()
-        return self.parsed.noted.get(TAKEN_FOR_MELEE, []) if self.parsed and not can_say else []
+        noted = self.parsed.noted if self.parsed and not can_say else {}
+        return [row for note, rows in noted.items() if _TAKEN_FOR_MELEE in note for row in rows]
 
     @property
     def notes(self) -> list[str]:
         """Those that the page does not show in its own way."""
         told = self.parsed.notes() if self.parsed else ()
-        found = [each for each in told if not each.startswith("Left out") and TAKEN_FOR_MELEE not in each]
+        found = [each for each in told if not each.startswith("Left out") and _TAKEN_FOR_MELEE not in each]
         unread = [self.roster.header.cell(at) for at, key in self.columns.names.items() if key in self._ignored]
         return [*found, f"The rules chosen above make no use of {listed(unread)}."] if unread else found
 
     def read_as(self, row: Line) -> str:
-        if not self.parsed or row.number not in self.parsed.tables or not self._type.conduct:
-            return ""
-        table = self.parsed.tables[row.number]
-        own = {name: value for name, value in table.items() if name not in self._type.conduct.model_fields}
-        try:
-            sheet = checked_sheet(self._type.model, [own], ())
-        except InputError:  # a key that is needed, and that the grid will ask for
-            return ""
-        return figure_in_words(sheet, self._ignored, {name: table[name] for name in table if name not in own})
+        if self.parsed and row.number in self.parsed.tables:
+            own = dict(self.parsed.tables[row.number])
+            conduct = {name: own.pop(name) for name in self._conduct.model_fields if name in own}
+            with suppress(InputError):  # it lacks a key that is needed, which the grid will ask for
+                return figure_in_words(checked_sheet(self._type.model, [own], ()), self._ignored, conduct)
+        return ""
 
 
-def _sheet(desk: Desk) -> Table:
-    if desk.sheet is None:
-        raise InputError("there is no spreadsheet on the page")
-    return desk.sheet
+class SheetEdit:
+    """Each public method is an edit that a control of the spreadsheet can name. It takes the control's value."""
 
+    def __init__(self, desk: Desk, path: Path) -> None:
+        if desk.sheet is None:
+            raise InputError("there is no spreadsheet on the page")
+        self.desk, self._path, self._sheet = desk, path, desk.sheet
 
-def name_column(desk: Desk, path: Path, meaning: str) -> None:
-    sheet = _sheet(desk)
-    headings, column = sheet["lines"][0][1], int(path[-1])
-    if not headings[column] or headings.count(headings[column]) > 1:  # a roster names its columns by their headings
-        headings[column] = f"{headings[column]} (column {column + 1})".strip()
-    if sheet["columns"].get(headings[column]) == "name":
-        raise InputError("one column must hold the names, so choose another for them first")
-    if meaning:
-        others = {heading: NOTES if each == meaning else each for heading, each in sheet["columns"].items()}
-        sheet["columns"] = others | {headings[column]: meaning}
+    def tab(self, title: str) -> None:
+        self._sheet |= deepcopy(self._sheet["tabs"][title]) | {"sheet": title}
 
+    def column(self, meaning: str) -> None:
+        headings, at, columns = self._sheet["lines"][0][1], int(self._path[-1]), self._sheet["columns"]
+        if not headings[at] or headings.count(headings[at]) > 1:  # a roster names its columns by their headings
+            headings[at] = f"{headings[at]} (column {at + 1})".strip()
+        if columns.get(headings[at]) == "name":
+            raise InputError("one column must hold the names, so choose another for them first")
+        if meaning:
+            columns |= {other: NOTES for other, each in columns.items() if each == meaning} | {headings[at]: meaning}
 
-def retype_cell(desk: Desk, path: Path, text: str) -> None:
-    number, column = map(int, path[-2:])
-    cells = dict(_sheet(desk)["lines"])[number]
-    cells += [""] * (column + 1 - len(cells))
-    cells[column] = text.strip()
+    def cell(self, text: str) -> None:
+        number, column = map(int, self._path[-2:])
+        cells = dict(self._sheet["lines"])[number]
+        cells += [""] * (column + 1 - len(cells))
+        cells[column] = text.strip()
 
+    def guns(self, _: Any) -> None:
+        """Add a column that says so, in which any one row can be changed."""
+        lines, unsure = self._sheet["lines"], SheetReading(self.desk).unsure_weapons
+        column = {lines[0][0]: "Ranged"} | {row.number: "yes" for row in unsure}
+        width = max(len(cells) for _, cells in lines)
+        for number, cells in lines:
+            cells += [*[""] * (width - len(cells)), column.get(number, "")]
 
-def call_them_guns(desk: Desk, _: Path, __: Any) -> None:
-    """Add a column that says so, in which any one row can be changed."""
-    unsure = {row.number for row in SheetReading(desk).unsure_weapons}
-    lines = _sheet(desk)["lines"]
-    column = ["Ranged", *("yes" if number in unsure else "" for number, _ in lines[1:])]
-    width = max(len(cells) for _, cells in lines)
-    for (_number, cells), entry in zip(lines, column, strict=True):
-        cells += [*[""] * (width - len(cells)), entry]
+    def bonuses(self, answer: str) -> None:
+        self._sheet["bonuses"] = answer or None
 
+    def cancel(self, _: Any) -> None:
+        self.desk.sheet = None
 
-def settle_bonuses(desk: Desk, _: Path, answer: str) -> None:
-    _sheet(desk)["bonuses"] = answer or None
-
-
-def use(desk: Desk, _: Path, __: Any) -> None:
-    """The rows that can be read take the side's place."""
-    reading = SheetReading(desk)
-    if not (reading.parsed and reading.parsed.tables):
-        raise InputError("no row can be read yet")
-    desk.sheet = None
-    seat(desk, reading.side, {name: figure_table(table) for name, table in groups_of(reading.parsed).items()})
-    sweep = desk.study.get("sweep", {})
-    desk.study["sweep"] = {axis: values for axis, values in sweep.items() if not axis.startswith(f"{reading.side}.")}
-
-
-def drop(desk: Desk, _: Path, __: Any) -> None:
-    desk.sheet = None
+    def use(self, _: Any) -> None:
+        """The rows that can be read take the side's place."""
+        reading, side = SheetReading(self.desk), self._sheet["side"]
+        if not (reading.parsed and reading.parsed.tables):
+            raise InputError("no row can be read yet")
+        with whole_cast(self.desk) as study:
+            study[side] = {name: figure_table(table) for name, table in groups_of(reading.parsed).items()}
+            study.get("battle", {}).get(side, {}).pop("name", None)
+            study["sweep"] = {axis: each for axis, each in study.get("sweep", {}).items() if axis[:2] != f"{side}."}
+        self.desk.sheet = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,18 +11,16 @@ from markupsafe import Markup, escape
 from sim.render.wording import brief, capital, sentence
 from sim.systems import Entry, Model
 
-_ABBREVIATION = re.compile(r"\b(p[spe]|spd|m?[sm]dc|hp|tn)\b")
+_SPELT = {"ps": "P.S.", "pp": "P.P.", "pe": "P.E.", "sdc": "S.D.C.", "mdc": "M.D.C.", "hp": "HP", "tn": "TN"}
 _PATH = re.compile(r"(?<![\w.])(?:[ab]|both|rules|care|battle|campaign)\.[^\W\d]{2}\w*(?:\.\w+)*")
+_DUELLIST = re.compile(r"(?<![\w.'/-])(?:b(?!\.?\w)|a(?=\.?$|'s|[:,;)]| (?!\w+[su]s\b)(?:\w+s|with|and|cannot)\b))")
+"""A `b` by itself, or an `a` that is no article."""
 _FIGURE = re.compile(r"((?<![\w.])(?<!fight )\d[\d,]*(?:\.\d+)?%?(?![^(]*\)))")
 
 
-def key_in_words(key: str) -> str:
-    """A key as a label.
-
-    >>> key_in_words("armor.sdc"), key_in_words("margin_per_die")
-    ('Armor SDC', 'Margin per die')
-    """
-    return capital(_ABBREVIATION.sub(lambda found: found[0].upper(), re.sub("[._]", " ", key)))
+def heading(key: str) -> str:
+    """A key as the label of a field: `Armor S.D.C.` or `Margin per die`."""
+    return capital(" ".join(_SPELT.get(word, word) for word in re.split("[._]", key)))
 
 
 def plainly(text: str) -> str:
@@ -38,19 +37,31 @@ def _path_in_words(path: re.Match[str]) -> str:
     return " ".join([f"{first}'s" if keys and table in ("a", "b") else first, *keys])
 
 
+def with_names(told: Any, names: Mapping[str, str]) -> Any:
+    """A text, or every text of an answer or a chart, with names for the duellists that a study calls `a` and `b`.
+
+    >>> with_names(["a wins a duel", "b's armor", "a"], {"a": "Ann", "b": "Bo"})
+    ['Ann wins a duel', "Bo's armor", 'Ann']
+    """
+    if is_dataclass(told) and not isinstance(told, type):
+        return replace(told, **{each.name: with_names(getattr(told, each.name), names) for each in fields(told)})
+    if type(told) in (list, tuple):
+        return [with_names(each, names) for each in told]
+    return _DUELLIST.sub(lambda found: names.get(found[0], found[0]), told) if isinstance(told, str) else told
+
+
 def figure_in_words(sheet: Model, ignored: Collection[str], more: Mapping[str, Any] = {}) -> str:
     """What a figure was given, as it was read."""
-    parts = []
-    for name, value in [*sheet, *more.items()]:
-        if name in ignored or name not in {*sheet.model_fields_set, *more}:
-            continue
-        if isinstance(value, bool):
-            parts.append(key_in_words(name if value else f"not {name}"))
-        else:
-            shown = value.in_words() if isinstance(value, Entry) else value
-            shown = ", ".join(map(str, shown)) if isinstance(shown, tuple) else shown
-            parts.append(f"{key_in_words(name)} {plainly(brief(shown) if isinstance(shown, dict) else str(shown))}")
+    given = {name: value for name, value in sheet if name in sheet.model_fields_set and name not in ignored}
+    parts = [_key_and_value(*each) for each in (*given.items(), *more.items())]
     return " · ".join(parts) or "An ordinary start, with every default"
+
+
+def _key_and_value(key: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return heading(key if value else f"not {key}")
+    shown = value.in_words() if isinstance(value, Entry) else brief(value) if isinstance(value, dict) else value
+    return f"{heading(key)} {plainly(', '.join(map(str, shown)) if isinstance(shown, tuple) else str(shown))}"
 
 
 def _with_bold_figures(text: str) -> Markup:
@@ -67,14 +78,8 @@ def _share_in(entry: str) -> str:
 _TEMPLATES = Environment(
     loader=PackageLoader("sim.app"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters |= {
-    "words": key_in_words,
-    "plainly": plainly,
-    "capital": capital,
-    "sentence": sentence,
-    "bold_figures": _with_bold_figures,
-    "share": _share_in,
-}
+_TEMPLATES.filters |= {each.__name__: each for each in (heading, plainly, capital, sentence)}
+_TEMPLATES.filters |= {"bold_figures": _with_bold_figures, "share": _share_in}
 
 
 def html(template: str, **values: Any) -> str:

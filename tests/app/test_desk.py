@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import io
+import multiprocessing
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,7 +16,7 @@ import sim
 pytest.importorskip("starlette", reason="the page needs the extra app")
 
 from sim.app.desk import Desk
-from sim.app.jobs import streamed
+from sim.app.jobs import Abandoned, StoppableSimulator, streamed
 from sim.app.opening import desk_of
 from sim.app.page import edited
 from sim.app.takeaways import study_text
@@ -54,7 +55,7 @@ def test_a_studys_own_files_and_pins_go_into_its_link(folder):
 def test_a_new_name_or_a_removal_reaches_the_sweep_and_the_encounters():
     renaming = [("vary", "sweep/", "b.troopers.count"), ("rename", "b/troopers", "Grunts")]
     study, reply = after("rifts-evening", *renaming)
-    assert list(study["sweep"]) == ["b.Grunts.count"] and not reply["fault"]
+    assert list(study["sweep"]) == ["b.grunts.count"] and not reply["fault"]
     assert study["evening"]["encounters"] == [["Grunts"], ["dragon"]]
 
     study, reply = after("rifts-evening", *renaming, ("remove", "b/Grunts", ""))
@@ -80,7 +81,7 @@ def test_one_key_of_a_presets_weapon_leaves_its_others():
         ("vary_over", "sweep/b.gangers.count/values", "2 to many"),
         ("set", "rules/recipes/medkit/kits", "some"),
         ("set", "rules/recipes/medkit/points", "some"),
-        ("write", "rules/house/my_rule/then", "levle = 0"),
+        ("rule", "rules/house/my_rule/then", "levle = 0"),
     ],
 )
 def test_a_fault_is_laid_at_the_field_where_it_was_typed(edit):
@@ -103,10 +104,10 @@ def test_a_workbook_offers_its_sheets_and_needs_no_column_called_name():
         foes.append(row)
     book.save(file)
     upload = {"name": "crew.xlsx", "data": base64.b64encode(file.getvalue()).decode()}
-    study, _ = after("shadowrun-run", ("upload", "a", upload), ("use_sheet", "sheet", ""))
+    study, _ = after("shadowrun-run", ("upload", "a", upload), ("use", "sheet", ""))
     assert study["a"] == {"Razor": {"body": 6, "weapon": "heavy pistol"}}
 
-    study, reply = after("shadowrun-run", ("upload", "b", upload), ("tab", "sheet", "Foes"), ("use_sheet", "sheet", ""))
+    study, reply = after("shadowrun-run", ("upload", "b", upload), ("tab", "sheet", "Foes"), ("use", "sheet", ""))
     assert study["b"] == {"Spikes": {"count": 5}} and not reply["fault"]
 
 
@@ -114,7 +115,7 @@ def test_a_visit_to_another_game_loses_nothing():
     home, _ = after("rifts-evening", ("recipe", "rules/recipes/luck", True))
     there = [("recipe", "rules/recipes/luck", True), ("ruleset", "ruleset", "sr2")]
     away, reply = after("rifts-evening", *there)
-    assert not reply["fault"] and not away["rules"]
+    assert not reply["fault"] and not away["rules"] and "samurai" in away["a"]
     back, _ = after("rifts-evening", *there, ("ruleset", "ruleset", home["ruleset"]))
     assert rows_of(back) == rows_of(home)
 
@@ -125,8 +126,47 @@ def test_weapons_that_may_be_guns_are_settled_on_the_page():
     edits = [("ruleset", "ruleset", "walker"), upload]
     _, reply = after("rifts-party", *edits)
     assert "those of Vee." in reply["form"] and "make no use of Level" in reply["form"]
-    study, _ = after("rifts-party", *edits, ("guns", "sheet/guns", ""), ("use_sheet", "sheet", ""))
+    study, _ = after("rifts-party", *edits, ("guns", "sheet/guns", ""), ("use", "sheet", ""))
     assert [each.weapon.ranged for each in cells_of(study)[0].sheets[:2]] == [True, False]
+
+
+def rule_after(*fields):
+    edits = [("rule", f"rules/house/my_rule/{field}", typed) for field, typed in fields]
+    study, reply = after("rifts-party", ("add_rule", "rules/house", ""), *edits)
+    assert not reply["fault"]
+    return study["rules"]["house"]["my_rule"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("dice = 2 or d6 > 4", "target.side == 'a' and (dice == 2 or roll('d6') > 4)"),
+        ("attacker.side == “the party”", "attacker.side == 'a'"),
+        ("roll(2d6+1) > 7 and target.side = foes", "roll('2d6+1') > 7 and target.side == 'b'"),
+    ],
+)
+def test_a_condition_is_taken_as_a_game_master_writes_it_and_keeps_through_other_edits(typed, written):
+    assert rule_after(("if", typed), ("then", "dice = 0"))["if"] == written
+
+
+def test_a_new_rule_works_at_every_moment():
+    assert rule_after(("when", "attack"))["if"] == "attacker.side == 'a'"
+    moments = [("when", when) for when in ("attack", "turn", "breather", "recovery")]
+    assert rule_after(*moments) == {"when": "recovery", "if": "target.side == 'a'", "then": "days = days - 1"}
+
+
+def test_a_rule_holds_a_named_number_only_while_it_reads_it():
+    named = [("number", "Heavy = 3"), ("number", "dice"), ("if", "dice >= heavy")]
+    assert rule_after(*named).items() >= {("heavy", 3)} and "dice" not in rule_after(*named)
+    assert "heavy" not in rule_after(*named, ("if", ""))
+
+
+def test_a_long_run_is_stopped_in_the_middle_of_a_block():
+    simulator = StoppableSimulator(1, lambda done, total: pytest.fail("a block was played to its end"), "python")
+    simulator.stopped.set_exception(Abandoned())
+    with pytest.raises(Abandoned):
+        simulator.tally(cells_of(after("rifts-year", ("set", "trials", "1,000,000"))[0]))
+    assert not multiprocessing.active_children()
 
 
 def test_work_ends_once_nobody_listens():

@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -37,22 +36,38 @@ BRIDGE = {
 SHEET = "Character,Player,Fights with,PP,Strike\nAnn,Jo,long sword,18,3\nBo,Al,9mm pistl,10,0\n"
 HOSTILE = "<img src=x onerror=alert(1)>"
 A_PATH_OR_METRIC = re.compile(r"\b(?:a|b|rules|battle|care)\.[A-Za-z]{2}|[a-z]_[a-z]")
+WATCH_THE_STATUS = """() => {
+    window.statuses = new Set();
+    const note = (changes) => changes.forEach((each) => statuses.add(each.addedNodes[0].data));
+    new MutationObserver(note).observe(document.getElementById("status"), { childList: true });
+}"""
 
 
-@contextmanager
-def served(*arguments, port=0):
-    line = [sys.executable, "-m", "sim", "app", "--no-browser", "--port", str(port), *arguments]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=ROOT) as process:
-        try:
-            yield process.stdout.readline().split()[-1]
-        finally:
-            process.terminate()
+class Server:
+    """`sim app`, in a process of its own."""
+
+    def start(self, port=0):
+        line = [sys.executable, "-m", "sim", "app", "--no-browser", "--port", str(port)]
+        line += ["--plugin", "examples/hit_points.py"]
+        self.process = subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=ROOT)
+        self.address = self.process.stdout.readline().split()[-1]
+
+    def stop(self):
+        with self.process:
+            self.process.terminate()
 
 
 @pytest.fixture(scope="module")
-def address():
-    with served("--plugin", "examples/hit_points.py") as address:
-        yield address
+def server():
+    server = Server()
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def address(server):
+    return server.address
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +76,9 @@ def tab():
     with playwright.sync_playwright() as driver:
         if not (found or Path(driver.chromium.executable_path).exists()):
             pytest.skip("no chromium to open the page in: install it, or run playwright install chromium")
-        with driver.chromium.launch(executable_path=found) as browser:
+        with driver.chromium.launch(
+            executable_path=found, args=["--disable-gpu", "--disable-software-rasterizer"]
+        ) as browser:
             tab = browser.new_page()
             tab.set_default_timeout(60_000)
             yield tab
@@ -80,7 +97,7 @@ def page(tab):
     listeners["dialog"] = lambda dialog: (faults.append(dialog.message), dialog.dismiss())
     for event, listener in listeners.items():
         tab.on(event, listener)
-    tab.set_viewport_size({"width": 1280, "height": 800})
+    tab.set_viewport_size({"width": 1360, "height": 800})
     yield tab
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
@@ -88,8 +105,10 @@ def page(tab):
 
 
 def visit(page, address, panel="Party", **changes):
-    page.goto("about:blank")
+    """Once the page is open, a new link is shown without loading it again."""
     page.goto(f"{address}#{Desk(study=BRIDGE | changes).link()}")
+    expect(page.get_by_label("Title", exact=True)).to_have_value((BRIDGE | changes)["title"])
+    study_on(page)
     page.get_by_role("tab", name=panel).click()
 
 
@@ -133,21 +152,23 @@ def saved(page, button):
     return Path(download.value.path()).read_bytes()
 
 
+def numbers_saved(page):
+    return csv.DictReader(io.StringIO(saved(page, "Save the numbers").decode("utf-8-sig")))
+
+
 def test_it_opens_on_an_answer_that_is_rough_and_then_sharp_in_either_game(page, address):
-    page.goto("about:blank")
-    with page.expect_response("**/answer") as response:
-        page.goto(address)
-    expect(page.locator("#status")).to_have_text("From 10,000 battles")
+    page.goto(address)
     expect(page.locator("#picture img")).to_have_attribute("alt", re.compile("Dies: "))
     assert "The party wins" in settled(page)
 
-    _, text = ask(address, "/answer", response.value.request.post_data_json)
-    answers = [each for each in map(json.loads, text.splitlines()) if "answer" in each]
-    assert [each["rough"] for each in answers] == [True, False]
-    assert int(answers[0]["played"].split()[0]) <= 200
-
-    page.get_by_label("Start from an example").select_option("shadowrun-run")
-    assert "The team wins" in settled(page, "rough|sharp|done")
+    page.evaluate(WATCH_THE_STATUS)
+    page.get_by_label("Start from an example").select_option("shadowrun-care")
+    assert "The target dies" in settled(page)
+    assert page.evaluate("[...statuses]") == [
+        "Playing the change…",
+        "Rough, from 200 cases. Sharpening…",
+        "From 100,000 cases",
+    ]
 
 
 def test_a_party_is_built_in_the_grid_by_keyboard(page, address):
@@ -167,9 +188,12 @@ def test_a_party_is_built_in_the_grid_by_keyboard(page, address):
     assert study_on(page)["a"]["Mara"] == {"weapon": "knife"}
     page.get_by_role("tab", name="Party").press("ArrowRight")
     expect(page.get_by_role("tabpanel", name="Fight")).to_be_visible()
+    for keys in ("Shift+Tab", "Enter"):
+        page.keyboard.press(keys)
+    expect(page.locator("#result")).to_be_focused()
 
 
-def test_a_dropped_spreadsheet_is_settled_from_lists_and_ends_as_a_post(page, address):
+def test_a_dropped_spreadsheet_and_a_rule_of_ones_own_end_as_a_post(page, address):
     visit(page, address)
     drop(page, "[data-side=a]", "party.csv", SHEET)
     expect(page.get_by_role("button", name="Use these")).to_be_disabled()
@@ -182,11 +206,22 @@ def test_a_dropped_spreadsheet_is_settled_from_lists_and_ends_as_a_post(page, ad
     assert "Ann" in settled(page)
     assert study_on(page)["a"]["Ann"] == {"pp": 18, "weapon": "long sword", "strike": 1}
 
+    page.get_by_role("tab", name="Rules").click()
+    press(page, "Write a house rule")
+    expect(page.get_by_label("My rule: Name")).to_be_focused()
+    enter(page, "My rule: To vary one of its numbers, give it a name", "heavy = 2")
+    expect(page.locator(".rule")).to_contain_text("Now write heavy")
+    expect(page.locator("[aria-invalid=true]")).to_have_count(0)
+    enter(page, "My rule: If", "target.side == 'party' and dice >= heavy")
+    expect(page.get_by_label("My rule: Heavy")).to_have_value("2")
+    assert "Beside the book's rules: With my rule" in settled(page)
+
     page.get_by_role("tab", name="Share").click()
+    page.get_by_label("How the post tells").fill("Heroes shrug off a little")
     page.get_by_label("Your own words").fill("They keep dying.")
     archive = zipfile.ZipFile(io.BytesIO(saved(page, "Write the post")))
     post = archive.read("post.md").decode()
-    assert "They keep dying" in post and "Ann" in post
+    assert "They keep dying" in post and "Heroes shrug off a little" in post and "Ann" in post
     assert set(re.findall(r"\]\((\S+\.png)\)", post)) <= set(archive.namelist()) and ".png" in post
     expect(page.get_by_label("The post, in Markdown")).to_have_value(post)
 
@@ -202,6 +237,8 @@ def test_every_kind_of_play_gives_an_answer_in_words_and_keeps_the_party(page, a
         press(page, button)
         assert not A_PATH_OR_METRIC.search(settled(page, "rough|sharp|done"))
         expect(page.locator("#status")).to_contain_text(noun)
+        if noun == "duels":
+            expect(page.locator("#answer")).to_contain_text(re.compile("Mara wins .*Bandit: dies", re.S))
         assert not A_PATH_OR_METRIC.search(page.locator("body").text_content())
     assert study_on(page)["a"] == BRIDGE["a"]
 
@@ -236,6 +273,7 @@ def test_rules_are_changed_beside_a_pinned_before(page, address):
     press(page, "Write a house rule")
     page.get_by_label("My rule: When").select_option("hit")
     expect(page.locator(".rule .names")).to_contain_text("critical")
+    expect(page.get_by_label("My rule: Then")).to_have_value("damage = damage - 1")
     page.get_by_label("My rule: Then").fill("")
     page.get_by_role("button", name="damage", exact=True).click()
     page.keyboard.type(" = 0\n")
@@ -250,6 +288,19 @@ def test_rules_are_changed_beside_a_pinned_before(page, address):
     assert f"wins 100% of battles, up from {before}" in answer
     assert "With luck" in answer and "With my rule" in answer
 
+    page.get_by_role("tab", name="Share").click()
+    rows = {row["metric"]: row for row in numbers_saved(page)}
+    assert (float(rows["a.win"]["base"]), float(rows["a.win"]["changed"])) == (float(before[:-1]) / 100, 1)
+
+
+def test_an_evening_beside_its_before_fits_the_answers_column(page, address):
+    visit(page, address, scenario="evening", ruleset="palladium", rules={"recipes": {"luck": {"heavy": 1}}}, trials=70)
+    settled(page)
+    assert page.locator("#answer .before").count() > 8
+    assert page.locator("#answer .scrolls").evaluate_all(
+        "all => all.map(each => each.scrollWidth - each.clientWidth)"
+    ) == [0, 0]
+
 
 def test_a_goal_is_met_and_a_death_is_stepped_through(page, address):
     visit(page, address, "Explore", trials=200)
@@ -257,16 +308,20 @@ def test_a_goal_is_met_and_a_death_is_stepped_through(page, address):
     expect(page.locator(".step:visible")).to_contain_text("step 1 of")
     press(page, "Next")
     expect(page.locator(".step:visible")).to_contain_text("step 2 of")
-    assert re.search(r"Mara [^\n]*(dead|die|killed)", page.locator(".story").text_content())
+    press(page, "Jump to the death")
+    expect(page.locator(".death")).to_be_in_viewport()
+    expect(page.locator(".death")).to_contain_text(re.compile("^Mara .*(dead|death)"))
 
     enter(page, "to come to", "a lot")
     press(page, "Find the number")
     expect(page.get_by_label("to come to")).to_have_attribute("aria-invalid", "true")
-    enter(page, "to come to", "100")
-    enter(page, "up to", "3")
+    enter(page, "to come to", "10")
+    enter(page, "up to", "2")
     press(page, "Find the number")
-    press(page, "Use 1")
-    assert study_on(page)["b"]["bandits"]["count"] == 1
+    promised = page.locator(".found p").nth(1).inner_text()
+    assert promised not in settled(page)
+    press(page, "Use 2")
+    assert promised in settled(page)
 
 
 def test_the_link_the_file_and_the_numbers_all_give_the_same_figures(page, address, folder):
@@ -277,8 +332,7 @@ def test_the_link_the_file_and_the_numbers_all_give_the_same_figures(page, addre
     (folder / "mine.toml").write_bytes(saved(page, "Save the study"))
     result = sim.run("mine.toml", workers=1)
     assert result.answer().sentences[0] in answer and opening_of(BRIDGE) not in answer
-    numbers = csv.DictReader(io.StringIO(saved(page, "Save the numbers").decode("utf-8-sig")))
-    assert {row["metric"]: row["value"] for row in numbers}["a.win"] == str(result.value("a.win"))
+    assert {row["metric"]: row["value"] for row in numbers_saved(page)}["a.win"] == str(result.value("a.win"))
 
     link = page.get_by_label("The link").input_value()
     visit(page, address)
@@ -324,15 +378,17 @@ def test_bad_input_is_marked_and_survives_a_refresh_and_back(page, address):
     expect(page.locator("[aria-invalid=true]")).to_have_count(0)
 
 
-def test_a_change_made_while_the_server_is_away_is_kept(page):
-    with served() as address:
-        visit(page, address)
-        settled(page)
-    enter(page, "bandits: How many", "1")
-    expect(page.locator("#trouble")).to_contain_text("not running")
-    with served(port=urlsplit(address).port):
-        assert opening_of(BRIDGE | {"b": {"bandits": BRIDGE["b"]["bandits"] | {"count": 1}}}) in settled(page)
-        assert study_on(page)["title"] == "The bridge"
+def test_a_change_made_while_the_server_is_away_is_kept(page, server):
+    visit(page, server.address)
+    settled(page)
+    server.stop()
+    try:
+        enter(page, "bandits: How many", "1")
+        expect(page.locator("#trouble")).to_contain_text("not running")
+    finally:
+        server.start(urlsplit(server.address).port)
+    assert opening_of(BRIDGE | {"b": {"bandits": BRIDGE["b"]["bandits"] | {"count": 1}}}) in settled(page)
+    assert study_on(page)["title"] == "The bridge"
 
 
 def test_a_plugin_gets_a_form_from_its_own_declarations(page, address):

@@ -44,7 +44,7 @@ function show(reply) {
   link = reply.link;
   const fresh = Object.assign(document.createElement("template"), { innerHTML: reply.form });
   for (const part of [...fresh.content.children]) morphChildren($(part.id), part);
-  document.title = reply.title ? `${reply.title} · Woundlab` : "Woundlab";
+  document.title = [document.querySelector(".title input").value, "Woundlab"].filter(Boolean).join(" · ");
   $("link").value = `${location.origin}/#${link}`;
   if (reply.refusal && !mark(reply.refusal)) trouble(reply.refusal.text);
   if (!reply.fault) lastGood = link;
@@ -130,7 +130,8 @@ async function edit(body) {
   show(reply);
   if (isNew) history.pushState({ lastGood, path: body.path }, "", `#${link}`);
   if (body.edit === "upload" && !reply.refusal && $("sheet").firstElementChild) reveal($("sheet").firstElementChild);
-  if (body.edit === "goal" || body.edit === "view") forget(body.edit === "goal" ? "goal" : "story");
+  if (body.edit === "view" && ASKED_BY_BUTTON.includes(body.path[0])) forget(body.path[0]);
+  if (body.edit === "add_rule") reveal([...document.querySelectorAll(".rule .top input")].at(-1));
 }
 
 /** A field's path is read when its turn comes, since an edit ahead of it may rename its row. */
@@ -162,8 +163,9 @@ function open() {
     lastGood = history.state?.lastGood ?? "";
     const path = history.state?.path ?? [];
     try {
-      show(await ask({ link: location.hash.slice(1), path }));
-      history.replaceState({ lastGood, path }, "", `#${link}`);
+      const opened = location.hash;
+      show(await ask({ link: opened.slice(1), path }));
+      if (location.hash === opened) history.replaceState({ lastGood, path }, "", `#${link}`); // Back may have moved on
     } catch (error) {
       if (!link) show(await ask({}));
       throw error;

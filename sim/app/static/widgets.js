@@ -15,7 +15,10 @@ export function openTab(id) {
 }
 
 for (const [place, tab] of tabs.entries()) {
-  tab.onclick = () => openTab(tab.getAttribute("aria-controls"));
+  tab.onclick = () => {
+    openTab(tab.getAttribute("aria-controls"));
+    scrollBy(0, Math.min(tab.closest(".editor").getBoundingClientRect().top, 0));
+  };
   tab.onkeydown = ({ key }) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (!step) return;
@@ -26,11 +29,11 @@ for (const [place, tab] of tabs.entries()) {
 }
 openTab(sessionStorage.tab ?? "who");
 
-const folded = (path) => path.map((step) => step.toLowerCase().trim().replace(/\s+/g, "_"));
+const folded = (path) => path.join(".").split(".").map((step) => step.toLowerCase().trim().replace(/\s+/g, "_"));
 
 /** Put a complaint at the field that shares most of its path, and give that field. */
 export function mark({ path, text }) {
-  const wanted = folded(path);
+  const wanted = path.length ? folded(path) : [];
   let [best, bestScore] = [null, 0];
   for (const control of all(".field:has(.complaint) > [data-path]")) {
     const own = folded(JSON.parse(control.dataset.path));
@@ -79,6 +82,14 @@ function step(button) {
   steps.forEach((each, place) => (each.hidden = place !== Math.max(0, Math.min(now, steps.length - 1))));
 }
 
+function jump(button) {
+  const story = button.closest(".story");
+  const event = story.querySelector(`.${button.dataset.jump}`);
+  for (const each of all(".step", story)) each.hidden = each !== event.parentElement;
+  event.parentElement.scrollTop = event.offsetTop - 0.75 * event.parentElement.clientHeight;
+  event.scrollIntoView({ block: "nearest" });
+}
+
 async function copy(button) {
   const [source, words] = [$(button.dataset.copy), button.textContent];
   source.select();
@@ -99,6 +110,10 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", ({ target }) => {
   if (target.dataset.insert) insert(target);
   if (target.dataset.step) step(target);
+  if (target.dataset.jump) jump(target);
   if (target.dataset.copy) copy(target);
-  if (target.id === "headline") $("result").scrollIntoView();
+  if (target.id === "headline") {
+    $("result").focus({ preventScroll: true });
+    $("result").scrollIntoView();
+  }
 });

@@ -25,7 +25,7 @@ export async function work(name, link, heard) {
   };
   document.getElementById(`${name}-work`).firstElementChild.after(bar);
   try {
-    for await (const message of messages(await post(name, { link }, controller.signal))) {
+    for await (const message of messages(await post(name, { link, is_narrow: innerWidth < 560 }, controller.signal))) {
       if (controller.signal.aborted) return ending;
       if (message.done) return "done";
       if (message.fault) return message.fault;
