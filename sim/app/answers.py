@@ -2,17 +2,16 @@
 
 import threading
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from sim.errors import InputError
 from sim.metric_catalogue import DEAD, DOWN
 from sim.montecarlo import Simulator
 from sim.montecarlo.blocks import effort_of
-from sim.play import Cell, Metric
+from sim.play import Metric
 from sim.questions import RunPlan
 from sim.questions.compare import ComparePlan
 from sim.questions.party import is_ours
@@ -59,17 +58,6 @@ class ShownPlan(RunPlan):
         return {each.name: capital(self.told(each.words)) for each in metrics}
 
 
-class BesidePinned(ComparePlan):
-    """A comparison of two whole studies, where neither need be a change that could be laid over the other."""
-
-    def __init__(self, before: Table, after: RunPlan) -> None:
-        self._after = after
-        super().__init__(loaded(before).pinned(after.study.pins), {})
-
-    def version(self, *changes: Mapping[str, Any]) -> list[Cell]:
-        return self._after.cells if changes else super().version()
-
-
 def pinned(desk: Desk) -> Table:
     """The study to set beside this one. With none pinned and nothing varied, it is the same under the book's rules."""
     before = desk.before or desk.study | ({} if desk.study.get("sweep") else {"rules": {}})
@@ -83,7 +71,7 @@ def beside_before(desk: Desk, plan: RunPlan) -> RunPlan | ComparePlan:
     is_alike = before.game == desk.game and before.study["scenario"] == desk.study["scenario"]
     with suppress(InputError):
         if is_alike and any(_changes(before.study, desk.study, plan)):
-            return BesidePinned(before.study, plan)
+            return ComparePlan(loaded(before.study).pinned(plan.study.pins), {}, after=plan.study)
     return plan
 
 
@@ -106,7 +94,7 @@ def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
         shown = page(answer=told, warnings=warnings, is_alone=result.plan is plan)
         played = f"{plan.cells[0].trials:,} {plan.cells[0].setup.scenario.noun}"
         yield {"answer": shown, "headline": whole.told(told.sentences[0]), "played": played, "rough": bool(trials)}
-    yield {"picture": _picture(desk, result, whole, simulator)}
+    yield {"picture": _picture(desk, result, whole)}
 
 
 def numbers(desk: Desk, simulator: Simulator) -> Iterator[Table]:
@@ -140,13 +128,12 @@ def _changes(before: Table, after: Table, plan: RunPlan, path: Path = ()) -> Ite
             yield f"{plan.labels.path('.'.join([*path, key]))}: {' → '.join(values)}"
 
 
-def _picture(desk: Desk, result: Result, plan: ShownPlan, simulator: Simulator) -> str:
+def _picture(desk: Desk, result: Result, plan: ShownPlan) -> str:
     asked = desk.view.get("picture", "")
     kind = desk.view.get("kind") or ("heat" if len(plan.study.varied) == 2 else None)
     metrics = [asked] if asked in plan.measures else []
     if asked in plan.spreads:
         kind, metrics = None, [each.name for each in plan.spreads[asked]]
-        result = result if result.plan is plan else plan.play(simulator)
 
     def chart(wishes: Wishes) -> Chart:
         """The page has its own title, and says itself what was changed."""

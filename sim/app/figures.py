@@ -25,7 +25,7 @@ class FigureRow:
         fights = desk.layout.scenario.fights
         unread = [*system.ignores, *(() if fights else system.fight_keys)]
         sheet = self._sheet(conduct.model_fields)
-        self.read_as = figure_in_words(sheet, unread) if sheet else ""
+        self.read_as = figure_in_words(system, sheet, unread) if sheet else ""
 
         keys = controls_of(desk, system.sheet, path, self.name, sheet, unread)
         behaviour = controls_of(desk, conduct, path, self.name) if fights else []

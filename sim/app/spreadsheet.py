@@ -8,7 +8,7 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.play.tactics import MOST_A_SIDE
-from sim.render.wording import listed
+from sim.render.wording import brief, listed
 from sim.study.checking import checked, checked_sheet
 from sim.study.groups import conduct_of
 from sim.study.paths import Path, Table
@@ -24,7 +24,7 @@ from sim.systems.model import Entry, gear_of, paths_of
 from .desk import Desk
 from .opening import figure_table, groups_of
 from .scenes import whole_cast
-from .words import figure_in_words, heading
+from .words import figure_in_words, heading, plainly
 
 _MOST_COLUMNS, _MOST_TABS = 200, 12
 _TAKEN_FOR_MELEE = "(for guns, add a Range column)"
@@ -131,9 +131,10 @@ class SheetReading:
     def read_as(self, row: Line) -> str:
         if self.parsed and row.number in self.parsed.tables:
             own = dict(self.parsed.tables[row.number])
-            conduct = {name: own.pop(name) for name in self._conduct.model_fields if name in own}
+            conduct = [f"{heading(key)} {brief(own.pop(key))}" for key in self._conduct.model_fields if key in own]
             with suppress(InputError):  # it lacks a key that is needed, which the grid will ask for
-                return figure_in_words(checked_sheet(self._type.model, [own], ()), self._ignored, conduct)
+                sheet = checked_sheet(self._type.model, [own], ())
+                return " · ".join([figure_in_words(self._type.system, sheet), *map(plainly, conduct)])
         return ""
 
 

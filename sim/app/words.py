@@ -8,10 +8,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from sim.render.wording import brief, capital, sentence
-from sim.systems import Entry, Model
+from sim.plugins.registry import BUILT_IN
+from sim.render.wording import capital, sentence
+from sim.reports.declarations import stat_block_of
+from sim.systems import Entry, Model, System
+from sim.systems.spelling import letters
 
-_SPELT = {"ps": "P.S.", "pp": "P.P.", "pe": "P.E.", "sdc": "S.D.C.", "mdc": "M.D.C.", "hp": "HP", "tn": "TN"}
+_PHRASES = [words for system in BUILT_IN.values() for words in stat_block_of(system).phrases.values()]
+_SPELT = {letters(word): word for word in " ".join([*_PHRASES, "HP TN"]).split() if word.isupper()}
+"""Abbreviations, as a post spells them."""
 _PATH = re.compile(r"(?<![\w.])(?:[ab]|both|rules|care|battle|campaign)\.[^\W\d]{2}\w*(?:\.\w+)*")
 _DUELLIST = re.compile(r"(?<![\w.'/-])(?:b(?!\.?\w)|a(?=\.?$|'s|[:,;)]| (?!\w+[su]s\b)(?:\w+s|with|and|cannot)\b))")
 """A `b` by itself, or an `a` that is no article."""
@@ -50,18 +55,13 @@ def with_names(told: Any, names: Mapping[str, str]) -> Any:
     return _DUELLIST.sub(lambda found: names.get(found[0], found[0]), told) if isinstance(told, str) else told
 
 
-def figure_in_words(sheet: Model, ignored: Collection[str], more: Mapping[str, Any] = {}) -> str:
-    """What a figure was given, as it was read."""
-    given = {name: value for name, value in sheet if name in sheet.model_fields_set and name not in ignored}
-    parts = [_key_and_value(*each) for each in (*given.items(), *more.items())]
-    return " · ".join(parts) or "An ordinary start, with every default"
-
-
-def _key_and_value(key: str, value: Any) -> str:
-    if isinstance(value, bool):
-        return heading(key if value else f"not {key}")
-    shown = value.in_words() if isinstance(value, Entry) else brief(value) if isinstance(value, dict) else value
-    return f"{heading(key)} {plainly(', '.join(map(str, shown)) if isinstance(shown, tuple) else str(shown))}"
+def figure_in_words(system: type[System], sheet: Model, ignored: Collection[str] = ()) -> str:
+    """What a figure was given, in the words that a post will use."""
+    phrase, parts = stat_block_of(system).phrase, []
+    for key, value in sheet:
+        if key in sheet.model_fields_set and key not in (*ignored, *system.ignores):
+            parts.append(f"{key} {value.in_words()}" if isinstance(value, Entry) else phrase(key, value, type(sheet)))
+    return " · ".join(capital(plainly(each)) for each in parts if each) or "An ordinary start, with every default"
 
 
 def _with_bold_figures(text: str) -> Markup:
