@@ -11,7 +11,7 @@ app: .venv/with-app  ## Woundlab in a browser
 	$(BIN)/sim app
 
 test: .venv/with-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .

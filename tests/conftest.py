@@ -1,3 +1,6 @@
+import compileall
+import gc
+import os
 import shlex
 import signal
 import sys
@@ -6,8 +9,12 @@ from types import SimpleNamespace
 
 import pytest
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads, as the command does
+
 from sim.cli import run
 from sim.plugins.registry import RULESETS
+
+ROOT = Path(__file__).parent.parent
 
 TRAP = """
 import os, pathlib, sim
@@ -30,6 +37,16 @@ sim.plugins.registry.register("trap", Trap)  # which plays no trials
 """
 
 
+def pytest_sessionstart():
+    """Many tests start a process. Under PYTHONDONTWRITEBYTECODE, each would compile all of Woundlab again."""
+    compileall.compile_dir(ROOT / "sim", quiet=2)
+    gc.set_threshold(100_000, 10, 10)  # at Python's own 700, a tenth of the suite's time goes on searching for garbage
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _forget_plugins():
     before = dict(RULESETS)
@@ -40,7 +57,7 @@ def _forget_plugins():
 
 @pytest.fixture
 def root():
-    return Path(__file__).parent.parent
+    return ROOT
 
 
 @pytest.fixture
