@@ -8,11 +8,11 @@ from sim.errors import InputError
 from sim.play.tactics import SIDES, BattlePlan, SideTactics
 from sim.questions.rules import at_defaults
 from sim.render.wording import brief, label
-from sim.study.checking import checked
 from sim.study.options import CellOptions
 from sim.study.paths import tidied
 from sim.study.rulesets import counters_in
 from sim.systems import Model
+from sim.systems.faults import checked
 from sim.systems.house import moments_of
 from sim.systems.house.recipes import recipes_for
 from sim.systems.settings import settings_of

@@ -9,9 +9,9 @@ from sim.errors import InputError, RunError
 from sim.plugins.registry import RULESETS
 from sim.questions.rules import summary
 from sim.render.wording import sentence
-from sim.study.checking import Fault
 from sim.study.examples import example_text
 from sim.study.paths import Path, Table, folded
+from sim.systems.faults import Fault
 
 from .answers import ShownPlan
 from .desk import Desk

@@ -11,8 +11,8 @@ from sim.questions import TunePlan, trace
 from sim.questions.plan import levels_of
 from sim.render.estimates import spoken
 from sim.render.wording import brief, sentence
-from sim.study.checking import Fault
 from sim.study.paths import Table
+from sim.systems.faults import Fault
 
 from .answers import ShownPlan
 from .desk import Desk, loaded

@@ -9,7 +9,7 @@ from typing import Any
 from sim.errors import InputError
 from sim.play.tactics import MOST_A_SIDE
 from sim.render.wording import brief, listed
-from sim.study.checking import checked, checked_sheet
+from sim.study.checking import checked_sheet
 from sim.study.groups import conduct_of
 from sim.study.paths import Path, Table
 from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster
@@ -19,6 +19,7 @@ from sim.study.rosters.roster import lines_in
 from sim.study.rosters.row import NOTES
 from sim.study.rosters.spreadsheets import HEADER_WITHIN, Header, find_header
 from sim.study.rosters.workbooks import SeveralRosters
+from sim.systems.faults import checked
 from sim.systems.model import Entry, gear_of, paths_of
 
 from .desk import Desk

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Context, Exit, Option, Typer
 
@@ -14,20 +14,7 @@ from sim.api.commands import QUESTIONS, refuse_unless_new
 from sim.errors import InputError
 from sim.render.escaping import printable
 
-from .options import (
-    EngineName,
-    Engines,
-    Formats,
-    Out,
-    Plugins,
-    ReportFormat,
-    Scheduler,
-    Seed,
-    Set,
-    Trials,
-    Workers,
-    flags_of,
-)
+from .options import Engines, Formats, Out, Plugins, Scheduler, Seed, Set, Trials, Workers, flags_of
 from .output import print_file
 from .startup import lasting_objects
 
@@ -92,15 +79,17 @@ def report(
     ruleset: Annotated[str | None, Option(metavar="FILE", help="House rules to set beside what they extend.")] = None,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")] = Path("reports"),
     title: Annotated[str | None, Option(metavar="TEXT", help="In place of the study's own title.")] = None,
-    format: Annotated[ReportFormat, Option(case_sensitive=False, help="A web page, or a post.")] = ReportFormat.html,
+    format: Annotated[
+        Literal["html", "markdown"], Option(case_sensitive=False, help="A web page, or a post.")
+    ] = "html",
     quick: Annotated[bool, Option("--quick", help="Fewer trials, for a first look.")] = False,
     set: Set = None, trials: Trials = None, seed: Seed = None,
-    workers: Workers = None, scheduler: Scheduler = None, engine: Engines = EngineName.auto, plugin: Plugins = None,
+    workers: Workers = None, scheduler: Scheduler = None, engine: Engines = "auto", plugin: Plugins = None,
 ) -> None:
     """Write a report: a web page, or a Markdown post with its pictures."""
     with _invocation(context).options() as options:
         page = sim.report(
-            *studies or (), ruleset=ruleset, out=out, title=title, format=format.value, quick=quick,
+            *studies or (), ruleset=ruleset, out=out, title=title, format=format, quick=quick,
             plugins=plugin or (), **options,
         )
     print(printable(f"Wrote {page}"))

@@ -67,7 +67,7 @@ class Invocation:
             raise InputError("give --workers or --scheduler, not both")
         with dask_client(flags["scheduler"]) if flags["scheduler"] else nullcontext(flags["workers"]) as workers:
             sizes = {"trials": flags["trials"], "seed": flags["seed"]}
-            yield {"set": pins, **sizes, "workers": workers, "engine": str(flags["engine"])}
+            yield {"set": pins, **sizes, "workers": workers, "engine": flags["engine"]}
 
     def deliver(self, result: Output) -> None:
         """Results go to `--out` or standard output. Where those are data, the notes go to standard error."""

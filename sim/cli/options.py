@@ -3,33 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from enum import StrEnum
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from typer import Argument, BadParameter, Option
 
 from sim.api.commands import Flag
-
-
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-    markdown = "markdown"
-
-
-class ReportFormat(StrEnum):
-    html = "html"
-    markdown = "markdown"
-
-
-class EngineName(StrEnum):
-    auto = "auto"
-    numpy = "numpy"
-    native = "native"
-    python = "python"
 
 
 def count(text: str) -> int:
@@ -57,9 +37,13 @@ Workers = Annotated[
 ]
 Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 Engines = Annotated[
-    EngineName, Option("--engine", case_sensitive=False, help="All give the same results. By default, the quickest.")
+    Literal["auto", "numpy", "native", "python"],
+    Option("--engine", case_sensitive=False, help="All give the same results. By default, the quickest."),
 ]
-Formats = Annotated[Format | None, Option("--format", case_sensitive=False, help="By default a table.")]
+Formats = Annotated[
+    Literal["table", "csv", "json", "markdown"] | None,
+    Option("--format", case_sensitive=False, help="By default a table."),
+]
 Out = Annotated[
     Path | None, Option("--out", metavar="FILE", help="Write a .csv, .json or .md file, or a plot as .png or .svg.")
 ]

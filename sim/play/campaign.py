@@ -9,7 +9,8 @@ from pydantic import Field, field_validator, model_validator
 from sim.dice import Log
 from sim.errors import InputError, quoted, suggestion
 from sim.systems import key
-from sim.systems.model import MOST_DAYS, BadKey
+from sim.systems.faults import Fault
+from sim.systems.model import MOST_DAYS
 
 from .campaign_measures import OUTPUTS, benched, group_measures, party_measures
 from .cell import Cell, Group, Scenario, Setup
@@ -79,9 +80,9 @@ class Campaign(Scenario):
     def review(self, setup: Setup) -> Iterator[str]:
         seats = setup.size_of("a")
         if self.seats_needed(setup) > seats:
-            raise BadKey("quorum", f"the party has only {seats} {'seat' if seats == 1 else 'seats'}, not {self.quorum}")
+            raise Fault("quorum", f"the party has only {seats} {'seat' if seats == 1 else 'seats'}, not {self.quorum}")
         if self.plays_at.casefold() not in (states := ["never", *map(str.casefold, setup.rules.states[:-1])]):
-            raise BadKey("plays_at", f"{quoted(self.plays_at)} is not a choice; {suggestion(self.plays_at, states)}")
+            raise Fault("plays_at", f"{quoted(self.plays_at)} is not a choice; {suggestion(self.plays_at, states)}")
         return never_fought(self.encounters_of(setup)[: self.games * self.fights_per_game], setup)
 
     def leaving_behind(self, setup: Setup) -> tuple[str, ...]:

@@ -110,7 +110,7 @@ class Scenario(Model):
         """The few metrics that a terminal shows."""
 
     def review(self, setup: "Setup") -> Iterable[str]:
-        """Look over a cell before it runs: give what its reader should know, or raise `BadKey`."""
+        """Look over a cell before it runs: give what its reader should know, or raise `Fault`."""
         return ()
 
     def leaving_behind(self, setup: "Setup") -> tuple[str, ...]:

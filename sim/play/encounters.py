@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from sim.errors import InputError, quoted, suggestion
-from sim.systems.model import BadKey
+from sim.systems.faults import Fault
 
 from .cell import Group, Setup
 
@@ -47,13 +47,13 @@ def _named(names: tuple[str, ...], foes: list[Group]) -> list[Group]:
         return " ".join(name.casefold().replace(".", " ").replace("_", " ").split())
 
     if not foes[0].is_named:
-        raise BadKey("encounters", "side b is one figure; give it named groups, such as [b.goons]")
+        raise Fault("encounters", "side b is one figure; give it named groups, such as [b.goons]")
     known, found = {plain(group.who.group): group for group in foes}, {}
     for name in names:
         if plain(name) not in known:
             hint = suggestion(name, [group.who.group for group in foes])
-            raise BadKey("encounters", f"side b has no group called {quoted(name)}; {hint}")
+            raise Fault("encounters", f"side b has no group called {quoted(name)}; {hint}")
         if plain(name) in found:
-            raise BadKey("encounters", f"{quoted(name)} is twice in one encounter; for more of them, add another group")
+            raise Fault("encounters", f"{quoted(name)} is twice in one encounter; for more of them, add another group")
         found[plain(name)] = known[plain(name)]
     return list(found.values())

@@ -11,7 +11,7 @@ from sim.arrays import Array
 from sim.dice import Log
 from sim.dice.keys import draw, numbered_salt
 from sim.systems import key
-from sim.systems.model import BadKey
+from sim.systems.faults import Fault
 
 from .aftermath import MAKE, make, read_metrics, recover
 from .battle import Battle, side_measures
@@ -68,7 +68,7 @@ class Evening(Scenario):
 
     def review(self, setup: Setup) -> Iterator[str]:
         if len(encounters := self.encounters_of(setup)) > MOST_FIGHTS_A_GAME:
-            raise BadKey("encounters", f"that is {len(encounters):,} fights, and the limit is {MOST_FIGHTS_A_GAME}")
+            raise Fault("encounters", f"that is {len(encounters):,} fights, and the limit is {MOST_FIGHTS_A_GAME}")
         return never_fought(encounters, setup)
 
     def leaving_behind(self, setup: Setup) -> tuple[str, ...]:

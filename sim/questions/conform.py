@@ -16,8 +16,8 @@ from sim.play import Cell, Piece, play
 from sim.play.outcome import Outcome
 from sim.plugins import registry
 from sim.study import Cells, load
-from sim.study.checking import NEEDED, Fault, checked
 from sim.systems import System
+from sim.systems.faults import NEEDED, Fault, checked
 from sim.systems.fields import BadDeclaration
 from sim.systems.figure import fields_of
 from sim.systems.metrics import own_metrics

@@ -11,9 +11,10 @@ from pydantic import model_validator
 from sim.errors import InputError
 from sim.render.wording import listed
 from sim.study import Study, example_names, load
-from sim.study.checking import blamed, checked
+from sim.study.checking import blamed
 from sim.study.files import parse_toml, read_text
 from sim.systems import Model, System, key
+from sim.systems.faults import checked
 
 
 class StudyToPlay(Model):

@@ -9,8 +9,8 @@ from typing import Any
 
 from sim.errors import InputError, quoted, suggestion
 from sim.systems import Model, key
+from sim.systems.faults import Fault, checked
 
-from .checking import Fault, checked
 from .paths import MOST_DEPTH, Path, folded, split, tidied
 from .rosters import Line, Roster, RosterFile, read_roster
 

@@ -9,10 +9,10 @@ from sim.play.cell import Special
 from sim.play.tactics import MOST_A_SIDE, SIDES, BattlePlan
 from sim.plugins.registry import RULESETS
 from sim.systems import Care, Model, System
+from sim.systems.faults import Fault, checked, within
 from sim.systems.figure import fields_of
-from sim.systems.model import BadKey
 
-from .checking import Fault, checked, checked_sheet
+from .checking import checked_sheet
 from .groups import GroupConduct, SpecialUse, care_keys, is_figures_key
 from .input_notes import InputNotes
 from .options import CellOptions
@@ -50,7 +50,7 @@ class CellMaker:
     def make(self, tables: Table, schema: Schema, labels: Table) -> Cell:
         schema.refuse_unknown_tables(tables)
         if "trials" in tables and "precision" in tables:
-            raise Fault(("precision",), "give trials or precision, not both")
+            raise Fault("precision", "give trials or precision, not both")
         options = self.check(
             CellOptions, {name: tables[name] for name in CellOptions.model_fields if name in tables}, ()
         )
@@ -79,10 +79,8 @@ class CellMaker:
                 care_by_side=care_by_side,
                 is_max_rounds_given=is_max_rounds_given,
             )
-            try:
+            with within(options.scenario):
                 self._notes.say(*scenario.review(setup))
-            except BadKey as error:
-                raise Fault((options.scenario, error.key), str(error)) from None
             self._setups[identity] = setup
         cell = Cell(self._setups[identity], sheets, harm, options.trials_wanted, options.seed, options.ruleset, labels)
         self._notes.see_cell(cell, tables, schema)
@@ -119,7 +117,7 @@ class CellMaker:
                 yield self._group(tables, written, (side,), schema)
                 continue
             if not isinstance(written, dict) or not written:
-                raise Fault((side,), f"{schema.scenario.noun} need named groups on each side, such as [{side}.goons]")
+                raise Fault(side, f"{schema.scenario.noun} need named groups on each side, such as [{side}.goons]")
             size = 0
             for name, figure in written.items():
                 if is_figures_key(name, figure, schema.system.sheet) or (
@@ -129,7 +127,7 @@ class CellMaker:
                     raise Fault((side, name), f"{where} this key belongs in a named group, such as [{side}.goons]")
                 group, sheet = self._group(tables, figure, (side, name), schema)
                 if (size := size + group.size) > MOST_A_SIDE:
-                    raise Fault((side,), f"a side has at most {MOST_A_SIDE} figures")
+                    raise Fault(side, f"a side has at most {MOST_A_SIDE} figures")
                 yield group, sheet
 
     def _group(self, tables: Table, written: Any, path: Path, schema: Schema) -> tuple[Group, Model]:
@@ -179,11 +177,10 @@ class CellMaker:
             try:
                 sheet = self._sheets[identity] = checked_sheet(model, [both, own], path)
             except Fault as fault:
-                within = fault.path[len(path) :]
-                is_from_both = bool(within) and within[0] in both.keys() - own.keys()
-                raise Fault(
-                    ("both", *within) if is_from_both else fault.path, fault.problem, fault.unknown_in
-                ) from None
+                keys = fault.path[len(path) :]
+                if keys and keys[0] in both.keys() - own.keys():
+                    raise Fault(("both", *keys), fault.problem, fault.unknown_in) from None
+                raise
             self.as_written[id(sheet)] = overlay(both, own)
             self._notes.see_preset(".".join(path), self.as_written[id(sheet)], model)
         return self._sheets[identity]

@@ -8,10 +8,10 @@ from typing import Any
 
 from sim.errors import InputError, nearest
 from sim.play import Cell, Setup
+from sim.systems.faults import NEEDED, Fault
 
 from .axes import Axis, Change, SourcedChange, changes_of
 from .cell_maker import CellMaker
-from .checking import NEEDED, Fault
 from .input_notes import InputNotes, RowInPlay
 from .options import MOST_TRIALS, SIZES, CellOptions
 from .paths import Patch, Table, folded, names_a_roster, opened, overlay, put, tidied
@@ -128,7 +128,7 @@ class Cells:
         if len(named) < 2:  # most likely misspelt
             for name in self._tables:
                 if meant := nearest(name, {"scenario", "ruleset"} - named.keys(), cutoff=0.85):
-                    raise Fault((name,), f"unknown key; did you mean {meant!r}?")
+                    raise Fault(name, f"unknown key; did you mean {meant!r}?")
         return self.study.schema(self._maker.check(CellOptions, named, ()), self._counters).for_sides(
             self._tables, changes
         )
@@ -157,7 +157,7 @@ class Cells:
         if not schema.is_grouped(side):
             if len(played) > 1:
                 problem = f"{roster.file} has {len(played)} rows, and a side in {schema.scenario.noun} is one figure"
-                raise Fault((side,), f"{problem}; to play each row in turn, put this line under [sweep]")
+                raise Fault(side, f"{problem}; to play each row in turn, put this line under [sweep]")
             figure = RowInPlay((side,), side, parsed, played[0])
             return overlay(figure.table, others), [figure]
 

@@ -1,29 +1,16 @@
-"""Check a table against its model, and say what is wrong in a line."""
+"""Check a figure's layers of keys as one table, and name the file in which anything is wrong."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from pydantic import ValidationError
-
-from sim.errors import InputError, quoted
+from sim.errors import InputError
 from sim.systems import Model
-from sim.systems.model import BadKey, UnknownKey
+from sim.systems.faults import checked, within
 
 from .paths import Patch, Path, Table, overlay
 
 M = TypeVar("M", bound=Model)
-NEEDED = "this key is needed"
-
-
-class Fault(InputError):
-    """Something wrong at one path of a study."""
-
-    def __init__(self, path: Path, problem: str, unknown_in: type[Model] | None = None) -> None:
-        super().__init__(f"{'.'.join(path)}: {problem}" if path else problem)
-        self.path, self.problem = path, problem
-        self.unknown_in = unknown_in
-        """If the path ends in an unknown key, the table that lacks it."""
 
 
 @contextmanager
@@ -35,23 +22,6 @@ def blamed(name: str) -> Iterator[None]:
         raise InputError(f"{name}: {error}") from None
 
 
-def checked(model: type[M], written: Any, path: Path) -> M:
-    """`written` as a `model`, or a `Fault` for the first thing wrong with it."""
-    try:
-        return model.model_validate(written)
-    except ValidationError as errors:
-        error = errors.errors()[0]
-    path = (*path, *(step for step in error["loc"] if isinstance(step, str)))
-    cause = error.get("ctx", {}).get("error")
-    if isinstance(cause, BadKey):
-        raise Fault((*path, cause.key), str(cause), cause.table if isinstance(cause, UnknownKey) else None)
-    if cause is not None:
-        raise Fault(path, str(cause))
-    if error["type"] == "missing":
-        raise Fault(path, NEEDED)
-    raise Fault(path, f"{_expected(error['type'], error.get('ctx', {})) or error['msg']}, not {quoted(error['input'])}")
-
-
 def checked_sheet(model: type[M], layers: Sequence[Table], path: Path) -> M:
     """A figure from his defaults, then the last preset that a layer names, then each layer in turn."""
     patched = {name for layer in layers for name, value in layer.items() if isinstance(value, Patch)}
@@ -61,30 +31,8 @@ def checked_sheet(model: type[M], layers: Sequence[Table], path: Path) -> M:
         if name in patched and isinstance(field.default, str | int | dict)
     }
     presets = [layer["preset"] for layer in layers if "preset" in layer]
-    try:
+    with within(*path, "preset"):
         preset = model.expand(presets[-1]) if presets else {}
-    except InputError as error:
-        raise Fault((*path, "preset"), str(error)) from None
-    try:  # one key may stand for several, and all of those then beat the layers beneath
+    with within(*path):  # one key may stand for several, and all of those then beat the layers beneath
         own = [model.expand({name: each for name, each in layer.items() if name != "preset"}) for layer in layers]
-    except InputError as error:
-        raise Fault((*path, error.key) if isinstance(error, BadKey) else path, str(error)) from None
     return checked(model, overlay(defaults, preset, *own), path)
-
-
-def _expected(kind: str, limits: dict[str, Any]) -> str | None:
-    for name, words in (("ge", "must be at least"), ("gt", "must be above"), ("le", "the limit is")):
-        if name in limits:
-            return f"{words} {limits[name]:,.16g}" if limits[name] % 1 == 0 else f"{words} {limits[name]:.3g}"
-    if kind in ("too_short", "too_long"):
-        return f"needs {limits.get('min_length') or limits['max_length']} values"
-    return {
-        "int": "expected a whole number",
-        "float": "expected a number",
-        "finite": "expected a finite number",
-        "bool": "expected true or false",
-        "string": "expected text in quotes",
-        "tuple": "expected a list",
-        "list": "expected a list",
-        "dict": "expected a table",
-    }.get(kind.split("_")[0])

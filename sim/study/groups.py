@@ -10,13 +10,12 @@ from pydantic import BeforeValidator, Field, create_model
 from sim.errors import nearest, quoted
 from sim.play.tactics import MOST_A_SIDE
 from sim.systems import Care, Entry, Model, System, key
+from sim.systems.faults import Fault
 from sim.systems.figure import GROUP_KEYS
-from sim.systems.house.counters import MOST_COUNT
-from sim.systems.model import BadKey, gear_of
+from sim.systems.house.counters import Count
+from sim.systems.model import gear_of
 
 from .paths import Table, folded, names_a_roster, opened
-
-Count = Annotated[int, Field(ge=-MOST_COUNT, le=MOST_COUNT)]
 
 
 def _or_unlimited(written: Any) -> Any:
@@ -78,7 +77,7 @@ def care_keys(tends: Any) -> Table:
     for part in [] if folded(text) in ("none", "no", "false") else re.split("[,;]", text.strip("{ }")):
         name, _, value = " ".join(re.sub("""[=:"']""", " ", part).split()).rpartition(" ")
         if not name:
-            raise BadKey("tends", f"expected keys of [care], such as {{ delay_hours = 0 }}, not {quoted(text)}")
+            raise Fault("tends", f"expected keys of [care], such as {{ delay_hours = 0 }}, not {quoted(text)}")
         keys[folded(name)] = value
     return keys | own
 

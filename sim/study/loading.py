@@ -9,9 +9,10 @@ from math import prod
 from typing import Any
 
 from sim.errors import InputError, nearest
+from sim.systems.faults import Fault, checked
 
 from .axes import MOST_CELLS, by_path, read_axis, variant_axis
-from .checking import Fault, blamed, checked
+from .checking import blamed
 from .examples import example_names, example_text
 from .files import MEGABYTE, Text, parse_toml, read_text
 from .migration import migrated

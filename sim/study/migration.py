@@ -13,11 +13,11 @@ from typing import Any
 
 from sim.play.tactics import SIDES
 from sim.systems import Model
+from sim.systems.faults import checked
 from sim.systems.model import gear_of
 from sim.systems.spelling import letters
 
 from .axes import by_path
-from .checking import checked
 from .paths import Path, Table, find, folded, names_a_roster, opened, split, texts_in, tidied
 from .rosters import Line, ParsedRoster, Roster, RosterFile, read_roster, reader_of
 from .rosters.columns import vocabulary

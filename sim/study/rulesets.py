@@ -9,10 +9,11 @@ from typing import Any
 from sim.errors import InputError
 from sim.plugins.registry import RULESETS, register, system_named
 from sim.systems import System
+from sim.systems.faults import Fault, checked
 from sim.systems.house.counters import is_a_counters_name
 from sim.systems.house.recipes import recipes_for
 
-from .checking import Fault, blamed, checked
+from .checking import blamed
 from .files import parse_toml, read_text, refuse_if_closed
 from .paths import Table, find, key_by_key, opened, overlay, tidied
 
@@ -103,5 +104,5 @@ def _settings(table: Table) -> Table:
     """Settings stand at the top of the file, or under `[rules]` as in a study."""
     table.pop("title", None)
     if not isinstance(under_rules := table.pop("rules", {}), dict):
-        raise Fault(("rules",), "expected a table")
+        raise Fault("rules", "expected a table")
     return overlay(table, key_by_key(under_rules))

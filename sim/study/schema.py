@@ -10,11 +10,11 @@ from sim.play import SCENARIOS, Scenario
 from sim.play.tactics import SIDES, BattlePlan
 from sim.plugins.registry import RULESETS
 from sim.systems import Entry, Model, System
+from sim.systems.faults import Fault
 from sim.systems.model import gear_of, paths_of
 from sim.systems.spelling import letters
 
 from .axes import Change
-from .checking import Fault
 from .groups import Conduct, conduct_of, names_groups
 from .options import SIZES, CellOptions, StudyOptions
 from .paths import Patch, Path, Table, find, key_by_key, leaves, opened, overlay, put
@@ -131,13 +131,13 @@ class Schema:
     def refuse_unknown_tables(self, tables: Table) -> None:
         for name, value in tables.items():
             if name in StudyOptions.model_fields:
-                raise Fault((name,), "this key is about the whole study, so it cannot be swept or set")
+                raise Fault(name, "this key is about the whole study, so it cannot be swept or set")
             if name not in self.tables and name not in CellOptions.model_fields:
                 raise self.unknown((name,), self._hint_at_the_top(name))
             if name in self.tables and self.ignores(name) and isinstance(value, dict):
                 self._refuse_unknown_keys(name, value)
             if name == "rules" and not isinstance(value, dict):
-                raise Fault((name,), f"expected a table of settings, not {quoted(value)}; did you mean 'ruleset'?")
+                raise Fault(name, f"expected a table of settings, not {quoted(value)}; did you mean 'ruleset'?")
 
     def _refuse_unknown_keys(self, name: str, table: Table) -> None:
         """Check a table that this scenario ignores. A table inside it may be a battle's group."""

@@ -13,9 +13,10 @@ from typing import Any
 from sim.errors import InputError, quoted, suggestion
 from sim.play import SCENARIOS
 from sim.systems import System
+from sim.systems.faults import checked
 
 from .axes import MOST_CELLS, Axis, Change, changes_of, listed_axis, read_axis, roster_axis
-from .checking import blamed, checked
+from .checking import blamed
 from .options import CellOptions, StudyOptions
 from .paths import Table, find, folded, put, split, texts_in, tidied
 from .rosters import Roster, RosterFile, parse_roster, read_roster, with_option

@@ -9,10 +9,10 @@ from sim.errors import InputError
 from sim.play import Cell
 from sim.play.tactics import SIDES
 from sim.systems import Model
+from sim.systems.faults import Fault
 from sim.systems.settings import why_unread
 
 from .axes import Change, SourcedChange
-from .checking import Fault
 from .groups import Conduct
 from .paths import Patch, Path, Table, find, folded, leaves, opened, split
 from .schema import Schema

@@ -125,19 +125,9 @@ def fight_metric(method: Method) -> Method:
     return _marked(method, of_fights=True)
 
 
-def injury_metric(method: Method) -> Method:
-    """A figure's metric that only an injury case has."""
-    return _marked(method, of_fights=False, injury_only=True)
-
-
-def party_metric(method: Method) -> Method:
-    """A figure's metric that has a column in a party's table."""
-    return _marked(method, of_fights=False, in_party_table=True)
-
-
-def survivors_metric(method: Method) -> Method:
-    """A figure's metric that is read only of those who live."""
-    return _marked(method, of_fights=False, among_living=True)
+def built_in_metric(**facts: bool) -> Callable[[Method], Method]:
+    """A figure's metric that is `injury_only`, `among_living` or `in_party_table`."""
+    return lambda method: _marked(method, of_fights=False, **facts)
 
 
 def _marked(method: Method, **facts: Any) -> Method:

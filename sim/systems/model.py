@@ -19,6 +19,7 @@ from pydantic import (
 from sim.dice import Expression, parse
 from sim.errors import InputError, nearest, quoted, suggestion
 
+from .faults import Fault
 from .spelling import letters, meanings_in, spellings
 
 MOST_ATTRIBUTE = 1000
@@ -28,22 +29,6 @@ INSTANT = 1e-9
 HALF_A_DAY = 0.5 + INSTANT
 _NAME = re.compile(r"\W*(?!str(?![a-z]{2})|(max|min) *\(|exceptional|df\b)[a-z]{2}", re.I)
 """Begins with a word, and not with one that dice or a damage code can begin with."""
-
-
-class BadKey(InputError):
-    """A fault in one key of a table."""
-
-    def __init__(self, key: str, message: str) -> None:
-        super().__init__(message)
-        self.key = key
-
-
-class UnknownKey(BadKey):
-    """A key that the table does not have."""
-
-    def __init__(self, key: str, table: "type[Model]") -> None:
-        super().__init__(key, f"unknown key; {table.hint(key)}")
-        self.table = table
 
 
 class Model(BaseModel):
@@ -74,10 +59,10 @@ class Model(BaseModel):
     def _tidy(cls, key: str, value: Any) -> Any:
         """A value as pydantic should see it: a choice in our spelling, a list split, a table with its defaults."""
         if (field := cls.model_fields.get(key)) is None:
-            raise UnknownKey(key, cls)
+            raise Fault(key, f"unknown key; {cls.hint(key)}", unknown_in=cls)
         kinds = _kinds_of_key(cls, key)
         if isinstance(value, bool) and bool not in kinds:
-            raise BadKey(key, f"{quoted(value)} is not a value that it can take")
+            raise Fault(key, f"{quoted(value)} is not a value that it can take")
         if isinstance(value, Mapping) and isinstance(field.default, Mapping):
             return {**field.default, **value}
         if isinstance(value, str) and tuple in kinds:
@@ -219,7 +204,7 @@ def _word(key: str, value: Any, words: list[str]) -> str:
     for word in words:
         if isinstance(value, str) and word.casefold() == value.strip().casefold():
             return word
-    raise BadKey(key, f"{quoted(value)} is not a choice; {suggestion(str(value), words)}")
+    raise Fault(key, f"{quoted(value)} is not a choice; {suggestion(str(value), words)}")
 
 
 def read_dice(written: Any) -> Expression:

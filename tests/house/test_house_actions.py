@@ -132,7 +132,7 @@ def test_a_counter_may_be_given_where_only_some_cells_have_it(folder):
     [
         ({"counters": {"strike": 0}}, "a figure has strike already"),
         ({"counters": {"dead": 0}}, "counters.dead: this name is taken"),
-        ({"counters": {"kits": 0.5}}, "counters.kits: a counter is a whole number"),
+        ({"counters": {"kits": 0.5}}, "counters.kits.start: expected a whole number"),
         ({"counters": {"kits": {"last": True}}}, "did you mean 'lasts'"),
         ({"house": {"x": rule("fight", "target.pe = 3")}}, "'target.pe' cannot be changed"),
         ({"house": {"x": rule("fight", "target.down = true")}}, "'target.down' cannot be changed"),

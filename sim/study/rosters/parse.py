@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from sim.dice.notation import DASHES
 from sim.errors import InputError, quoted
-from sim.study.checking import NEEDED, Fault, blamed, checked, checked_sheet
+from sim.study.checking import blamed, checked_sheet
 from sim.study.paths import Labelled, Patch, Table, folded
 from sim.systems import Model
+from sim.systems.faults import NEEDED, Fault, checked
 from sim.systems.model import gear_of
 
 from .columns import Columns, Doubt, RowType, reader_of

@@ -5,25 +5,35 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import Field, PlainSerializer, PlainValidator
 
-from sim.errors import InputError, quoted, suggestion
+from sim.errors import InputError, quoted
 from sim.metric_catalogue import TAKEN_NAMES
+from sim.systems.faults import Fault, checked
 from sim.systems.figure import GROUP_KEYS
 from sim.systems.metrics import metrics_of
-from sim.systems.model import BadKey, Entry
+from sim.systems.model import Entry, key
 
 from .names import parts_of
 
 MOST_COUNTERS = 20
 MOST_COUNT = 10**9
+Count = Annotated[int, Field(ge=-MOST_COUNT, le=MOST_COUNT)]
 
 
 class Counter(NamedTuple):
     name: str
-    start: int = 0
-    lasts: bool = False
-    """Whether a character keeps it from one game of a campaign to the next."""
+    start: int
+    lasts: bool
+
+
+class CounterTable(Entry):
+    start: Count = key(0, "What it starts at. A bare number stands for this")
+    lasts: bool = key(False, "Whether a character keeps it from one game of a campaign to the next")
+
+    @classmethod
+    def shorthand(cls, written: Any) -> dict[str, Any]:
+        return {"start": written}
 
 
 def _read(written: Any) -> tuple[Counter, ...]:
@@ -42,17 +52,9 @@ def is_a_counters_name(name: str) -> bool:
 
 def _counter(name: str, written: Any) -> Counter:
     if not is_a_counters_name(name):
-        raise BadKey(name, "this name is taken, or is not one word of up to 40 letters, digits and _")
-    table = dict(written) if isinstance(written, Mapping) else {"start": written}
-    if "preset" in table:  # the bare number that a key was then set on top of
-        table.setdefault("start", table.pop("preset"))
-    for key in table.keys() - {"start", "lasts"}:
-        raise BadKey(f"{name}.{key}", f"unknown key; {suggestion(key, ['start', 'lasts'])}")
-    if not isinstance(lasts := table.get("lasts", False), bool):
-        raise BadKey(f"{name}.lasts", f"expected true or false, not {quoted(lasts)}")
-    if type(start := table.get("start", 0)) not in (int, float) or not abs(start) <= MOST_COUNT or start % 1:
-        raise BadKey(name, f"a counter is a whole number, at most {MOST_COUNT:,} either way, not {quoted(start)}")
-    return Counter(name, int(start), lasts)
+        raise Fault(name, "this name is taken, or is not one word of up to 40 letters, digits and _")
+    table = checked(CounterTable, written, (name,))
+    return Counter(name, table.start, table.lasts)
 
 
 def refuse_taken(system: Any, counters: tuple[Counter, ...]) -> None:

@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from sim.errors import quoted, suggestion
-from sim.systems.model import BadKey
+from sim.systems.faults import Fault
 
 Table = dict[str, Any]
 
@@ -36,11 +36,11 @@ class Recipe(NamedTuple):
         """Its counters and house rules. `chosen` is true, a table of its numbers, or false for rules with no uses."""
         path = f"recipes.{self.name}"
         if not isinstance(chosen, bool | Mapping):
-            raise BadKey(path, f"expected true, false or a table of its numbers, not {quoted(chosen)}")
+            raise Fault(path, f"expected true, false or a table of its numbers, not {quoted(chosen)}")
         given = dict(chosen) if isinstance(chosen, Mapping) else {}
         given.pop("preset", None)  # the true or false that a number was then set on top of
         for name in given.keys() - self.numbers.keys():
-            raise BadKey(f"{path}.{name}", f"the recipe has no such number; {suggestion(name, self.numbers)}")
+            raise Fault(f"{path}.{name}", f"the recipe has no such number; {suggestion(name, self.numbers)}")
         values = {name: number.value for name, number in self.numbers.items()} | given
         counters = {name: table | {"start": values.get(name, 0)} for name, table in self.counters.items()}
         house = {}
@@ -76,9 +76,9 @@ def _recipe(name: str, table: Table, family: str) -> Recipe:
 def recipe_settings(system: type, chosen: Any) -> list[Table]:
     """The settings that a table of chosen recipes stands for, a table for each."""
     if not isinstance(chosen, Mapping):
-        raise BadKey("recipes", f"name each as in recipes.bleeding = true, not {quoted(chosen)}")
+        raise Fault("recipes", f"name each as in recipes.bleeding = true, not {quoted(chosen)}")
     known = recipes_for(system)
     for name in chosen.keys() - known.keys():
         hint = suggestion(name, known) if known else "they are for the built-in rulesets and those that extend them"
-        raise BadKey(f"recipes.{name}", f"{system.__name__} has no such recipe; {hint}")
+        raise Fault(f"recipes.{name}", f"{system.__name__} has no such recipe; {hint}")
     return [known[name].settings(numbers) for name, numbers in chosen.items()]

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
 from sim.errors import InputError, did_you_mean, quoted, suggestion
-from sim.systems.model import BadKey
+from sim.systems.faults import NEEDED, Fault, within
 
 from .clauses import PlayRule, read_if, read_then, whole_rule
 from .counters import Counter, refuse_taken
@@ -80,7 +79,7 @@ class House:
         for name, table in written.items():
             if name not in whole and isinstance(table, Mapping):
                 hint = did_you_mean(name, whole) or "a new one needs when and then"
-                raise BadKey(name, f"there is no house rule of this name; {hint}")
+                raise Fault(name, f"there is no house rule of this name; {hint}")
         self.counters, counted = counters, tuple(each.name for each in counters)
         self.rules = tuple(_rule(system, name, table, counted) for name, table in written.items())
         self.keys_changed = tuple(sorted({key for rule in self.rules for key in rule.names.keys_changed}))
@@ -146,19 +145,10 @@ def _changes_at(system: type, when: str, given: tuple[str, ...]) -> Callable[[Nu
     return itemgetter(*moments[when].changes) if moments[when].changes else lambda numbers: None
 
 
-@contextmanager
-def _at(key: str) -> Iterator[None]:
-    """Put a key in front of the path of any error."""
-    try:
-        yield
-    except InputError as error:
-        raise BadKey(f"{key}.{error.key}" if isinstance(error, BadKey) else key, str(error)) from None
-
-
 def _rule(system: type, name: str, table: Any, counters: tuple[str, ...]) -> HouseRule:
     if len(name) > MOST_NAME or not name.isprintable():
         raise InputError(f"a rule's name has at most {MOST_NAME} characters, all printable, unlike {quoted(name)}")
-    with _at(name):
+    with within(name):
         if not isinstance(table, Mapping):
             hint = "uses = 0 switches a rule off" if table is False else "each has a name, as in [rules.house.luck]"
             raise InputError(f"a house rule is a table with when and then, not {quoted(table)}; {hint}")
@@ -172,9 +162,9 @@ def _rule(system: type, name: str, table: Any, counters: tuple[str, ...]) -> Hou
 
 def _text(key: str, table: Mapping[str, Any]) -> str:
     if not isinstance(text := table.get(key, ""), str):
-        raise BadKey(key, f"expected text in quotes, not {quoted(text)}")
+        raise Fault(key, f"expected text in quotes, not {quoted(text)}")
     if len(text) > MOST_CHARACTERS:
-        raise BadKey(key, f"the limit is {MOST_CHARACTERS:,} characters")
+        raise Fault(key, f"the limit is {MOST_CHARACTERS:,} characters")
     return text.strip()
 
 
@@ -182,17 +172,17 @@ def _uses(uses: Any) -> int | None:
     if isinstance(uses, str) and uses.strip().casefold() == UNLIMITED:
         return None
     if type(uses) not in (int, float) or not 0 <= uses <= LIMIT or uses % 1:
-        raise BadKey("uses", f'expected a whole number from 0, or "{UNLIMITED}", not {quoted(uses)}')
+        raise Fault("uses", f'expected a whole number from 0, or "{UNLIMITED}", not {quoted(uses)}')
     return int(uses)
 
 
 def _number(key: str, value: Any) -> float:
     if not isinstance(value, int | float):
         if hint := did_you_mean(key, _TEXTS):
-            raise BadKey(key, f"unknown key; {hint}")
-        raise BadKey(key, f"any key but {', '.join(_TEXTS)} and uses is a number, and {quoted(value)} is none")
+            raise Fault(key, f"unknown key; {hint}")
+        raise Fault(key, f"any key but {', '.join(_TEXTS)} and uses is a number, and {quoted(value)} is none")
     if not abs(value) <= LIMIT:
-        raise BadKey(key, f"the limit is {LIMIT:,} either way, not {quoted(value)}")
+        raise Fault(key, f"the limit is {LIMIT:,} either way, not {quoted(value)}")
     return value
 
 
@@ -203,18 +193,18 @@ def _read_clauses(
     """A rule's function, and the names that it uses. Cells with the same text share it, and so one translation."""
     moments = moments_of(system)
     if when not in moments:
-        problem = f"{quoted(when)} is no moment of {system.__name__}" if when else "this key is needed"
-        raise BadKey("when", f"{problem}; {suggestion(when, moments)}")
+        problem = f"{quoted(when)} is no moment of {system.__name__}" if when else NEEDED
+        raise Fault("when", f"{problem}; {suggestion(when, moments)}")
     names = RuleNames(system, moments[when], name, counters)
     for key in own:
-        with _at(key):
+        with within(key):
             names.add_own_number(key)
-    with _at("if"):
+    with within("if"):
         test = read_if(condition or "true", names)
-    with _at("then"):
+    with within("then"):
         changes = read_then(then, names)
     for key in own:
         if key not in names.read:
             hint = did_you_mean(key, [*names.read.intersection(own), "uses"]) or "use it in if or then, or take it out"
-            raise BadKey(key, f"the rule never reads this number; {hint}")
+            raise Fault(key, f"the rule never reads this number; {hint}")
     return whole_rule(test, changes, names), names

@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.systems.figure import Figure
 from sim.systems.house import Moment
-from sim.systems.metrics import party_metric
+from sim.systems.metrics import built_in_metric
 from sim.systems.model import INSTANT, Amount, Model
 from sim.systems.settings import setting
 
@@ -211,7 +211,7 @@ class Palladium(PercentileComa, PalladiumCombat):
         early = min(hit_points, 4)
         return max(math.ceil(early / 2) + math.ceil((hit_points - early) / 4), math.ceil(sdc / 6))
 
-    @party_metric
+    @built_in_metric(in_party_table=True)
     def armor_lost(self, me: Character) -> int:
         """armor lost"""
         return me.start.armor_left - me.armor_left

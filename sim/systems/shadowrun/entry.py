@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim.errors import quoted
-from sim.systems.model import BadKey, Entry
+from sim.systems.faults import Fault
+from sim.systems.model import Entry
 
 from .gear import CATALOGUE
 
@@ -46,7 +47,7 @@ def _with_initiative(written: dict[str, Any]) -> dict[str, Any]:
         return written
     found = _INITIATIVE.fullmatch("".join(text.lower().split()))
     if not found or (found[1] and found[3]):
-        raise BadKey("initiative_dice", f"cannot read {quoted(text)} as initiative; write it like 2, 2D6 or 8+2D6")
+        raise Fault("initiative_dice", f"cannot read {quoted(text)} as initiative; write it like 2, 2D6 or 8+2D6")
     table = written | {"initiative_dice": found[2] or 1}
     if reaction := found[1] or found[3]:
         table.setdefault("reaction", reaction)

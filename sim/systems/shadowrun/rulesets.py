@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from sim.systems.metrics import injury_metric, survivors_metric
+from sim.systems.metrics import built_in_metric
 
 from .aid import Aid, minutes
 from .codes import FULL, LEVELS
@@ -83,17 +83,17 @@ class Shadowrun(Complications, Healing, Aid, ShadowrunCombat, Tracks, Tests):
         me.minute, me.heals_at, me.rested, me.worsens_at, me.box_due = 0, NEVER, False, NEVER, False
         self.take_stock_afresh(me)
 
-    @injury_metric
+    @built_in_metric(injury_only=True)
     def awake(self, me: Runner) -> bool:
         """is awake"""
         return me.awake
 
-    @injury_metric
+    @built_in_metric(injury_only=True)
     def delirious(self, me: Runner) -> bool:
         """is delirious"""
         return me.delirious
 
-    @survivors_metric
+    @built_in_metric(among_living=True)
     def boxes_left(self, me: Runner) -> int:
         """Boxes left at the horizon"""
         return me.physical
