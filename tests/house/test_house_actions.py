@@ -59,7 +59,7 @@ def test_actions_do_nothing_to_the_dead_or_at_no_points_and_such_a_rule_is_named
     house = {"kill": rule("fight", "kill(target); heal(target, 9)"), "idle": rule("fight", "harm(target, 0)")}
     result = sim.run(duel(house), trials=3)
     assert [result.value(name) for name in ("a.dead", "took_effect.kill", "fired.idle")] == [1, 2, 2]
-    assert "House rules: kill fired 2 times a duel; idle fired 2 times a duel and changed nothing." in result.notes
+    assert "House rules: kill fired twice a duel; idle fired twice a duel and changed nothing." in result.notes
 
 
 def test_flee_and_maim():
@@ -132,7 +132,7 @@ def test_a_counter_may_be_given_where_only_some_cells_have_it(folder):
     [
         ({"counters": {"strike": 0}}, "a figure has strike already"),
         ({"counters": {"dead": 0}}, "counters.dead: this name is taken"),
-        ({"counters": {"kits": 0.5}}, "counters.kits.start: expected a whole number"),
+        ({"counters": {"kits": 0.5}}, "counters.kits: expected a whole number"),
         ({"counters": {"kits": {"last": True}}}, "did you mean 'lasts'"),
         ({"house": {"x": rule("fight", "target.pe = 3")}}, "'target.pe' cannot be changed"),
         ({"house": {"x": rule("fight", "target.down = true")}}, "'target.down' cannot be changed"),

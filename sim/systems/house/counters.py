@@ -53,7 +53,10 @@ def is_a_counters_name(name: str) -> bool:
 def _counter(name: str, written: Any) -> Counter:
     if not is_a_counters_name(name):
         raise Fault(name, "this name is taken, or is not one word of up to 40 letters, digits and _")
-    table = checked(CounterTable, written, (name,))
+    try:
+        table = checked(CounterTable, written, (name,))
+    except Fault as fault:  # `start` is seldom written out
+        raise Fault(name if fault.path == (name, "start") else fault.path, fault.problem) from None
     return Counter(name, table.start, table.lasts)
 
 
