@@ -15,6 +15,8 @@ from sim.render.output import Row
 
 RISES, FALLS, TOO_CLOSE, SAME, UNKNOWN = "up", "down", "too close to call", "no change", "nothing to compare"
 MOVED = (RISES, FALLS)
+_ALIKE = 1.5
+"""Two numbers within this factor are about the same."""
 
 
 class Change(NamedTuple):
@@ -99,6 +101,10 @@ def signed(metric: Metric, value: float | None, figures: int = 3) -> str:
 def in_a_ratio(metric: Metric, value: float, exact: bool = False) -> float:
     """A value as a ratio counts it. Three hours out of play cost no less than a day does, so they count as one."""
     return max(value, 1) if metric.meaning.is_days_out and not exact else value
+
+
+def kind_of_ratio(changed: float, base: float) -> str:
+    return "lower" if changed * _ALIKE < base else "higher" if changed > base * _ALIKE else "alike"
 
 
 def under_a_day(metric: Metric, estimates: Iterable[Estimate]) -> list[str]:

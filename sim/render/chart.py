@@ -97,10 +97,10 @@ class Panel:
 class Wishes(NamedTuple):
     """What the caller asked for. The rest follows from the findings."""
 
-    metrics: Sequence[str]
-    kind: str | None
-    x: str | None
-    by: str | None
+    metrics: Sequence[str] = ()
+    kind: str | None = None
+    x: str | None = None
+    by: str | None = None
     most: int = 4
     """How many metrics there is room for, when none is asked for."""
 

@@ -1,6 +1,6 @@
 """An estimate as text, with the marks that show its limits, and the notes that explain those marks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from typing import Literal
 
@@ -78,12 +78,13 @@ def range_text(found: Estimate, shown: Callable[[float | None, int], str]) -> st
     return f"{shown(found.low, figures)} to {shown(found.high, figures)}"
 
 
-def caveat(estimates: Iterable[Estimate]) -> str:
-    """What a sentence that quotes these should end with."""
+def caveat(estimates: Sequence[Estimate], are_marked: bool = True) -> str:
+    """What a sentence that quotes these should end with. Unless each is marked `at least`, it names the horizon too."""
     shares = {each.cut_off for each in estimates if each.in_doubt or (each.at_least and not each.horizon)}
-    if not shares:
-        return ""
-    return f" ({'up to ' if len(shares) > 1 else ''}{percent(max(shares))} of fights were cut off)"
+    told = f" ({'up to ' if len(shares) > 1 else ''}{percent(max(shares))} of fights were cut off)" if shares else ""
+    if not are_marked and any(each.horizon and each.at_least for each in estimates):
+        told += " (some were still not well when the count of days stopped)"
+    return told
 
 
 def unsettled_by(estimates: Iterable[Estimate]) -> str:

@@ -114,10 +114,7 @@ class Measurement:
     def detail(self) -> str:
         """What the result was made from, and what its interval allows for besides chance."""
         estimates = [each for cells in self.probes for each in cells]
-        detail = self._made_from() + caveat(estimates)
-        if any(each.horizon for each in estimates):
-            detail += " (some were still not well when the count of days stopped)"
-        return detail.strip()
+        return (self._made_from() + caveat(estimates, are_marked=False)).strip()
 
     def _made_from(self) -> str:
         values = [[each.value for each in cells if each.value is not None] for cells in self.probes]

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from sim.metric_catalogue import ANY_DEAD, DEAD, DEATHS, DEATHS_PER_FIGHT, DOWN, GAMES_MISSED, HURT, WIN, Meaning
 from sim.montecarlo import Estimate
-from sim.play import Cell, Metric, Who
+from sim.play import Metric, Who
 from sim.play.battle import Duel
 from sim.play.campaign import Campaign
-from sim.questions import CheckResult, CompareResult, RunResult
+from sim.questions import CompareResult, RunResult
 from sim.questions.charting import cell_at, dimensions_of, quantity_of
-from sim.render.answer import Answer, Grid
+from sim.render.answer import Grid
 from sim.render.chart import ONE, Chart, Dimension, Point, Quantity, Wishes, shape_of
 from sim.render.colours import BLUE, GREY
-from sim.render.estimates import too_few, value_text
+from sim.render.estimates import too_few
 from sim.render.wording import capital, listed, percent
 
 from .passages import value_in_words
@@ -156,7 +156,8 @@ class Findings:
             for at, cell in enumerate(self.result.cells):
                 for version, found in self.versions.items():
                     values = [roughly(each, found[at].get(each.name)) for each in metrics.values()]
-                    rows.append([*_place(self.result.varied, cell), *version.lower().split()[:is_compared], *values])
+                    place = [value_in_words(cell.labels[axis]) for axis in self.result.varied]
+                    rows.append([*place, *version.lower().split()[:is_compared], *values])
             axes = [capital(self.result.labels.path(axis)) for axis in self.result.varied]
             yield Grid([*axes, *[capital(self.change_is)] * is_compared, *metrics], rows, list(metrics), f"{heading}:")
 
@@ -189,9 +190,7 @@ class Findings:
         for metric in [*self.headlined, *self.deaths][: 1 if self.result.varied[2:] else 2]:
             own, dimensions = Chart(notes=chart.notes), [*axes, versions]
             quantity = quantity_of(metric, metric.words) if self.is_campaign else chance
-            own.add(
-                quantity, dimensions, partial(in_the_sweep, metric), shape_of(dimensions, Wishes((), None, None, None))
-            )
+            own.add(quantity, dimensions, partial(in_the_sweep, metric), shape_of(dimensions, Wishes()))
             name = "" if self.is_campaign else capital(metric.words)
             chart.panels += [replace(each, where=", ".join(filter(None, [name, each.where]))) for each in own.panels]
         return chart
@@ -220,16 +219,3 @@ class Findings:
         """How far chance alone might move any of its shares."""
         shares = self.estimates_of([each for each in (*self.whole, *self.deaths) if each.share])
         return max((((each.high or 0) - (each.low or 0)) / 2 for each in shares), default=0)
-
-
-def targets_for_readers(found: CheckResult) -> Answer:
-    labels, rows = found.labels, []
-    for each in found.checked:
-        what, result = capital(labels.heading(each.metric)), value_text(each.metric, each.found)
-        rows.append([*_place(found.varied, each.cell), what, each.bounds, result, each.verdict])
-    header = [*(capital(labels.path(axis)) for axis in found.varied), "What", "Target", "Result", "Verdict"]
-    return Answer(found.tally, grids=[Grid(header, rows, ["Result"])])
-
-
-def _place(axes: Sequence[str], cell: Cell) -> list[str]:
-    return [value_in_words(cell.labels[axis]) for axis in axes]

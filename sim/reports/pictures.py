@@ -28,9 +28,8 @@ def pictures_of(name: str, chart_of: Callable[[], Chart | None], title: str, for
     try:
         if (chart := chart_of()) is None:
             return []
-        wishes = Wishes((), None, None, None)
         with apart_from_pyplot():
-            return [_picture(plot(lambda _: chart, wishes, title, width=each), format) for each in widths]
+            return [_picture(plot(lambda _: chart, Wishes(), title, width=each), format) for each in widths]
     except Exception as error:
         message = f"the plot {name} could not be drawn, and is left out: {error!r}"
         warnings.warn(message, RuntimeWarning, stacklevel=1)

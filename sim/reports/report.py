@@ -15,7 +15,7 @@ from sim.render.formats import as_csv, as_json, encoded
 from sim.render.wording import sentence
 
 from .claims import ClaimPlan, Judgement, judged
-from .findings import Findings, targets_for_readers
+from .findings import Findings
 from .outline import Conclusion, Exhibit, Outline
 from .rules_played import changes_by_name
 from .summary import summary
@@ -49,7 +49,7 @@ class PlayedExhibit:
             return self.findings.chart()
         if self.is_blank or self.exhibit.with_table or isinstance(self.result, TraceResult):
             return None
-        chart = replace(self.result.chart(Wishes((), None, None, None)), size="")
+        chart = replace(self.result.chart(Wishes()), size="")
         return (
             replace(chart, lead=f"With {self.exhibit.change_is}, against without.") if self.exhibit.change_is else chart
         )
@@ -61,7 +61,7 @@ class PlayedExhibit:
         if self.findings:
             told = summary(self.findings, self.exhibit.question)
         elif isinstance(found, CheckResult) and self.exhibit.with_table:
-            told = targets_for_readers(found)
+            told = Answer(found.tally, grids=found.own_answer().grids)
         elif isinstance(found, TraceResult):
             told = Answer(found.opening(), grids=[Grid(["when", "who", "what"], found.steps(), caption="Every step")])
         else:

@@ -1,6 +1,5 @@
 """The rules that a report's studies were played under: what was changed, what was assumed, and whose they are."""
 
-import inspect
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from sim.grammar import counted
 from sim.plugins.registry import BUILT_IN, RULESETS
 from sim.questions.command import Question
-from sim.questions.rules import default_values
+from sim.questions.rules import default_values, summary
 from sim.render.answer import Answer, Grid
 from sim.render.wording import brief, capital, listed, sentence
 from sim.study.rulesets import is_file, name_of
@@ -99,14 +98,14 @@ class RulesPlayed:
                 found.append((capital(key_in_words(path)), f"{about} Here it is {each.against_the_default}.".strip()))
         for owner in (each for each in self.system.__mro__ if each not in RULESETS[self.base].__mro__):
             code = {name: rule for name, rule in vars(owner).items() if name[0] != "_" and callable(rule)}
-            found += [(capital(key_in_words(name)), _summary(rule) or "Rewritten.") for name, rule in code.items()]
+            found += [(capital(key_in_words(name)), summary(rule) or "Rewritten.") for name, rule in code.items()]
         return found
 
     def passages(self, is_alone: bool) -> list[Passage]:
         """The changes, and then the rules that they are made to."""
         declared = _declared_by(RULESETS[self.base])
         title = declared.title or f"the {self.base} rules"
-        own = _summary(self.system) if self.system is not RULESETS[self.base] or not declared.title else ""
+        own = summary(self.system) if self.system is not RULESETS[self.base] or not declared.title else ""
         heading = "The rules" if not self.changes else "The house rules" if self.changes[1:] else "The house rule"
         rest = f"Everything else follows {title}." if self.changes else f"The simulator played {title}, unchanged."
         return [
@@ -168,11 +167,6 @@ def _filled(told: str, values: Mapping[str, str]) -> str:
         return counted(int(value) if value.isdigit() else value, noun) if noun else value
 
     return re.sub(r"\{(.+?)\}", number, told)
-
-
-def _summary(thing: object) -> str:
-    """The first line of a class's or a function's own docstring."""
-    return inspect.cleandoc(thing.__doc__ or "").partition("\n")[0]
 
 
 def rules_played(questions: Sequence[Question]) -> list[RulesPlayed]:

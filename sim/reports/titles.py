@@ -6,12 +6,12 @@ from math import exp
 from sim.errors import InputError, quoted, suggestion
 from sim.montecarlo import Estimate
 from sim.questions import CompareResult, Plan, Result, RunResult, TuneResult
+from sim.questions.changes import in_a_ratio, kind_of_ratio
 from sim.questions.metric_selection import the_one
 from sim.render.estimates import caveat, value_text
 from sim.render.wording import label
 from sim.study.checking import blamed
 
-from .likeness import Likeness
 from .outline import Exhibit
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
@@ -41,16 +41,25 @@ def declared_title(exhibit: Exhibit, result: Result) -> str:
             return value_text(result.plan.metrics[name], estimates[-1], "sentence")
         if isinstance(result, CompareResult):
             estimates.extend(side for each in result.changes for side in (each.base, each.changed))
-            return Likeness(result).told(braces[1])
+            return f"{_cases(result, braces[1]):,}"
         assert isinstance(result, TuneResult)
         estimates.extend(side for fit in result.fits for side in fit.versions)
         miss = getattr(result, braces[1])
         return f"{exp(miss):.2f} times" if result.goal.by_ratio else result.goal.missed_by(miss)
 
     text = _BRACES.sub(filled, says)
-    if not isinstance(result, RunResult) and any(each.horizon and each.at_least for each in estimates):
-        text += " (the count of days stops at horizon_days, and some were still not well)"
-    return text + caveat(estimates)
+    return text + caveat(estimates, are_marked=isinstance(result, RunResult))
+
+
+def _cases(result: CompareResult, kind: str) -> int:
+    """How many cells there are, or in how many the first metric is `alike`, `lower` or `higher`."""
+    changes = [each for each in result.changes if each.metric.name == result.changes[0].metric.name]
+    pairs = [
+        [in_a_ratio(each.metric, side.value or 0, each.exact_ratio) for side in (each.changed, each.base)]
+        for each in changes
+        if each.shift.value is not None
+    ]
+    return len(changes) if kind == "cases" else sum(kind_of_ratio(*pair) == kind for pair in pairs)
 
 
 def _value_at(asked: str, plan: Plan) -> tuple[str, int]:

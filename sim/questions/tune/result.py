@@ -165,9 +165,7 @@ class TuneResult(Result):
         goal, worst = self.goal, self.worst
         before, after = goal.missed_by(self.before), goal.missed_by(self.after)
         estimates = [each for fit in self.fits for each in fit.versions]
-        limits = caveat(estimates)
-        if any(each.horizon and each.at_least for each in estimates):
-            limits += " (the count of days stops at horizon_days, and some were still not well)"
+        limits = caveat(estimates, are_marked=False)
         off = "off" if len(self.fits) == 1 else "typically off"
         yield f"It was {off} by {before}, and with these settings is {off} by {after}{limits}."
         if goal.by_ratio and not goal.exact_ratio:

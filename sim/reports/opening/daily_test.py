@@ -5,11 +5,11 @@ from statistics import fmean
 
 from sim.play.campaign import Campaign
 from sim.questions import RunResult
+from sim.questions.changes import kind_of_ratio
 from sim.render.answer import Grid
 from sim.render.chart import Chart, Dimension, Panel, Point, Quantity
 from sim.render.colours import BLUE, GREY, RED
 from sim.render.wording import listed
-from sim.reports.likeness import kind_of_ratio
 from sim.reports.outline import Conclusion
 
 from .reading import Figures, days

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from sim.questions import RunResult
+from sim.questions.changes import kind_of_ratio
 from sim.render.chart import Chart, Dimension, Panel, Wishes
 from sim.render.colours import BLUE, GREY
 from sim.render.wording import listed
-from sim.reports.likeness import kind_of_ratio
 from sim.reports.outline import Conclusion
 
 from .reading import Figures, days
@@ -67,7 +67,7 @@ class Gunfight(Figures):
 
     def panels(self) -> list[Panel]:
         """The run's own curves, a panel for each level of care."""
-        panels = self.run.chart(Wishes(["a.downtime"], None, None, "ruleset")).panels
+        panels = self.run.chart(Wishes(["a.downtime"], by="ruleset")).panels
         pair = Dimension(["the book", "the house rule"], colours=[GREY, BLUE])
         return [
             replace(panel, beside=pair, where=f"{self.game} and {self.author}, {_CARE[care]}")
