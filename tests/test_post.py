@@ -220,3 +220,9 @@ def test_a_post_can_stand_beside_an_earlier_study_in_place_of_the_book():
     assert row(post, "Chance per battle") == ["Without the change", "With the change"]
     wins = row(post, "The party wins")
     assert wins[0] != wins[1] and all(map(is_rounded, wins, (sim.run(each).value("a.win") for each in (before, after))))
+
+
+def test_a_post_on_a_sweep_tells_of_a_rule_that_only_slows_healing(folder):
+    study = {"scenario": "injury", "ruleset": "sr2", "trials": 100, "sweep": {"wound.physical": [1, 6]}}
+    post = post_on(study | {"rules": {"stage_base_hours": {"serious": 4800}}})
+    assert re.search(r"The average time to heal for the target rises in 1 of the 2 setups, by \d+ days\.", post)

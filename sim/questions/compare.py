@@ -11,7 +11,7 @@ from sim.errors import InputError
 from sim.montecarlo import Simulator, Tallies
 from sim.play import Cell, Metric
 from sim.render.answer import Answer
-from sim.render.chart import ONE, Chart, Point, Quantity, Wishes, shape_of
+from sim.render.chart import MOST_PANELS, ONE, Chart, Point, Quantity, Wishes, shape_of
 from sim.render.estimates import RANGE, survivors_note, value_text, with_limits
 from sim.render.output import Row
 from sim.render.wording import brief, listed, sentence
@@ -170,7 +170,8 @@ class CompareResult(Replayable):
 
         chart = Chart(sentence(self.change_in_words()), size=self.size())
         family = family_of(wishes.metrics or self.picked, self.plan.metrics)
-        if family and not family[0].meaning.is_a_word:
+        fits_curves = wishes.kind in (None, "lines") and wishes.x is None and len(self.cells) <= MOST_PANELS
+        if family and fits_curves and not family[0].meaning.is_a_word:
             add_spread(chart, self.both_runs, family, wishes, BEFORE_AND_AFTER)
             return finished(chart)
         metrics = self._charted(wishes)

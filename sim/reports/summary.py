@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sim.grammar import counted
-from sim.metric_catalogue import DEAD, FIRED, STALLED
+from sim.metric_catalogue import DEAD, FIRED, GAMES_MISSED, STALLED
 from sim.montecarlo import Estimate
 from sim.play import Metric
 from sim.questions import CompareResult
@@ -70,13 +70,16 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
         return [each for each in result.every_change if each.metric.name in names]
 
     if result.varied:
-        return [_across_cases(changes_in([each])) for each in whole], []
+        times = [changes_in([each]) for each in findings.healing]
+        times = [own for own in times if any(map(_has_moved, own)) and not any(each.deaths_moved for each in own)]
+        main = [changes_in([each]) for each in (*whole, *findings.deaths)][:2]
+        return [*map(_across_cases, main)], [*map(_across_cases, times[:1])]
     deaths = list(_for_whom("chance of dying", changes_in(findings.deaths), ""))
     days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
     healing = [] if deaths else list(_for_whom("average time to heal", days, " days"))
-    main = [each for metric in whole for each in changes_in([metric])]
-    told = [_before_and_after(each) for each in main]
-    if any(map(_has_moved, main)) or not (deaths or healing):
+    of_the_whole = [each for metric in whole for each in changes_in([metric])]
+    told = [_before_and_after(each) for each in of_the_whole]
+    if any(map(_has_moved, of_the_whole)) or not (deaths or healing):
         return told, [*deaths, *_unmoved(changes_in(findings.deaths)), *healing]
     first, *others = *deaths, *healing
     return [first], [*others, *told]
@@ -126,12 +129,18 @@ def _across_cases(changes: Sequence[Change]) -> str:
     for verdict, verb in _VERBS.items():
         if moved := [abs(each.shift.value or 0) for each in changes if each.verdict == verdict and _has_moved(each)]:
             ends = (two_figures(metric, end(moved)).removesuffix("%") for end in (min, max))
-            amount = counted(" to ".join(dict.fromkeys(ends)), "percentage points" if metric.share else "")
+            amount = counted(" to ".join(dict.fromkeys(ends)), "percentage points" if metric.share else metric.unit)
             cases = "every setup" if len(moved) == len(changes) else f"{len(moved)} of the {len(changes)} setups"
             told.append(f"{verb} in {cases}, by {amount}")
-    is_a_clause = metric.meaning.words.startswith("{")
-    subject = f"the {'chance that' if is_a_clause else 'share of' if metric.share else 'number of'} {metric.words}"
-    return f"{subject} {', and '.join(told) or 'shows no clear change'}"
+    return f"{_as_a_subject(metric)} {', and '.join(told) or 'shows no clear change'}"
+
+
+def _as_a_subject(metric: Metric) -> str:
+    if metric.meaning.is_days_out:
+        return f"the average time to heal for {metric.who.words}"
+    if metric.meaning is GAMES_MISSED:
+        return f"the share of {metric.words}"
+    return f"the {'chance that' if metric.share else 'number of'} {metric.words}"
 
 
 def _firings(findings: Findings, question: Question) -> Iterator[str]:
