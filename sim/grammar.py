@@ -34,12 +34,12 @@ def doing(side: str, verb: str) -> str:
 
 
 def someone_in(side: str) -> str:
-    """Any one member of a side.
+    """One or more members of a side.
 
     >>> someone_in("the party"), someone_in("the runners")
-    ('someone in the party', 'one of the runners')
+    ('someone in the party', 'at least one of the runners')
     """
-    return f"one of {side}" if _is_plural(side) else f"someone in {side}"
+    return f"at least one of {side}" if _is_plural(side) else f"someone in {side}"
 
 
 def _is_plural(side: str) -> bool:

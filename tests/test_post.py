@@ -184,7 +184,7 @@ def test_a_rifts_post_has_no_rating_for_mdc_and_no_healing_for_the_dead(folder):
     study = BATTLE | SIDES | {"trials": 40, "battle": {"a": {"name": "the rangers"}}}
     study["both"] = {"weapon": "rail gun", "armor": "light environmental armor", "hit_points": 9, "sdc": 5}
     post = post_on(study)
-    assert "If the rangers lose" in post and "The rangers win " in post and "One of the rangers dies" in post
+    assert "If the rangers lose" in post and "The rangers win " in post and "At least one of the rangers dies" in post
     assert "9 hit points, 5 S.D.C." in post and "(35 M.D.C.)" in post and "A.R." not in post
     assert "Nobody was wounded and lived" in post and "days to heal" not in post
     assert is_rounded(row(post, "Rook")[0], sim.run(study).value("a.Rook.armor_lost"))

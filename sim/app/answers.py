@@ -70,7 +70,7 @@ def beside_before(desk: Desk, plan: RunPlan) -> RunPlan | ComparePlan:
     before = Desk(study=pinned(desk))
     is_alike = before.game == desk.game and before.study["scenario"] == desk.study["scenario"]
     with suppress(InputError):
-        if is_alike and any(_changes(before.study, desk.study, plan)):
+        if is_alike and any(changes_since(before.study, desk.study, plan)):
             return ComparePlan(loaded(before.study).pinned(plan.study.pins), {}, after=plan.study)
     return plan
 
@@ -84,7 +84,7 @@ def drawing() -> Iterator[None]:
 
 def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
     whole = ShownPlan(desk)
-    page = partial(html, "answer", desk=desk, plan=whole, changes=[*_changes(pinned(desk), desk.study, whole)])
+    page = partial(html, "answer", desk=desk, plan=whole, changes=[*changes_since(pinned(desk), desk.study, whole)])
     for trials, engine in _stages(whole):
         plan = RunPlan(whole.study.pinned({"trials": trials})) if trials else whole
         result = beside_before(desk, plan).play(replace(simulator, engine=engine))
@@ -114,7 +114,7 @@ def _stages(plan: RunPlan) -> Iterator[tuple[int | None, str]]:
     yield None, "auto"
 
 
-def _changes(before: Table, after: Table, plan: RunPlan, path: Path = ()) -> Iterator[str]:
+def changes_since(before: Table, after: Table, plan: RunPlan, path: Path = ()) -> Iterator[str]:
     """How a study differs from the pinned one. A group or a rule that comes or goes is one change."""
     holds_groups = any(each.is_named and (each.side,) == path for each in plan.cells[0].setup.groups)
     for key in after | before:
@@ -122,7 +122,7 @@ def _changes(before: Table, after: Table, plan: RunPlan, path: Path = ()) -> Ite
         if (holds_groups or path in (("rules", "recipes"), ("rules", "house"))) and None in (old, new):
             yield f"{'without' if new is None else 'with'} {key}"
         elif isinstance(old, dict | None) and isinstance(new, dict | None):
-            yield from _changes(old or {}, new or {}, plan, (*path, key))
+            yield from changes_since(old or {}, new or {}, plan, (*path, key))
         elif old != new:
             values = ("the usual" if each is None else brief(each) for each in (old, new))
             yield f"{plan.labels.path('.'.join([*path, key]))}: {' → '.join(values)}"

@@ -1,4 +1,4 @@
-"""What can be taken away from the page: the study's file, the numbers, and the post."""
+"""What can be taken away from the page: the study's file, and the post."""
 
 import io
 import re
@@ -13,11 +13,11 @@ import tomlkit
 
 from sim.montecarlo import Simulator
 from sim.questions import RunPlan
-from sim.render.formats import encoded
-from sim.reports import outline_of, page, played
+from sim.render.wording import capital
+from sim.reports import Baseline, outline_of, page, played
 from sim.study.paths import Table
 
-from .answers import drawing
+from .answers import ShownPlan, beside_before, changes_since, drawing, pinned
 from .desk import Desk, loaded
 from .words import html
 
@@ -57,14 +57,18 @@ def study_file(desk: Desk, simulator: Simulator) -> Iterator[Table]:
     yield _file(f"{_stem(desk)}.toml", study_text(desk))
 
 
-def numbers(desk: Desk, simulator: Simulator) -> Iterator[Table]:
-    result = RunPlan(loaded(desk.study)).play(simulator)
-    yield _file(f"{_stem(desk)}.csv", encoded(result.text("csv"), "csv"))
+def _baseline(desk: Desk, plan: ShownPlan) -> Baseline | None:
+    """The pinned “before”, if it can be set beside the study. One that only lacks its house rules is the book."""
+    before, beside = pinned(desk), beside_before(desk, plan)
+    if beside is plan or (not before.get("rules") and before | {"rules": {}} == desk.study | {"rules": {}}):
+        return None
+    return Baseline(beside.study, [capital(plan.told(each)) for each in changes_since(before, desk.study, plan)])
 
 
 def _report(desk: Desk, simulator: Simulator, format: str) -> dict[str, bytes]:
-    study = replace(loaded(desk.study), name=f"{_stem(desk)}.toml")
-    report = played(outline_of([study], None, {}, quick=False), simulator)
+    plan = ShownPlan(desk)
+    study = replace(plan.study, name=f"{_stem(desk)}.toml", fighters=plan.names)
+    report = played(outline_of([study], None, {}, quick=False, baseline=_baseline(desk, plan)), simulator)
     with drawing():
         return page.files_of(report, format, Path("post"), [], {}, quick=False)
 

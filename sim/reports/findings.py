@@ -211,7 +211,7 @@ class Findings:
         told = f"{count} {cells[0].setup.scenario.noun}"
         if self.alone:
             return f"{told} for each version of the rules"
-        told += f" with {self.change_is} and {count} without" if len(self.versions) > 1 else ""
+        told += f" with {self.change_is} and {count} without, on the same rolls" if len(self.versions) > 1 else ""
         return told + (f", for each of {len(cells):,} setups" if len(cells) > 1 else "")
 
     @property

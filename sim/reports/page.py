@@ -79,7 +79,7 @@ def _what_was_played(outline: Outline) -> Iterator[Passage]:
     if outline.is_own:
         yield from who_takes_part(outline.rests_on)
     if outline.since_baseline:
-        lead = "That is how things stand now. The results set it beside an earlier version, and this is what changed:"
+        lead = "I compared this with an earlier version. This is what I changed:"
         yield Passage("The change", lead, [("", each) for each in outline.since_baseline])
 
 

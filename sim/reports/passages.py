@@ -23,9 +23,9 @@ class Passage:
 
 def with_named_fighters(study: Study) -> Study:
     """A side of one figure has no name in its study, so a report gives him one."""
-    is_campaign = str(study.resolved().get("scenario")).casefold() == "campaign"
-    names = {"a": "the player", "b": "the foe"} if is_campaign else {"a": "Fighter A", "b": "Fighter B"}
-    return replace(study, fighters=study.fighters or names)
+    if str(study.resolved().get("scenario")).casefold() == "campaign":  # a seat, whose characters come and go
+        return replace(study, fighters={"a": "the player", "b": "the foe"})
+    return replace(study, fighters=study.fighters or {"a": "Fighter A", "b": "Fighter B"})
 
 
 def name_in_words(name: str) -> str:

@@ -19,7 +19,8 @@ from sim.app.desk import Desk
 from sim.app.jobs import Abandoned, StoppableSimulator, streamed
 from sim.app.opening import desk_of
 from sim.app.page import edited
-from sim.app.takeaways import study_text
+from sim.app.takeaways import study_text, web_page
+from sim.montecarlo import Simulator
 from sim.study.files import parse_toml
 
 
@@ -39,6 +40,20 @@ def after(name, *edits):
 def test_an_example_gives_the_same_figures_from_the_file_that_the_page_saves(name):
     desk = Desk.of_link(desk_of(sim.load(name)).link())
     assert rows_of(parse_toml(study_text(desk).decode())) == rows_of(name)
+
+
+def test_a_post_stands_beside_the_pinned_study_or_else_the_book():
+    book = desk_of(sim.load("rifts-party").pinned({"trials": 20})).study | {"rules": {}}
+    lucky = book | {"rules": {"recipes": {"luck": True}}}
+    fewer = lucky | {"b": {"troopers": book["b"]["troopers"] | {"count": 5}}}
+
+    def page(study, before):
+        (reply,) = web_page(Desk(study=study, before=before), Simulator(1))
+        return base64.b64decode(reply["file"]["data"]).decode()
+
+    beside_the_pin = page(fewer, lucky)
+    assert "Number of troopers: 8 → 5" in beside_the_pin and "Without the change" in beside_the_pin
+    assert "Without the house rule" in page(lucky, book)
 
 
 def test_a_studys_own_files_and_pins_go_into_its_link(folder):
