@@ -36,6 +36,8 @@ def _scout(trial: Trial) -> None:
     fight.begin(trial, fight.ONLY_FIGHT)
     for round in range(1, _SCOUTING_ROUNDS + 1):
         if trial.verdict != Verdict.UNDECIDED or trial.is_bloodied:
-            return
+            break
         fight.play_round(trial, round, fight.ONLY_FIGHT, "")
-    trial.rounds = _SCOUTING_ROUNDS
+    else:
+        trial.rounds = _SCOUTING_ROUNDS
+    trial.phase.is_fight = False

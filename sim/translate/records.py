@@ -38,7 +38,8 @@ class Record:
 class Scratchpad:
     """For what changes too often to be worth a column: the steps keep its attributes as they do local variables.
 
-    A trial has one of each class. An attribute is a number, or a `defaultdict(int)` of counts.
+    A trial has one of each class. An attribute is a number, or a `defaultdict(int)` of counts. A trial must leave each
+    as it found it, since the next begins with the same object.
     """
 
 

@@ -1,10 +1,12 @@
 """Unless a study gives `max_rounds`, a fight is played out wherever anyone can be hurt."""
 
+import pytest
 from table import Trial, assert_mean, trials
 from toy import Toy
 
 import sim
 from sim.play.scouting import ROUNDS_TO_HURT
+from sim.systems import Mongoose
 
 CHAIN_MAIL = {"scenario": "duel", "ruleset": "walker", "both": {"weapon": "long sword", "armor": "chain mail"}}
 PACIFISTS = {"scenario": "duel", "ruleset": Toy}
@@ -32,3 +34,17 @@ def test_where_nobody_is_ever_hurt_the_fights_are_soon_cut_off():
 
 def test_max_rounds_that_is_given_is_played_in_full():
     assert rounds_begun(PACIFISTS | {"max_rounds": 2500}) == 2500
+
+
+class Toughened(Mongoose):
+    def make(self, me):
+        super().make(me)
+        me.body += self.successes(me, 2, 4, "resist")
+
+
+@pytest.mark.parametrize("engine", ["python", "numpy"])
+def test_scouting_leaves_no_fight_going_on_as_the_figures_are_made(engine):
+    house = {"more": {"when": "test", "then": "successes += 1"}}
+    study = {"scenario": "duel", "ruleset": Toughened, "rules": {"house": house}, "trials": 20}
+    scouted, unscouted = (sim.run(study | more, engine=engine).rows for more in ({}, {"max_rounds": 10_000}))
+    assert scouted == unscouted
