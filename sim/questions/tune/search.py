@@ -18,8 +18,8 @@ Point = tuple[int, ...]
 _TRY_ALL = 128
 _COUNTABLE = 20_000
 _GENERATIONS = 40
-_PATIENCE = 10
-"""Generations without a better point, after which the survey stops."""
+_PATIENCE, _HEADWAY = 10, 0.01
+"""The survey stops once so many generations have bettered the best score by less than this share."""
 _MOST_STEPS = 4
 _HOPELESS = 1e100
 
@@ -132,11 +132,11 @@ def survey(scores: Scores, lattice: Lattice, seed: int) -> None:
         scores.add(filter(lattice.allows, [lattice.lowest, *points]))
         return np.array([scores[point].as_number() if point in scores else _HOPELESS for point in points])
 
-    leaders: list[list[Point]] = []
+    bests: list[float] = []
 
     def has_settled(intermediate_result: object) -> bool:
-        leaders.append(scores.best(1))
-        return len(leaders) > _PATIENCE and leaders[-1] == leaders[-1 - _PATIENCE]
+        bests.append(min(scores.values()).as_number())
+        return len(bests) > _PATIENCE and bests[-1] >= (1 - _HEADWAY) * bests[-1 - _PATIENCE]
 
     differential_evolution(
         score,  # type: ignore[arg-type]
