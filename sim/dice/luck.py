@@ -15,13 +15,14 @@ import numpy as np
 
 from sim.arrays import LARGEST
 from sim.errors import quoted
-from sim.translate import ALL_BITS, Scratchpad, rough_log
+from sim.translate import ALL_BITS, Scratchpad, rank, rough_log
 
 from .expression import Expression
 from .keys import NO_SALT, fraction, numbered_salt
 from .notation import parse
 
 MOST_SIDES = 10**9
+_SHORT_RUN = 128
 _NEVER, _ROUGHNESS = 0.99 * LARGEST, 1e-14
 
 
@@ -64,21 +65,22 @@ def as_dice(dice: Any) -> Expression:
 
 
 class Chance(float):
-    """A chance that a rule looks up in a table, which then holds its logarithm too. `tries` is quicker with one."""
+    """A chance that a rule looks up in a table, along with the odds of short runs. `tries` is quicker with one."""
 
     def __init__(self, chance: float) -> None:
-        self.log_of_a_miss = _log_of_a_miss(chance, math.log)
+        self.edges = tuple(int((1 - chance) ** misses * 2**53) for misses in range(_SHORT_RUN, 0, -1))
 
 
 def first_success(bits: int, chance: float) -> Any:
-    """Which of a run of like tries is the first to come off. The whole run is one draw, however long it is."""
-    if isinstance(chance, Chance):
-        log_of_a_miss = chance.log_of_a_miss
-    elif isinstance(chance, (float, int, Real)) and 0 <= chance <= 1:
-        log_of_a_miss = _log_of_a_miss(float(chance), rough_log)
-    else:
+    """Which of a run of like tries is the first to come off. The whole run is one draw, however long it is.
+
+    Each `max` only shows the translator that the result is positive.
+    """
+    if isinstance(chance, Chance) and (to_spare := rank(chance.edges, bits)):
+        return max(_SHORT_RUN - to_spare, 0) + 1
+    if not (isinstance(chance, (float, int, Real)) and 0 <= chance <= 1):
         raise ValueError(f"tries takes a chance from 0 to 1, not {quoted(chance)}")
-    if not log_of_a_miss:
+    if not (log_of_a_miss := _log_of_a_miss(float(chance), rough_log)):
         return math.inf
     luck = fraction(bits)
     misses = rough_log(luck) / log_of_a_miss
@@ -86,7 +88,7 @@ def first_success(bits: int, chance: float) -> Any:
         return math.inf
     if (whole := int(misses * (1 + _ROUGHNESS))) > misses * (1 - _ROUGHNESS):  # its last digits matter
         whole = int(math.log(luck) / _log_of_a_miss(float(chance), math.log))
-    return max(whole, 0) + 1  # max only shows the translator that it is positive
+    return max(whole, 0) + 1
 
 
 def _log_of_a_miss(chance: float, log: Callable[[float], float]) -> float:

@@ -21,8 +21,8 @@ def tries(chance, count=100_000, engine="numpy"):
     return rolled(lambda luck: first_success(luck.draw("test"), chance), count, engine=engine)
 
 
-@pytest.mark.parametrize("chance", [0.0, 1e-300, 1e-5, 0.3, 1.0])
-def test_a_chance_that_knows_its_logarithm_gives_the_same_tries(chance):
+@pytest.mark.parametrize("chance", [0.0, 1e-300, 1e-5, 0.01, 0.3, 1.0])
+def test_a_chance_that_knows_its_short_runs_gives_the_same_tries(chance):
     assert np.array_equal(tries(Chance(chance), 1000), tries(chance, 1000, "python"))
 
 
