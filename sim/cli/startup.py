@@ -15,10 +15,11 @@ def quieten_libraries() -> None:
 
 @contextmanager
 def lasting_objects() -> Iterator[None]:
-    """Imports make many objects and no garbage, so Python is kept from searching them for it."""
+    """Imports make many objects and no garbage, so Python is kept from searching them, and later searches less."""
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)
         gc.enable()

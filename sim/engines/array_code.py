@@ -44,7 +44,8 @@ _LINES = {
     "top": "({} >> {}).view(int64)",
     **{name: name + "({})" for name in ("abs", "floor", "rint", "sqrt", "log")},
 }
-_FUNCTIONS = "minimum maximum fmod floor rint sqrt log where count_nonzero int8 int16 int32 int64 uint64 float64"
+_FUNCTIONS = "array minimum maximum fmod floor rint sqrt log where count_nonzero int8 int16 int32 int64 uint64 float64"
+_VIEWS = "{0}_all, {0}_flat, {0}_stride = {0}.ravel(), list({0}.reshape(len({0}), -1)), array({0}[0].size)"
 _NAME = re.compile(r"\bv\d+")
 
 
@@ -140,7 +141,7 @@ class ArrayCode:
         self._homes: dict[Var, tuple[str, int]] = {}
         """Each number's name in the code, and the depth of the cut that it is for."""
         self._block(program.body)
-        views = [f"{name}_flat = {name}.reshape(len({name}), -1)" for name in self.columns.values()]
+        views = ["stride = array(size)", *(_VIEWS.format(name) for name in self.columns.values())]
         head = f"def play(space, size, everyone, {', '.join(self.columns.values())}):"
         self.text = "\n ".join([head, *views, *self._scopes[0].lines(), "pass"])
 
@@ -277,7 +278,8 @@ class ArrayCode:
         ]
         if op in ("min", "max") and result in self._varying and widest is not np.int64:
             # numpy is many times quicker with two narrow arrays than with one and a number.
-            texts = [self._spread(text, each) for text, each in zip(texts, inputs, strict=True)]
+            spread = (self._spread(text, each) for text, each in zip(texts, inputs, strict=True))
+            texts = [f"{new} if {self._cuts[-1].size} > 200 else {old}" for new, old in zip(spread, texts, strict=True)]
         if op == "div" and inputs[1] in self._varying and inputs[1].low > 0 and widest is not np.int64:
             return _cast("floor({} / {})".format(*texts), np.float64, wanted)  # as exact, and far quicker than //
         return _cast(_LINES[op].format(*texts), widest if result.kind is int else wanted, wanted)
@@ -294,8 +296,8 @@ class ArrayCode:
         if result.kind is not int:
             return f"where({flag}, {one}, {other})"
         # Arithmetic is quicker than where(), whose branches the processor cannot foresee.
-        if if_not == 0:
-            return f"{flag}.view(int8) * {one}"
+        if if_not == 0 or if_so == 0:
+            return f"{flag}.view(int8) * {one}" if if_not == 0 else f"(~{flag}).view(int8) * {other}"
         return f"{flag}.view(int8) * ({one} - {other}) + {other}"
 
     def _case(self, step: Step) -> str:
@@ -304,7 +306,12 @@ class ArrayCode:
     def _look_up(self, step: Step) -> str:
         assert step.result
         table, index = self._constant(step.detail.astype(dtype_of(step.result))), step.inputs[0]
-        return f"{table}.take({self._get(index)})" if index in self._varying else f"{table}[{self._get(index)}]"
+        return f"{table}.take({self._wide(index)})" if index in self._varying else f"{table}[{self._get(index)}]"
+
+    def _wide(self, index: Atom) -> str:
+        """A number in 64 bits, as numpy wants an index. Many look-ups share it."""
+        known, key = self._scopes[-1].known, (("wide", index), len(self._cuts) - 1)
+        return known.get(key) or known.setdefault(key, self._let(self._get(index, np.int64)))
 
     def _place(self, column: Column, slot: Atom, item: Atom) -> tuple[str, str]:
         """A flat array, and where in it each trial's entry is."""
@@ -313,7 +320,7 @@ class ArrayCode:
             return f"{name}[{self._index(item)}, {self._index(slot)}]", self._places_in(0)
         if item not in self._varying:
             return f"{name}_flat[{self._index(item)}]", self._rows(slot)
-        return f"{name}.ravel()", f"{self._rows(slot)} + {self._get(item, np.int64)} * ({column.slots} * size)"
+        return f"{name}_all", f"{self._rows(slot)} + {self._get(item, np.int64)} * {name}_stride"
 
     def _index(self, atom: Atom) -> str:
         return self._get(atom) if type(atom) is Var else str(atom)
@@ -322,7 +329,7 @@ class ArrayCode:
         """Where each trial's entry for this slot is in a flat column. Many columns share it."""
         if found := self._nearest(("rows", slot)):
             return self._gathered(("rows", slot), *found)
-        rows = self._let(f"{self._get(slot, np.int64)} * size + {self._trials()}")
+        rows = self._let(f"{self._wide(slot)} * stride + {self._trials()}")
         return self._scopes[-1].known.setdefault((("rows", slot), len(self._cuts) - 1), rows)
 
     def _load(self, step: Step) -> str:
@@ -410,7 +417,8 @@ class ArrayCode:
             self._assign(arrays, [_narrowed(name, cut.places) for name in arrays])
             self._loops[len(self._cuts)] = _Loop(len(self._scopes), arrays, [cut.places])
 
-        with self._indented(f"while {going}:", cut):
+        with self._indented("while True:", cut):  # Python 3.11 speeds up only a loop that is written so
+            self._line(f"if not {going}: break")
             self._homes |= {each.inside: (name, len(self._cuts) - 1) for name, each in zip(names, insides, strict=True)}
             if narrows:
                 self._places_in(0)  # nearly every branch inside will want these, and can then gather them in one step
@@ -472,4 +480,5 @@ def _dtype(atom: Atom) -> Any:
 
 
 def _cast(text: str, dtype: Any, wanted: Any) -> str:
-    return text if wanted in (None, dtype) else f"({text}).astype({wanted.__name__})"
+    method = "view" if (dtype, wanted) == (np.bool_, np.int8) else "astype"
+    return text if wanted in (None, dtype) else f"({text}).{method}({wanted.__name__})"

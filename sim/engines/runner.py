@@ -76,11 +76,12 @@ class JobRunner:
         best = "native" if native.is_installed() else "numpy"
         if job.trials >= _SURELY_LONG or "native" in vars(self):
             return best
-        began, sample = perf_counter(), 0
-        while sample < min(job.trials, 8) and perf_counter() - began < 0.01:
-            python.play(job, [sample * 7919 % job.trials])
-            sample += 1
-        each = (perf_counter() - began) / sample
+        seconds: list[float] = []
+        while len(seconds) < min(job.trials, 8) and sum(seconds) < 0.01:
+            began = perf_counter()
+            python.play(job, [len(seconds) * 7919 % job.trials])
+            seconds.append(perf_counter() - began)
+        each = sorted(seconds)[(len(seconds) - 1) // 2]  # the middle one, as a busy machine holds up some
         on_numpy = each * (_NUMPY_AT_LEAST + job.trials * _NUMPY_FOR_EACH)
         if each * job.trials < _TO_TRANSLATE + min(on_numpy, _TO_TRANSLATE) and not must_translate:
             return "python"

@@ -16,7 +16,7 @@ from .job import Job
 
 _MOST_BYTES, _MOST_TRIALS, _CACHED_TRIALS = 120_000_000, 2**18, 2**15
 """For one run of trials. A long run shares the cost of its last long fights, and a short one stays in the cache."""
-_FEW = 1000
+_FEW, _UNFILLED = 1000, np.array(UNFILLED)
 _LONG_LOOP, _LONG_WORK = 2**14, 2 * 10**7
 """After so many turns, or turns of all its trials together, Python plays one to see whether a loop ever ends."""
 
@@ -100,7 +100,7 @@ class Workspace:
 
     def ask(self, table: LazyTable, kind: type, keys: Sequence[Any], trials: Ints, reason: int) -> Array:
         found = _laid_out(table, keys, len(trials))
-        if len(missing := (found == UNFILLED).nonzero()[0]) > _FEW and table.has_array:
+        if len(missing := (found == _UNFILLED).nonzero()[0]) > _FEW and table.has_array:
             sample = missing[:: len(missing) // _FEW + 1]  # it has the keys that most of them want
             _answers(table, keys, sample[self.failures[trials[sample]] == 0])
             found = _laid_out(table, keys, len(trials))
@@ -119,7 +119,7 @@ def _laid_out(table: LazyTable, keys: Sequence[Any], size: int) -> Array:
     if not table.has_array:
         return np.full(size, UNFILLED)
     if len(keys) == 1:
-        return table.array.take(np.subtract(keys[0], table.lows[0], dtype=np.int64), mode="clip")
+        return table.array.take(keys[0].astype(np.int64) - table.header[1, ...], mode="clip")
     place: Any = None
     for key, low, span in zip(keys, table.lows, table.sizes, strict=True):
         offset = np.subtract(key, low, dtype=np.int64).view(np.uint64)  # so that one just below is far above

@@ -111,6 +111,8 @@ class Arithmetic(Flow):
         if Bits in kinds:
             is_equality = kinds == {Bits} and function in (operator.eq, operator.ne)
             return self.op(ORDERINGS[function], one, other) if is_equality else None
+        if kinds == {bool} and type(one) is type(other) and function in (operator.eq, operator.ne):
+            return self.op("xor", one, other if function is operator.ne else self.op("not", other))
         if float not in kinds:
             return self.op(ORDERINGS[function], self.whole(one), self.whole(other))
         if len(kinds) > 1 and any(type(each) is float and not math.isfinite(each) for each in (one, other)):

@@ -16,12 +16,13 @@ from .arithmetic import MIRRORED, ORDERINGS
 from .endless import watched
 from .flow import for_each_option
 from .operations import Operations, class_of, classes_of, member_of
-from .primitives import rank, rough_log
+from .primitives import ALL_BITS, rank, rough_log
 from .purity import is_from_a_library, is_pure
 from .records import Record, Scratchpad
 from .sequences import holds_records
 from .source import is_ours
 from .steps import Var
+from .tables import MOST_EDGES
 from .tabulating import example_of, is_listed, possibilities
 from .values import Closure, FieldList, Items, KnownDict, LeftToPython, OneOf, Stream, Tabulated, Varying, is_constant
 
@@ -289,13 +290,14 @@ class Calls(Operations):
         return self.call(prelude.next_, [items, *default])
 
     def _rank(self, edges: Any, bits: Any) -> Any:
-        edge_lists, known = self.discoveries.edge_lists, [each for each in possibilities(edges) if each is not None]
-        if is_listed(edges) and not known:
+        edge_lists, known = self.discoveries.edge_lists, list(possibilities(edges))
+        if is_listed(edges) and known == [None]:
             raise LeftToPython
         which = self.numbered(edges, lambda each: edge_lists.number_of(each or ()))
-        return self.emit(
-            "rank", int, which, bits, detail=(edge_lists, max(map(len, known)) if is_listed(edges) else None)
+        ranks = (
+            [rank(each or (), end) for each in known for end in (0, ALL_BITS)] if is_listed(edges) else [0, MOST_EDGES]
         )
+        return self.emit("rank", int, which, bits, detail=(edge_lists, (min(ranks), max(ranks))))
 
 
 class _Yielded(tuple[Any, ...]):

@@ -176,12 +176,12 @@ def repeated(items: Any, times: int) -> Iterator[Any]:
 
 class TupleMethods:
     def index(self: Any, wanted: Any) -> int:
-        found = -1
-        for place in range(len(self)):
-            if found < 0 and self[place] == wanted:
-                found = place
-        assert found >= 0
-        return max(found, 0)
+        passed, is_missing = 0, True
+        for item in self:
+            is_missing = is_missing and not item == wanted  # noqa: SIM201
+            passed += is_missing
+        assert not is_missing
+        return min(passed, len(self) - 1)
 
     def count(self: Any, wanted: Any) -> int:
         return sum(item == wanted for item in self)

@@ -10,7 +10,6 @@ from typing import Any
 from sim.arrays import LARGEST
 
 from .steps import MOST_TURNS, WIDEST, Atom, Block, Column, If, Loop, Program, Step, Var, kind_of
-from .tables import MOST_EDGES
 
 Range = tuple[int, int]
 EMPTY = 1, 0
@@ -113,7 +112,7 @@ def true_range(step: Step) -> Range:
     if op == "top":
         return 0, 2 ** (64 - inputs[1]) - 1
     if op in ("case", "rank"):
-        return 0, step.detail - 1 if op == "case" else MOST_EDGES if step.detail[1] is None else step.detail[1]
+        return (0, step.detail - 1) if op == "case" else step.detail[1]
     return (0, 1) if result.kind is bool else (-LARGEST, LARGEST) if op == "ask" else (-(2**63), 2**63 - 1)
 
 

@@ -5,13 +5,32 @@ from typing import Any
 import numpy as np
 
 from .builder import FOLDS
+from .chains import Chains
 from .pruning import flatten, prune
 from .ranges import find_ranges, is_whole, range_of, true_range
-from .steps import WIDEST, Atom, Block, Carried, Column, If, Join, Loop, Program, Step, Var, kind_of, steps_in, zero
+from .steps import (
+    DTYPES,
+    WIDEST,
+    Atom,
+    Block,
+    Carried,
+    Column,
+    If,
+    Join,
+    Loop,
+    Program,
+    Step,
+    Var,
+    kind_of,
+    steps_in,
+    zero,
+)
 from .tables import from_int64, identity, to_int64
 
 _OPPOSITES = {"lt": "le", "le": "lt", "eq": "ne", "ne": "eq"}
 _NEUTRAL = {("add", 0), ("sub", 0), ("mul", 1), ("div", 1), ("or", 0)}
+_SIGNS = {"add": 1, "sub": -1}
+_LONG_CHAIN = 5
 Loads = dict[Column, dict[tuple[Any, Any], Atom]]
 
 
@@ -39,6 +58,9 @@ class _Rewriter:
         """The results of the steps that every trial here has been through."""
         self._loads: Loads = {}
         """What each column is known to hold, by slot and item."""
+        self._tests: dict[Atom, bool] = {}
+        """How the test of each branch that this is inside came out."""
+        self._chains, self._is_cutting = Chains(), False
 
     def block(self, block: Block, ending: Any = None) -> Block:
         outer, known = self._block, len(self._known)
@@ -68,11 +90,14 @@ class _Rewriter:
         if type(atom) is not Var:
             return atom
         if atom in self._aliases:
-            return self._aliases[atom]
+            found = self._aliases[atom]
+            return self._tests.get(found, found)
+        if atom in self._tests:
+            return self._tests[atom]
         return _constant(atom) if atom.low >= atom.high and atom.kind in (int, bool) else atom
 
-    def _add(self, op: str, kind: type | None, *inputs: Atom, reason: Any = None) -> Atom:
-        step = Step(op, Var(kind) if kind else None, inputs, None, reason)
+    def _add(self, op: str, kind: type | None, *inputs: Atom, detail: Any = None, reason: Any = None) -> Atom:
+        step = Step(op, Var(kind) if kind else None, inputs, detail, reason)
         if step.result and is_whole(step.result):
             step.result.low, step.result.high = true_range(step)
         return self._step(step)
@@ -119,9 +144,21 @@ class _Rewriter:
         key = op, result and result.kind, detail, *[each if type(each) is Var else identity(each) for each in inputs]
         if key not in self._known:
             self._block.append(step)
-            self._known[key] = result
             self._made_by[result] = step  # type: ignore[index]
+            self._known[key] = self._cut_short(step)
         return self._known[key]
+
+    def _cut_short(self, step: Step) -> Atom:
+        """A step's result, or a look-up for it if it ends a long chain."""
+        if self._is_cutting or not (chain := self._chains.follow(step)) or len(chain.links) < _LONG_CHAIN:
+            return step.result
+        (low, values), kind, self._is_cutting = chain.table(), kind_of(step.result), True
+        key = self._add("min", int, self._add("max", int, chain.key, low), low + len(values) - 1)
+        found = self._add("look_up", kind, self._add("sub", int, key, low), detail=np.array(values, DTYPES[kind]))
+        self._is_cutting = False
+        if type(found) is Var and found is not chain.key:
+            self._chains.setdefault(found, chain)
+        return found
 
     def _in_a_column(self, step: Step) -> Atom:
         """A load, a store or a sort. A load of what the column is known to hold is left out."""
@@ -133,7 +170,7 @@ class _Rewriter:
             self._loads[step.detail] = known | {place: result}
         elif step.op == "sort":
             self._loads.pop(step.detail[-1], None)
-        elif step.inputs[2] is None:
+        elif step.inputs[2] is None or self._loads.get(step.detail, {}).get(place) is step.inputs[2]:
             return None
         else:
             others = self._loads.get(step.detail, {}).items()
@@ -150,8 +187,9 @@ class _Rewriter:
         if op == "look_up":
             return self._look_up(kind, inputs[0], step.detail)
         if op in ("within", "assume"):
-            low, high = range_of(inputs[0])
-            return inputs[0] if inputs[1] <= low and high <= inputs[2] else None
+            (number, least, most), chain = inputs, self._chains.get(inputs[0])
+            bounds = [range_of(number), *([(min(chain.values), max(chain.values))] if chain else [])]
+            return number if any(least <= low and high <= most for low, high in bounds) else None
         if Var not in map(type, inputs):
             answer = step.detail.answer(tuple(map(to_int64, inputs))) if op == "ask" else None
             return FOLDS[op](*inputs) if op in FOLDS else answer if answer is None else from_int64(answer, kind)
@@ -191,6 +229,9 @@ class _Rewriter:
             return None
         if (op, other) in _NEUTRAL or (op == "and" and other is True):
             return one
+        made = self._made_by.get(one)
+        if op in _SIGNS and made and made.op in _SIGNS and (earlier := _constant_term(made)):
+            return self._add("add", int, earlier[0], earlier[1] + _SIGNS[op] * other)
         if op == "div" and other > 1 and other.bit_count() == 1:
             return self._add("shift", int, one, other.bit_length() - 1)
         if op == "mod" and other > 1 and other.bit_count() == 1:
@@ -236,10 +277,11 @@ class _Rewriter:
                 self._aliases[result] = _or_any(self._now(if_so if node.test else if_not), result)
             return
         before, joins = self._loads, node.joins
-        self._loads = dict(before)
+        self._loads, self._tests[node.test] = dict(before), True
         node.then, after_then = self.block(node.then), self._loads
-        self._loads = dict(before)
+        self._loads, self._tests[node.test] = dict(before), False
         node.otherwise, after_otherwise = self.block(node.otherwise), self._loads
+        del self._tests[node.test]
         self._loads = {
             column: {
                 at: each
@@ -250,6 +292,9 @@ class _Rewriter:
         }
         node.joins = [Join(result, self._now(if_so), self._now(if_not)) for result, if_so, if_not in joins]
         self._block.append(node)
+        for result, *values in node.joins:
+            if (found := self._cut_short(Step("select", result, (node.test, *values)))) is not result:
+                self._aliases[result] = found
 
     def _loop(self, node: Loop) -> None:
         node.count, node.enters = self._now(node.count), self._now(node.enters)
@@ -279,6 +324,12 @@ class _Rewriter:
         node.body = self.block(node.body, ending)
         self._loads = before
         self._block.append(node)
+
+
+def _constant_term(sum_: Step) -> tuple[Var, int] | None:
+    """The number that a sum or a difference begins with, and what it adds to that, if that is a small constant."""
+    one, other = sum_.inputs[::-1] if sum_.op == "add" and type(sum_.inputs[0]) is int else sum_.inputs
+    return (one, _SIGNS[sum_.op] * other) if type(other) is int and abs(other) < 2**31 else None
 
 
 def _constant(var: Var) -> Atom:

@@ -18,7 +18,7 @@ once. Whatever outlives a branch or a turn of a loop is named in its `joins` or 
     load, store                     slot, item (, value)    of the column in `detail`
     look_up                         index                   an entry of the array in `detail`
     ask                             keys                    an entry of the `LazyTable` in `detail`
-    rank                            which, Bits             see `EdgeLists`
+    rank                            which, Bits             see `EdgeLists`; `detail` has them, and the result's range
     sort                            length                  fills the last column of `detail` with the order of the rest
     check                           test                    nothing: if it is false, the trial is left to Python
     within                          int, least, most        that int, with a check that it is in the range

@@ -159,6 +159,9 @@ class Middle(Base):
 """
 
 TRANSLATED = """
+[4 if k >= 127 else 3 if k >= 6 else 2 if k == 3 else 1 if k > -127 else 0 for k in (n, n + 125, n - 125, n * 99)]
+[2 if k >= 130 else 3 if k >= 6 else 4 if k >= 3 else k % 5 for k in (n + 127, n * 2**40, n + m + 20)]
+(7, 1, 4)[(n * 3 + 1) // 2 % 3], (n > 0) == (m > 0), (n > 0) != (m > 0), (n + 5) - 5 + 2**40 - 2**40
 2**53 - 6 + n, -(2**53) + 6 + n, (2**53 - 6 + n) // 3, (2**53 - 6 + n) % 10, (2**53 - 7 + n) / 3
 n * 2**50 + m, n * 2**50 > 2.0**52, n * 127 * m, n + 127, n * 32767, n * 2**31, -n - 128
 n // 4, n // -4, n % 4, n % -4, divmod(n, m or 5), 7 // (n or -2), -7 % (n or 3), n / (m or 1)
