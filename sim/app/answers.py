@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from sim.errors import InputError
 from sim.metric_catalogue import DEAD, DOWN
@@ -16,7 +17,7 @@ from sim.questions import RunPlan
 from sim.questions.compare import ComparePlan
 from sim.questions.party import is_ours
 from sim.questions.result import Result
-from sim.render.chart import Chart, Wishes
+from sim.render.chart import Wishes
 from sim.render.formats import encoded
 from sim.render.plots import plot
 from sim.render.pyplot import apart_from_pyplot
@@ -60,9 +61,17 @@ class ShownPlan(RunPlan):
 
 def pinned(desk: Desk) -> Table:
     """The study to set beside this one. With none pinned and nothing varied, it is the same under the book's rules."""
-    before = desk.before or desk.study | ({} if desk.study.get("sweep") else {"rules": {}})
+    before = desk.before or desk.study
+    if not (desk.before or desk.study.get("sweep")):
+        sides = before.keys() & desk.layout.scenario.sides
+        before = before | {"rules": {}} | {side: _without(desk.counters, before[side]) for side in sides}
     own = {name: value for name, value in before.items() if name not in _SHARED}
     return own | {name: desk.study[name] for name in _SHARED if name in desk.study}
+
+
+def _without(counters: tuple[str, ...], side: Table) -> Table:
+    tables = {key: _without(counters, each) for key, each in side.items() if isinstance(each, dict)}
+    return {key: tables.get(key, each) for key, each in side.items() if key in tables or key not in counters}
 
 
 def beside_before(desk: Desk, plan: RunPlan) -> RunPlan | ComparePlan:
@@ -88,7 +97,8 @@ def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
     for trials, engine in _stages(whole):
         plan = RunPlan(whole.study.pinned({"trials": trials})) if trials else whole
         result = beside_before(desk, plan).play(replace(simulator, engine=engine))
-        told, warnings = result.answer(), result.particular_notes[:_MOST_WARNINGS]
+        told = result.answer()
+        warnings = [*dict.fromkeys([*result.cautions, *result.particular_notes])][:_MOST_WARNINGS]
         notes = [note for note in told.notes if note not in (*warnings, *result.advice())]
         told = replace(told, sentences=told.sentences or [result.opening()], notes=notes)
         shown = page(answer=told, warnings=warnings, is_alone=result.plan is plan)
@@ -135,10 +145,9 @@ def _picture(desk: Desk, result: Result, plan: ShownPlan) -> str:
     if asked in plan.spreads:
         kind, metrics = None, [each.name for each in plan.spreads[asked]]
 
-    def chart(wishes: Wishes) -> Chart:
+    def chart(wishes: Wishes) -> Any:
         """The page has its own title, and says itself what was changed."""
-        named: Chart = with_names(replace(result.chart(wishes), lead=""), plan.names)
-        return named
+        return with_names(replace(result.chart(wishes), lead=""), plan.names)
 
     try:
         with drawing():

@@ -15,6 +15,7 @@ from sim.plugins.registry import system_named
 from sim.study import Study, load
 from sim.study.files import MEGABYTE
 from sim.study.paths import Table
+from sim.study.rulesets import counters_in
 from sim.study.schema import Schema
 from sim.systems import System
 
@@ -64,6 +65,10 @@ class Desk(BaseModel):
     @property
     def game(self) -> str:
         return self.system.family or str(self.study["ruleset"])
+
+    @property
+    def counters(self) -> tuple[str, ...]:
+        return counters_in([self.system], [self.study.get("rules", {})])
 
     def candidates(self, side: str) -> Table:
         """The groups on the bench that could stand alone for a side. The target of one hit is one of the party."""

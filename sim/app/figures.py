@@ -18,10 +18,10 @@ _MAIN_KEYS = 3
 
 
 class FigureRow:
-    def __init__(self, desk: Desk, path: Path, counters: tuple[str, ...]) -> None:
+    def __init__(self, desk: Desk, path: Path) -> None:
         self._desk, self.path, self.is_a_group = desk, path, len(path) > 1
         self.name = path[1] if self.is_a_group else desk.lone_name(path[0])
-        system, conduct = desk.system, conduct_of(desk.system, self.is_a_group, counters)
+        system, conduct = desk.system, conduct_of(desk.system, self.is_a_group, desk.counters)
         fights = desk.layout.scenario.fights
         unread = [*system.ignores, *(() if fights else system.fight_keys)]
         sheet = self._sheet(conduct.model_fields)

@@ -10,7 +10,6 @@ from sim.questions.rules import at_defaults
 from sim.render.wording import brief, label
 from sim.study.options import CellOptions
 from sim.study.paths import tidied
-from sim.study.rulesets import counters_in
 from sim.systems import Model
 from sim.systems.faults import checked
 from sim.systems.house import moments_of
@@ -30,7 +29,6 @@ _BASES = {"text": "What the rules say", "canon": "From the published game", "ass
 class Form:
     def __init__(self, desk: Desk) -> None:
         self.desk, self.system, self.scenario = desk, desk.system, desk.layout.scenario
-        self.counters = counters_in([self.system], [desk.study.get("rules", {})])
         self.moments = moments_of(self.system)
         self.recipes = recipes_for(self.system) if self.system.has_built_in("recipes") else {}
         self.house = [RuleForm(desk, name) for name in desk.at(("rules", "house")) or ()]
@@ -62,7 +60,7 @@ class Form:
 
     def _rows(self, side: str) -> list[FigureRow]:
         paths = [(side, name) for name in self.desk.study[side]] if self.desk.layout.is_grouped(side) else [(side,)]
-        return [FigureRow(self.desk, path, self.counters) for path in paths]
+        return [FigureRow(self.desk, path) for path in paths]
 
     def _harm(self) -> list[Control]:
         """The blow that begins an injury case."""

@@ -15,11 +15,14 @@ from .words import heading
 
 _WHOM = re.compile(r"((?:target|attacker)\.side == '[ab]')(?: and (.+))?")
 _LOOSER_THAN_AND = re.compile(r"\b(or|if)\b", re.I)
+_A_SIDE = r"(\.side\s*(?:[=!]?=|is\b)\s*)[^\w\s]?(?:the )?(?:{})\b[^\w\s);]?"
 _SPELLINGS: dict[str, Any] = {
-    r"(\.side\s*[=!]?=\s*)[^\w\s]?(?:the )?(?:party|players?|pcs?|heroes|team|runners)\b[^\w\s);]?": r"\1'a'",
-    r"(\.side\s*[=!]?=\s*)[^\w\s]?(?:the )?(?:foes?|enemy|enemies|npcs?|monsters)\b[^\w\s);]?": r"\1'b'",
-    r"(roll\([^\w\s][^)]*\))|(?:roll\()(\d*d\d[^)]*)\)|\b(\d*d\d+)\b": lambda at: at[1] or f"roll('{at[2] or at[3]}')",
+    _A_SIDE.format("party|players?|pcs?|heroes|team|runners"): r"\1'a'",
+    _A_SIDE.format("foes?|enemy|enemies|npcs?|monsters"): r"\1'b'",
+    r"\b(target|attacker|ally) is (not )?(hurt|down|dead)\b": r"\2\1.\3",
+    r"(roll\([^\w\s][^)]*\))|roll\((\d*d\d[^)]*)\)|\b(\d*d\d+)\b": lambda at: at[1] or f"roll('{at[2] or at[3]}')",
 }
+_EQUALS = re.compile(r"\s*(?:(?<![=!<>])==?(?![=<>])|\bis\b(?= '))\s*")
 _ACTIONS = ["kill(target)", "maim(target)", "harm(target, 1)", "heal(target, 1)", "flee(target)"]
 
 
@@ -45,10 +48,10 @@ class RuleForm:
             choices |= {"attacker.side == 'a'": "Attacks by the party", "attacker.side == 'b'": "Attacks by their foes"}
         return choices
 
-    def names(self, counters: tuple[str, ...]) -> dict[str, list[str]]:
+    def names(self) -> dict[str, list[str]]:
         """What the rule can say at its moment."""
         moment, system = self.moment, self._desk.system
-        parts = [*counters, *fields_in_play(system), *paths_of(system.sheet)]
+        parts = [*self._desk.counters, *fields_in_play(system), *paths_of(system.sheet)]
         read = [*self.own, *self._desk.numbers, *(each for each in moment.read_only if each not in moment.figures)]
         return {
             "It can change": list(moment.changes),
@@ -67,10 +70,10 @@ class RuleForm:
         elif field == "whom":
             self.whom = typed
         elif field == "if":
-            whom, self.condition = _split(re.sub(r"\s*(?<![=!<>])==?\s*", " == ", _respelt(typed)))
-            self.whom = whom or ("" if ".side" in self.condition else self.whom)
+            whom, self.condition = _split(_EQUALS.sub(" == ", _respelt(typed)))
+            self.whom = whom or ("" if _WHOM.search(self.condition) else self.whom)
         elif field == "then":
-            rule["then"] = _respelt(typed)
+            rule["then"] = re.sub(r"^([\w.]+)(?= *[-+*/]+[^=;]+$)", r"\1 = \1", _respelt(typed))  # as in `dice / 2`
         elif named := re.fullmatch(r"([^\W\d][\w ]*?)(?: *[=: ] *(-?(?:0|[1-9]\d{0,14})(?:\.\d+)?))?", typed.strip()):
             numbers[folded(named[1])] = json.loads(named[2] or "1")
         condition = f"({self.condition})" if self.whom and _LOOSER_THAN_AND.search(self.condition) else self.condition

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sim.play.tactics import SIDES
 from sim.plugins.registry import system_named
 from sim.study.examples import example_text
-from sim.study.paths import Table, folded
+from sim.study.paths import Table, folded, texts_in
 from sim.systems.house.recipes import recipes_for
 from sim.systems.model import gear_of
 
@@ -72,6 +72,9 @@ def play_ruleset(desk: Desk, name: str) -> None:
         _change_games(desk, name)
     rules = {key: value for key, value in desk.study.get("rules", {}).items() if key in system.model_fields}
     chosen = {key: value for key, value in rules.pop("recipes", {}).items() if key in recipes_for(system)}
+    for _, holder, key in texts_in([desk.study, desk.bench]):
+        if key in ("withdraws_at", "plays_at") and folded(holder[key]) not in map(folded, ("never", *system.states)):
+            holder[key] = system.states[1]  # the lightest hurt stands in for a state that these rules lack
     desk.study |= {"ruleset": name, "rules": rules | ({"recipes": chosen} if chosen else {})}
 
 

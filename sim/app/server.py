@@ -113,7 +113,7 @@ def serve(study: str | None, port: int, opens_browser: bool) -> None:
     except OSError as error:
         advice = f"If Woundlab is running already, open http://{LOOPBACK}:{port}/. If not, give another --port"
         raise InputError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}. {advice}") from None
-    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    address = "http://{}:{}/".format(*listener.getsockname())
     print(f"Woundlab is at {address}\nLeave this window open while you use it. Ctrl+C stops it.", flush=True)
     if opens_browser:
         webbrowser.open(address)

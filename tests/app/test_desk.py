@@ -15,6 +15,7 @@ import sim
 
 pytest.importorskip("starlette", reason="the page needs the extra app")
 
+from sim.app.answers import answer
 from sim.app.desk import Desk
 from sim.app.jobs import Abandoned, StoppableSimulator, streamed
 from sim.app.opening import desk_of
@@ -135,6 +136,11 @@ def test_a_visit_to_another_game_loses_nothing():
     assert rows_of(back) == rows_of(home)
 
 
+@pytest.mark.parametrize("ruleset", ["palladium", "sr2", "mongoose-daily"])
+def test_the_first_example_plays_under_any_other_rules(ruleset):
+    assert not after("rifts-party", ("ruleset", "ruleset", ruleset))[1]["fault"]
+
+
 def test_weapons_that_may_be_guns_are_settled_on_the_page():
     sheet = b"Name,Weapon,Damage,Level\nVee,Wilk's 320,1D6 MD,4\nBrick,vibro sword,2D6 MD,3\n"
     upload = ("upload", "a", {"name": "party.csv", "data": base64.b64encode(sheet).decode()})
@@ -156,12 +162,21 @@ def rule_after(*fields):
     ("typed", "written"),
     [
         ("dice = 2 or d6 > 4", "target.side == 'a' and (dice == 2 or roll('d6') > 4)"),
+        ("target.side is party and attacker is not hurt", "target.side == 'a' and not attacker.hurt"),
         ("attacker.side == “the party”", "attacker.side == 'a'"),
         ("roll(2d6+1) > 7 and target.side = foes", "roll('2d6+1') > 7 and target.side == 'b'"),
     ],
 )
 def test_a_condition_is_taken_as_a_game_master_writes_it_and_keeps_through_other_edits(typed, written):
-    assert rule_after(("if", typed), ("then", "dice = 0"))["if"] == written
+    assert rule_after(("if", typed), ("then", "dice / 2")) == {
+        "when": "wound",
+        "if": written,
+        "then": "dice = dice / 2",
+    }
+
+
+def test_a_slip_in_a_condition_does_not_change_whom_the_rule_is_for():
+    assert rule_after(("if", "target.side == 'x'"), ("if", "dice > 1"))["if"] == "target.side == 'a' and dice > 1"
 
 
 def test_a_new_rule_works_at_every_moment():
@@ -174,6 +189,13 @@ def test_a_rule_holds_a_named_number_only_while_it_reads_it():
     named = [("number", "Heavy = 3"), ("number", "dice"), ("if", "dice >= heavy")]
     assert rule_after(*named).items() >= {("heavy", 3)} and "dice" not in rule_after(*named)
     assert "heavy" not in rule_after(*named, ("if", ""))
+
+
+def test_a_rule_for_one_character_is_set_beside_the_books_rules():
+    edits = [("add_counter", "rules/counters", "Chosen"), ("set", "a/doc/chosen", "1"), ("set", "trials", "5")]
+    edits += [("add_rule", "rules/house", ""), ("rule", "rules/house/my_rule/if", "target.chosen")]
+    shown = next(answer(Desk(study=after("rifts-party", *edits)[0]), Simulator(1)))["answer"]
+    assert "Beside the book" in shown and "<span>With my rule</span>" in shown
 
 
 def test_a_long_run_is_stopped_in_the_middle_of_a_block():

@@ -53,6 +53,7 @@ export function reveal(element) {
   const panel = element.closest("[role=tabpanel]");
   if (panel) openTab(panel.id);
   element.focus({ preventScroll: true });
+  element.select?.();
   element.scrollIntoView({ block: "center" });
 }
 
