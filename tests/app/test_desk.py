@@ -150,6 +150,10 @@ def test_weapons_that_may_be_guns_are_settled_on_the_page():
     study, _ = after("rifts-party", *edits, ("guns", "sheet/guns", ""), ("use", "sheet", ""))
     assert [each.weapon.ranged for each in cells_of(study)[0].sheets[:2]] == [True, False]
 
+    upload = ("upload", "a", {"name": "crew.csv", "data": base64.b64encode(b"Name,Body,Damage\nRazor,6,9M").decode()})
+    study, _ = after("shadowrun-run", upload, ("guns", "sheet/guns", ""), ("use", "sheet", ""))
+    assert not cells_of(study)[0].sheets[0].weapon.melee
+
 
 def rule_after(*fields):
     edits = [("rule", f"rules/house/my_rule/{field}", typed) for field, typed in fields]
