@@ -1,7 +1,7 @@
 """Tune a study: search on fixed dice, then judge the finalists on fresh ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import dist, isfinite
+from math import dist, inf, isfinite
 from typing import Any
 
 from sim.errors import InputError
@@ -28,7 +28,7 @@ _FEWEST_TRIALS = 2000
 _FINALISTS = 4
 _MOST_CHECKED = 50
 _MOST_PROBES = 8
-_FAR = 5
+_FAR, _NEAR = 5, 1.05
 
 
 class TunePlan(Plan):
@@ -60,17 +60,16 @@ class TunePlan(Plan):
         few = min(trials, max(max(trials // 100, _FEWEST_TRIALS) // len(self.cells), _FEWEST_TRIALS // 10))
         sketch = _Judge(self, simulator, {"trials": few}, strict=False)
         draft = _Judge(self, simulator, {"trials": max(trials // 10, few)}, strict=False)
-        rough, finer = sketch.scores(), draft.scores()
-        survey(rough, lattice, seed)
-        descend(finer, lattice, rough.best(2 * _FINALISTS), rough)
-        full = finer
-        if self.targets.names or not draft.is_far_off(finer.best(1)[0]):
-            full = _Judge(self, simulator, {"trials": trials}, strict=True).scores()
-            descend(full, lattice, finer.best(_FINALISTS), finer)
+        survey(sketch.scores, lattice, seed)
+        descend(draft.scores, lattice, sketch.contenders(2 * _FINALISTS), sketch.scores)
+        full = draft
+        if self.targets.names or not draft.is_far_off():
+            full = _Judge(self, simulator, {"trials": trials}, strict=True)
+            descend(full.scores, lattice, draft.contenders(_FINALISTS), draft.scores)
 
         judge = _Judge(self, simulator, {"seed": seed ^ 0x5EED}, strict=True)
-        finals = judge.scores()
-        finals.add(full.best(_FINALISTS))
+        finals = judge.scores
+        finals.add(full.contenders(_FINALISTS))
         winner, *runners_up = finals.best(_FINALISTS)
         idle = judge.idle_paths(winner, sketch.idle_paths(winner, lattice.paths))
         dropped = [path for path in idle if lattice.paths.index(path) not in lattice.chained]
@@ -85,7 +84,7 @@ class TunePlan(Plan):
         near_ties: list[Row] = []
         for point in runners_up:
             score, top = finals[point], finals[winner]
-            is_near = score[:2] == top[:2] and isfinite(score.miss) and score.miss <= 1.05 * top.miss + margin
+            is_near = score[:2] == top[:2] and isfinite(score.miss) and score.miss <= _NEAR * top.miss + margin
             if is_near and values(point) not in (best, *(tie["values"] for tie in near_ties)):
                 near_ties.append({"values": values(point), "miss": score.miss})
 
@@ -97,9 +96,8 @@ class TunePlan(Plan):
             notes.append(f"{path} changed no trial's {self.goal.metric.measure.name}, so it has no best: {outcome}.")
         conditions = self.targets.checked([cell for cell, _ in tuned], [tallies for _, tallies in tuned])
         changes = [change for pair in zip(as_written, tuned, strict=True) for change in changes_between(*pair)]
-        return TuneResult(
-            self, notes, self.goal, best, fits, conditions, changes, near_ties, len({*rough, *finer, *full})
-        )
+        tried = {*sketch.scores, *draft.scores, *full.scores}
+        return TuneResult(self, notes, self.goal, best, fits, conditions, changes, near_ties, len(tried))
 
     def _fits(self, as_written: Tallied, tuned: Tallied, matched: Tallied, rematched: Tallied) -> Iterator[Fit]:
         name, target = self.goal.metric.name, self.goal.asked.target
@@ -126,29 +124,36 @@ class _Judge:
             self.wanted = levels_of(goal.metric.name, cells, *tallies_of([cells], [goal.metric.name], simulator))
         else:
             self.wanted = [_exactly(goal.asked.target)] * len(plan.cells)
+        self.scores, self._found = Scores(self._scores_of), dict[Point, list[Estimate]]()
 
     def play(self, candidates: Sequence[Values]) -> list[tuple[list[Cell], list[Tallies]]]:
         versions = [self.plan.version(each, self.dice) for each in candidates]
         names = [self.goal.metric.name, *self.plan.targets.names]
         return list(zip(versions, tallies_of(versions, names, self.simulator), strict=True))
 
-    def scores(self) -> Scores:
-        return Scores(
-            lambda points: [self._score(*each) for each in self.play([*map(self.plan.lattice.candidate, points)])]
-        )
+    def _scores_of(self, points: Sequence[Point]) -> Iterator[Score]:
+        played = self.play([*map(self.plan.lattice.candidate, points)])
+        for point, (cells, tallies) in zip(points, played, strict=True):
+            conditions = self.plan.targets.checked(cells, tallies)
+            unproven = self.strict and any(each.verdict != HOLDS for each in conditions)
+            self._found[point] = found = levels_of(self.goal.metric.name, cells, tallies)
+            apart = dist(*([each.value or 0 for each in side] for side in (found, self.wanted)))
+            yield Score(sum(map(_excess, conditions)), unproven, self.goal.miss(found, self.wanted), apart)
 
-    def _score(self, cells: Sequence[Cell], tallies: Sequence[Tallies]) -> Score:
-        conditions = self.plan.targets.checked(cells, tallies)
-        unproven = self.strict and any(each.verdict != HOLDS for each in conditions)
-        found = levels_of(self.goal.metric.name, cells, tallies)
-        apart = dist(*([each.value or 0 for each in side] for side in (found, self.wanted)))
-        return Score(sum(map(_excess, conditions)), unproven, self.goal.miss(found, self.wanted), apart)
+    def _luck(self, point: Point) -> float:
+        """Far more than luck could move its miss."""
+        return _FAR * self.goal.noise(self._found[point], self.wanted)
 
-    def is_far_off(self, point: Point) -> bool:
-        """Whether it misses by so much more than luck could, that more trials would hardly change the search."""
-        ((cells, tallies),) = self.play([self.plan.lattice.candidate(point)])
-        found = levels_of(self.goal.metric.name, cells, tallies)
-        return self.goal.miss(found, self.wanted) > _FAR * self.goal.noise(found, self.wanted)
+    def is_far_off(self) -> bool:
+        """Whether the best misses by so much that more trials would hardly change the search."""
+        (best,) = self.scores.best(1)
+        return self.scores[best].miss > self._luck(best)
+
+    def contenders(self, most: int) -> list[Point]:
+        """The best few, less any that could not come near the very best. Under targets, any of them might."""
+        best, *others = self.scores.best(most)
+        reach = inf if self.plan.targets.names else _NEAR * self.scores[best].miss + self._luck(best)
+        return [best, *(each for each in others if self.scores[each].miss <= reach)]
 
     def idle_paths(self, best: Point, among: Sequence[str]) -> list[str]:
         """Those whose every value, and the study's own, give the same trials when the rest are at their best."""

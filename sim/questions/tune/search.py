@@ -106,7 +106,7 @@ class Score(NamedTuple):
 class Scores(dict[Point, Score]):
     """The score of each point tried. Points are scored in batches, so that workers stay busy, and never twice."""
 
-    def __init__(self, score: Callable[[Sequence[Point]], Sequence[Score]]) -> None:
+    def __init__(self, score: Callable[[Sequence[Point]], Iterable[Score]]) -> None:
         super().__init__()
         self._score = score
 
