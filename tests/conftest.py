@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -77,6 +78,13 @@ def command(capsys, folder):
         return SimpleNamespace(code=code, out=out, err=err)
 
     return command
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    """Shorter searches and conformance tests, for examples that only have to run. Other tests play them in full."""
+    monkeypatch.setattr(import_module("sim.questions.tune.search"), "_GENERATIONS", 1)
+    monkeypatch.setattr(import_module("sim.questions.conform"), "_TRIALS", 10)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 @each_page
-def test_a_page_runs_and_is_current(page):
+def test_a_page_runs_and_is_current(page, brief):
     text = page.read_text(encoding="utf-8")
     assert refreshed(text) == text
 

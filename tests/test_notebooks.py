@@ -36,7 +36,7 @@ def pyplot(monkeypatch):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs(path, monkeypatch, pyplot):
+def test_a_notebook_runs(path, monkeypatch, pyplot, brief):
     monkeypatch.chdir(FOLDER)
     names = {"__name__": "notebook"}
     for cell in small(path).cells:

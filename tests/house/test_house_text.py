@@ -3,6 +3,7 @@
 import math
 import re
 from functools import cache
+from random import Random
 
 import numpy as np
 import pytest
@@ -62,32 +63,45 @@ def test_each_roll_is_fresh():
     assert set(worked_out("roll('1d2') * 10 + roll('1d2')", 200)) == {11, 12, 21, 22}
 
 
-def formulas(parts):
-    def filled(form):
-        return st.tuples(*[parts] * form.count("{}")).map(lambda each: form.format(*each))
-
-    signs = [
-        f"({{}} {sign} {{}})" for sign in ["+", "-", "*", "/", "//", "<", "<=", ">", ">=", "==", "!=", "and", "or"]
-    ]
-    others = ["(-{})", "(not {})", "abs({})", "min({}, {})", "max({}, {}, {})", "({} < {} <= {})", "({} if {} else {})"]
-    return st.sampled_from(signs + others).flatmap(filled)
+_SIGNS = ["+", "-", "*", "/", "//", "<", "<=", ">", ">=", "==", "!=", "and", "or"]
+_FORMS = [f"({{}} {sign} {{}})" for sign in _SIGNS]
+_FORMS += ["(-{})", "(not {})", "abs({})", "min({}, {})", "max({}, {}, {})", "({} < {} <= {})", "({} if {} else {})"]
 
 
-@settings(fuzz, max_examples=120)
-@given(
-    st.recursive(st.sampled_from(["target.ps", "target.ps", "0", "3", "2.5", "true", "own"]), formulas, max_leaves=8)
-)
-def test_a_formula_means_what_python_means(text):
-    def python(ps):
-        return 100 + eval(text.replace("target.", ""), {"ps": int(ps), "true": True, "own": -2})
+def formula(random, depth, form=None):
+    if not form and random.random() >= depth / 3:
+        return random.choice(["target.ps", "target.ps", "0", "3", "2.5", "true", "own"])
+    form = form or random.choice(_FORMS)
+    return form.format(*(formula(random, depth - 1) for _ in range(form.count("{}"))))
 
-    try:
-        expected = [python(ps) for ps in strengths()]
-    except ZeroDivisionError:
-        with pytest.raises(InputError, match="the house rule mine divides by zero"):
-            worked_out(f"{text} + own", own=-2)
-    else:
-        assert np.array_equal(worked_out(f"100 + {text} + 0 * own", own=-2), np.maximum(expected, 0))
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_formula_means_what_python_means(seed):
+    """Each formula is a rule that one cell of a sweep picks, so that they share a translation."""
+    random, expected = Random(seed), {}
+    for text in (formula(random, 3, form) for form in _FORMS * 3):
+        try:
+            names = [{"ps": int(ps), "true": True, "own": -2} for ps in strengths()]
+            expected[text] = np.maximum([100 + eval(text.replace("target.", ""), each) for each in names], 0)
+        except ZeroDivisionError:
+            with pytest.raises(InputError, match="the house rule mine divides by zero"):
+                worked_out(f"{text} + own", own=-2)
+
+    house = {
+        f"r{at}": {
+            "when": "recovery",
+            "if": f"target.pick == {at}",
+            "then": f"days = 100 + {text} + 0 * own",
+            "own": -2,
+        }
+        for at, text in enumerate(expected)
+    }
+    rules = {"first_wound_random": False, "house": house, "counters": {"pick": 0}}
+    cells = cells_of(case({}, rules=rules, sweep={"target.pick": range(len(house))}))
+    played = play([Piece(cell, 0, len(strengths())) for cell in cells], engine="numpy")
+    assert len(expected) > 40 and not played.slow_lines()
+    for text, found in zip(expected, played.outcome.places("downtime")[0].reshape(len(cells), -1), strict=True):
+        assert np.array_equal(found, expected[text]), text
 
 
 @pytest.mark.parametrize(

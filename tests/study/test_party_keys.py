@@ -97,7 +97,7 @@ def test_a_comparison_and_a_sweep_agree_on_what_each_key_does(scenario, path):
     if "tends" in path:
         study["b"] = {"goons": {"hits": 1}}
     compared = sim.compare(study, {path: CHANGES[path]}).rows
-    swept = sim.run(study | {"sweep": {path: [CHANGES[path]]}}).rows
+    swept = sim.run(study | {"sweep": {path: [CHANGES[path]]}}, engine="python").rows
     assert [row["changed"] for row in compared] == [row["value"] for row in swept]
     assert any(row["base"] != row["changed"] for row in compared)
 

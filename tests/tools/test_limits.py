@@ -156,17 +156,17 @@ def test_tune_picks_no_best_for_a_path_that_changed_no_trial():
     assert any(note.startswith("care.evacuate changed no trial") for note in result.notes)
 
 
-@pytest.mark.parametrize("name", ["state", "dead", "downtime", "ready_by", "win", "a", "rounds_mean"])
-def test_a_group_may_have_any_name(name):
+def test_a_group_may_have_any_name():
     def played(group):
-        study = {"scenario": "battle", "ruleset": "walker", "trials": 300, "both": {"weapon": "laser rifle"}}
+        study = {"scenario": "battle", "ruleset": "walker", "trials": 60, "both": {"weapon": "laser rifle"}}
         study |= {"a": {group: {"count": 2}}, "b": {"foes": {"count": 2}}}
         compared = sim.compare(study, {"b.foes.count": 4})
         return "\n".join([sim.run(study, "dead").text("csv"), *compared.headlines, compared.text("csv")])
 
     usual = played("heroes")
     assert "Each of the heroes" in usual
-    assert played(name) == usual.replace("heroes", name)
+    for name in ("state", "dead", "downtime", "ready_by", "win", "a", "rounds_mean"):
+        assert played(name) == usual.replace("heroes", name)
 
 
 def test_ready_by_takes_any_day_in_every_verb():

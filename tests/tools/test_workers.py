@@ -23,12 +23,14 @@ def small_blocks(monkeypatch):
 
 
 def test_rows_are_identical_on_any_workers(small_blocks):
-    alone = sim.run(STUDY | SWEEP, workers=1).rows
-    assert sim.run(STUDY | SWEEP, workers=2).rows == alone
+    """Each cell is four blocks, so the order in which they merge would show in the last bit of its sums."""
+    study = STUDY | {"sweep": {"a.weapon": ["4d6kh3", "laser pistol"]}}
+    alone = sim.run(study, workers=1).rows
+    assert sim.run(study, workers=2).rows == alone
     with ThreadPoolExecutor(3) as executor:
-        assert sim.run(STUDY | SWEEP, workers=executor).rows == alone
+        assert sim.run(study, workers=executor).rows == alone
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
-        assert sim.run(STUDY | SWEEP, workers=executor).rows == alone
+        assert sim.run(study, workers=executor).rows == alone
 
 
 def test_adding_a_cell_changes_no_other():
