@@ -100,7 +100,8 @@ def test_a_post_gives_the_rules_as_played_the_party_and_the_runs_figures(command
         "**Luck.** Once a game, a hero shrugs off a heavy blow. Here, “heavy” is 2.",
         "Here it is 3, in place of the usual 5.",
         "**Mara.** Weapon: assault rifle (4d6, ranged). Armor: chain mail (44 S.D.C., A.R. 14).",
-        r"**\[Doc\](x).** Juicer. 6 attacks per melee, +2 to save.",
+        r"**\[Doc\](x).** Juicer. P.S. 3d6+2d6, ",
+        "+2 to save, automatic dodge, no penalties for lost P.S., P.P., P.E. and Spd.",
         "**Bandits (4).** Dies on one failed save. Weapon: heavy machine gun (",
         "The wounded get hospital care after six hours.",
     ):
@@ -122,6 +123,22 @@ def test_a_post_gives_the_rules_as_played_the_party_and_the_runs_figures(command
     with (folder / "post" / "1-party-change.csv").open(encoding="utf-8-sig", newline="") as file:
         hurt = next(each for each in csv.DictReader(file) if each["metric"] == "a.Mara.hurt")
     assert [float(hurt["base"]), float(hurt["changed"])] == [runs[at].value("a.Mara.hurt") for at in (0, -1)]
+
+
+def test_a_post_says_why_a_kindly_rule_kills_and_gives_what_a_shorthand_holds(folder):
+    runner = {"attributes": 6, "initiative_dice": "9+3D6", "weapon": "9M", "armor": "5/3"}
+    rule = {"when": "wound", "if": "target.side == 'a' and level >= 4", "then": "level = 3", "uses": 1}
+    study = {"scenario": "battle", "ruleset": "sr2", "trials": 800, "a": {"halberd": runner}, "care.delay_hours": 1}
+    foes = {"guards": {"count": 2, "weapon": "14D"}}
+    post = post_on(study | {"b": foes, "rules": {"house": {"Close Call": rule | {"about": "Once, Deadly is Serious"}}}})
+    assert "chance of dying rises" in post and "Yet the chance of going down falls for Halberd" in post
+    assert "**Close Call.**" in post and "Reaction 9" in post
+
+
+def test_a_post_speaks_of_rolled_attributes_only_if_any_are_rolled(folder):
+    known = dict.fromkeys(("ps", "pp", "pe", "spd"), 12)
+    posts = [post_on(BATTLE | SIDES | {"both": both, "trials": 20}) for both in (known, {"ps": 12})]
+    assert ["rolled attributes" in post for post in posts] == [False, True]
 
 
 def test_a_duels_fighters_have_names(folder):

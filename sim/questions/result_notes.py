@@ -69,7 +69,7 @@ def _facts(played: Tallied) -> Facts:
         amount, weight = sum(tally.amount for _, tally in found), sum(tally.weight for _, tally in found)
         numbers = {"count": f"{amount:,.0f}", "total": f"{weight:,.0f}", "share": percent(amount / weight)}
         numbers["days"] = f"{found[0][0].setup.horizon_days:,g}"
-        caution = measure.meaning.caution or "{who} was never hurt{where}"
+        caution = measure.meaning.caution or "no harm ever came to {who}{where}"
         yield measure.meaning, sentence(caution.format(who=who, where=where, **numbers))
 
 

@@ -10,6 +10,7 @@ from sim.play.cell import Group, Special
 from sim.questions.command import Question
 from sim.render.wording import brief, capital, listed, sentence
 from sim.systems import Entry, Model
+from sim.systems.model import OR_ATTRIBUTES
 
 from .circumstances import circumstances, extra_care, state_in_words
 from .declarations import StatBlock, stat_block_of
@@ -47,8 +48,8 @@ def _sides(question: Question) -> Iterator[Passage]:
         own = [each for each in traits[group.name] if each.words not in usual]
         lists.setdefault(side, []).append(_entry(capital(labels.name(group.who) or "the target"), own))
     yield from (Passage(text=side, entries=entries) for side, entries in lists.items())
-    if usual:
-        yield Passage(text=f"Unless it says otherwise above, everyone has {listed(usual)}.")
+    in_common = f"Unless it says otherwise above, everyone has {listed(usual)}." if usual else ""
+    yield Passage(text=f"{in_common} {stat_block_of(type(setup.rules)).note if setup.scenario.fights else ''}".strip())
 
 
 def _entry(name: str, traits: Sequence[Trait]) -> tuple[str, str]:
@@ -74,12 +75,14 @@ def _in_every_cell(question: Question) -> dict[str, list[Trait]]:
 
 
 def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup) -> Iterator[Trait]:
-    """What the study wrote for a group, its preset's gear, and the keys that its ruleset always states."""
+    """What the study or its preset gave a group, and the keys that its ruleset always states."""
     block, values = stat_block_of(type(setup.rules)), dict(sheet.without(setup.rules.ignores))
     given = sheet.expand(written) if isinstance(sheet, Entry) else written
     yield Trait("count", f"({group.size})" if group.size > 1 else "")
     yield Trait("preset", brief(written.get("preset", "")))
     unread = [*setup.rules.ignores, *(() if setup.scenario.fights else setup.rules.fight_keys)]
+    if given.keys() >= {key for key, field in type(sheet).model_fields.items() if OR_ATTRIBUTES in field.metadata}:
+        unread.append("attributes")
     for key in dict.fromkeys([*block.phrases, *values]):
         value = None if key in unread else values.get(key)
         if isinstance(value, Entry) and (key in given or key in block.always):
@@ -87,7 +90,7 @@ def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup
             yield Trait("gear", f"{key}: {_gear_in_words(value, gear)}")
         elif value is not None and key in block.usual and key not in given:
             yield Trait("number", block.usual[key], is_default=True)
-        elif value is not None and (key in written or key in block.always):
+        elif value is not None and (key in given or key in block.always):
             yield Trait("number", block.phrase(key, value, type(sheet)), key not in given)
     yield from (Trait("number", counted(count, key_in_words(name))) for name, count in group.counters)
     yield from (Trait("conduct", each) for each in _conduct(group, setup, block))

@@ -118,6 +118,8 @@ def _tactics(setup: Setup) -> Iterator[str]:
         yield f"{doing(setup.name_of(surprise), 'has')} the first round by surprise"
     if setup.figures > 2 and not any(each.targeting in _TARGETS for each in setup.battle.tactics):
         yield "Both sides pick their targets at random"
+    if setup.figures > 2:
+        yield "Nobody attacks someone who is already down"
     for side, tactics in zip("ab", setup.battle.tactics, strict=True):
         if tactics.targeting in _TARGETS:
             yield f"{doing(setup.name_of(side), 'goes')} for {_TARGETS[tactics.targeting]}"

@@ -89,6 +89,7 @@ class StatBlock(Model):
     phrases: dict[str, str] = key({}, "For a key of a figure or of care, its words, with `{}` for the value")
     always: tuple[str, ...] = key((), "The keys of a figure that are given even if the study left them out")
     usual: dict[str, str] = key({}, "For a key of a figure, the words for its default, if its value would not do")
+    note: str = key("", "A sentence under the figures, on what their numbers leave unsaid")
 
     def phrase(self, name: str, value: object, table: type[Model]) -> str:
         """One key in words: `Body 6`, `+2 to save`, `magician`. A 0, or a yes or no as usual, goes without saying."""
@@ -96,7 +97,9 @@ class StatBlock(Model):
         if isinstance(value, bool):
             usual = value == table.model_fields[name].default
             return "" if usual else self.phrases.get(name, words if value else f"not {words}")
-        shown = listed([*map(str, value)]) or "nothing" if isinstance(value, tuple) else str(value).removesuffix(".0")
+        if isinstance(value, tuple):  # its items may name other keys
+            value = listed([self.phrases.get(each, str(each)).removesuffix(" {}") for each in value]) or "nothing"
+        shown = str(value).removesuffix(".0")
         told = self.phrases.get(name, f"{words} {{}}").replace("{}", shown).replace("+-", "-")
         return "" if value == 0 else told
 
@@ -140,4 +143,5 @@ def stat_block_of(system: type[System]) -> StatBlock:
     blocks = [declared.stat_block for _, declared, _ in declarations(system)]
     phrases = {name: words for each in blocks for name, words in each.phrases.items()}
     usual = {name: words for each in blocks for name, words in each.usual.items()}
-    return StatBlock(phrases=phrases, usual=usual, always=tuple(name for each in blocks for name in each.always))
+    always, note = tuple(name for each in blocks for name in each.always), " ".join(each.note for each in blocks)
+    return StatBlock(phrases=phrases, usual=usual, always=always, note=note.strip())

@@ -12,6 +12,7 @@ from sim.questions.command import Question
 from sim.questions.rules import default_values, summary
 from sim.render.answer import Answer, Grid
 from sim.render.wording import brief, capital, listed, sentence
+from sim.study.paths import folded
 from sim.study.rulesets import is_file, name_of
 from sim.systems import System
 from sim.systems.house.recipes import recipes_for
@@ -52,6 +53,8 @@ class RulesPlayed:
     name: str
     """The ruleset, as the study names it."""
     versions: Sequence[System]
+    spellings: Mapping[str, str]
+    """The house rules' names, as the studies write them."""
 
     @property
     def system(self) -> type[System]:
@@ -107,7 +110,7 @@ class RulesPlayed:
         title = declared.title or f"the {self.base} rules"
         own = summary(self.system) if self.system is not RULESETS[self.base] or not declared.title else ""
         heading = "The rules" if not self.changes else "The house rules" if self.changes[1:] else "The house rule"
-        rest = f"Everything else follows {title}." if self.changes else f"The simulator played {title}, unchanged."
+        rest = f"Apart from that, the simulator played {title}." if self.changes else f"The simulator played {title}."
         return [
             Passage(heading if is_alone else f"The rules called “{name_in_words(self.name)}”", own, self.changes),
             Passage(text=f"{rest} {declared.about}".strip()),
@@ -125,7 +128,11 @@ class RulesPlayed:
             kin = [each for each in joined if each[0] & ties]
             parts = [*(part for _, own in kin for part in own), rule]
             joined = [*(each for each in joined if each not in kin), (ties.union(*(own for own, _ in kin)), parts)]
-        return {titles.get(parts[0].about) or capital(key_in_words(parts[0].name)): parts for _, parts in joined}
+        names = (self.spellings.get(parts[0].name, parts[0].name) for _, parts in joined)
+        return {
+            titles.get(parts[0].about) or capital(key_in_words(name)): parts
+            for name, (_, parts) in zip(names, joined, strict=True)
+        }
 
     def _in_words(self, parts: Sequence[HouseRule]) -> str:
         """A house rule in its own words, or its code if it has none, with any number that those leave out."""
@@ -173,7 +180,13 @@ def rules_played(questions: Sequence[Question]) -> list[RulesPlayed]:
     found: dict[str, dict[int, System]] = {}
     for cell in (cell for question in questions for cell in question.cells):
         found.setdefault(cell.ruleset, {})[id(cell.setup.rules)] = cell.setup.rules
-    return [RulesPlayed(name, list(versions.values())) for name, versions in found.items()]
+    spellings = {folded(key): key for question in questions for key in _keys_in(question.study.written)}
+    return [RulesPlayed(name, list(versions.values()), spellings) for name, versions in found.items()]
+
+
+def _keys_in(table: object) -> Iterator[str]:
+    for key, value in table.items() if isinstance(table, dict) else ():
+        yield from (str(key), *_keys_in(value))
 
 
 def worth_telling(played: Sequence[RulesPlayed]) -> list[RulesPlayed]:

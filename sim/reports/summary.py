@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from sim.grammar import counted
-from sim.metric_catalogue import DEAD, FIRED, GAMES_MISSED, STALLED
+from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, STALLED
 from sim.montecarlo import Estimate
-from sim.play import Metric
+from sim.play import Metric, Who
 from sim.questions import CompareResult
 from sim.questions.changes import FALLS, MOVED, RISES, TOO_CLOSE, Change
 from sim.questions.command import Question
 from sim.render.answer import Answer
 from sim.render.estimates import too_few
-from sim.render.wording import listed, odds, percent, sentence
+from sim.render.wording import capital, listed, odds, percent, sentence
 
 from .findings import Findings, roughly, two_figures
 from .rules_played import rules_played
@@ -33,6 +33,11 @@ def summary(findings: Findings, question: Question) -> Answer:
     rest += [] if result.varied else _firings(findings, question)
     title = " ".join(map(sentence, lines))
     return Answer(title, [*map(sentence, rest)], list(findings.grids()), list(_notes(findings)))
+
+
+def _name(who: Who) -> str:
+    """One character's has a capital, as it does in the tables."""
+    return capital(who.words) if who.words == who.group else who.words
 
 
 def _spoken(metric: Metric, found: Estimate) -> str:
@@ -59,7 +64,7 @@ def _most_at_risk(findings: Findings) -> Iterator[str]:
     risks = zip(findings.deaths, findings.estimates_of(findings.deaths), strict=True)
     (metric, most), (_, next_most), *_ = sorted(risks, key=lambda pair: -(pair[1].value or 0))
     if (most.low or 0) > (next_most.high or 0):
-        yield f"The chance of dying is highest for {metric.who.words}, at {roughly(metric, most)}"
+        yield f"The chance of dying is highest for {_name(metric.who)}, at {roughly(metric, most)}"
 
 
 def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]) -> tuple[list[str], list[str]]:
@@ -74,7 +79,8 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
         times = [own for own in times if any(map(_has_moved, own)) and not any(each.deaths_moved for each in own)]
         main = [changes_in([each]) for each in (*whole, *findings.deaths)][:2]
         return [*map(_across_cases, main)], [*map(_across_cases, times[:1])]
-    deaths = list(_for_whom("chance of dying", changes_in(findings.deaths), ""))
+    deaths = list(_for_whom("chance of dying", changes_in(findings.deaths), "", findings.margin))
+    deaths += _standing_longer(result, changes_in(findings.deaths))
     days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
     healing = [] if deaths else list(_for_whom("average time to heal", days, " days"))
     of_the_whole = [each for metric in whole for each in changes_in([metric])]
@@ -85,8 +91,19 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
     return [first], [*others, *told]
 
 
+def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterator[str]:
+    """Why a rule that helps can kill: someone goes down less often, and dies more often."""
+    dying = {each.metric.who: each.shift.value or 0 for each in deaths if each.verdict == RISES and _has_moved(each)}
+    drops = [each for each in result.every_change if each.metric.meaning is DOWN and each.metric.who in dying]
+    if fewer := [each for each in drops if each.verdict == FALLS and _has_moved(each)]:
+        change = max(fewer, key=lambda each: dying[each.metric.who])
+        before, after = (roughly(change.metric, each) for each in (change.base, change.changed))
+        yield f"Yet the chance of going down falls for {_name(change.metric.who)}, from {before} to {after}"
+        yield "Staying up when badly hurt means staying a target, and the next hit can kill"
+
+
 def _unmoved(deaths: Sequence[Change]) -> Iterator[str]:
-    names = [each.metric.who.words for each in deaths if not _has_moved(each)]
+    names = [_name(each.metric.who) for each in deaths if not _has_moved(each)]
     if len(names) == len(deaths) > 0:
         yield "No character's own chance of dying shows a clear change"
     elif names:
@@ -110,8 +127,11 @@ def _before_and_after(change: Change) -> str:
     return f"{told}, against {before} without" + (", which is too close to call" if change.verdict == TOO_CLOSE else "")
 
 
-def _for_whom(what: str, changes: Sequence[Change], unit: str) -> Iterator[str]:
-    """A line for each way that something moved, led by the character for whom it moved furthest."""
+def _for_whom(what: str, changes: Sequence[Change], unit: str, margin: float = 0) -> Iterator[str]:
+    """A line for each way that something moved, led by the character for whom it moved furthest.
+
+    The others are named if they moved by more than the `margin` that the post owns up to.
+    """
     moved = sorted(filter(_has_moved, changes), key=lambda each: -abs(each.shift.value or 0))
     for verdict in dict.fromkeys(each.verdict for each in moved):
         first, *others = (each for each in moved if each.verdict == verdict)
@@ -119,7 +139,8 @@ def _for_whom(what: str, changes: Sequence[Change], unit: str) -> Iterator[str]:
         who = first.metric.who
         is_several = who.group and who.group != who.words
         subject = f"for {who.words}, the {what}" if is_several else f"{who.words}'s {what}"
-        also = f". It also {_VERBS[verdict]} for {listed([each.metric.who.words for each in others])}" if others else ""
+        names = [_name(each.metric.who) for each in others if abs(each.shift.value or 0) > margin]
+        also = f". It also {_VERBS[verdict]} for {listed(names)}" if names else ""
         yield f"{subject} {_VERBS[verdict]} from {before} to {after}{unit}{also}"
 
 

@@ -126,7 +126,7 @@ def test_a_bare_metric_name_picks_the_groups_and_a_sides_name_the_side():
 
 def test_a_note_on_the_only_group_is_not_repeated_for_its_side():
     notes = sim.run(BATTLE | {"b": {"rat": {}}}).notes
-    assert len([note for note in notes if "never hurt" in note]) == 1
+    assert len([note for note in notes if "harm ever came" in note]) == 1
 
 
 @pytest.mark.parametrize("study", [BATTLE, YEAR])

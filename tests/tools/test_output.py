@@ -35,7 +35,7 @@ def test_what_rests_on_no_trials_is_empty_and_the_output_says_why():
     )
     empty = {"value": None, "low": None, "high": None, "n": 0, "at_least": False, "cut_off": 1}
     assert {"metric": "a.downtime_mean", **empty} in result.rows
-    for said in ("9 of 9 fights stalled", "a was never hurt", "mecha"):
+    for said in ("9 of 9 fights stalled", "harm ever came to a", "mecha"):
         assert said in result.text()
 
 
