@@ -1,8 +1,10 @@
 """A study with a control for each setting of its rules, for a notebook."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from sim.errors import InputError
 from sim.questions import RunResult
@@ -11,15 +13,21 @@ from sim.render.pyplot import apart_from_pyplot
 from sim.render.wording import label, plain
 from sim.study import Cells, Source, Study
 from sim.study.files import parse_assignment
-from sim.study.paths import split
-from sim.systems import Model
-from sim.systems.settings import settings_of
+from sim.study.paths import leaves, split
+from sim.systems.settings import Setting, settings_of
 
 from .commands import Paths, pinned, run
 
 _EFFORT = 200_000
 """Roughly the microseconds of play that a redraw may take."""
 _FEWEST_TRIALS = 200
+_HEADINGS = {
+    "house": "House rules",
+    "text": "What the rules say",
+    "assumed": "Our rulings",
+    "canon": "From the published game",
+    "care": "Care",
+}
 
 
 def explore(
@@ -55,13 +63,15 @@ class Explorer:
         self._setups = list(dict.fromkeys(cell.setup for cell in Cells(study).build()))
         self.controls: dict[str, Any] = {}
         self._written: dict[str, Any] = {}
-        groups: dict[str, list[Any]] = {}
-        for group, path, value, choices, about in self._settings():
-            control = self.controls[path] = _control(widgets, value, choices)
-            control.tooltip, self._written[path] = about, control.value
+        groups: dict[str, list[Any]] = {heading: [] for heading in _HEADINGS.values()}
+        for each in self._settings():
+            control = self.controls[each.path] = _control(widgets, each.value, each.choices)
+            control.tooltip, self._written[each.path] = each.about, control.value
             control.observe(self._changed, "value")
-            name = widgets.Label(path.removeprefix("rules."), tooltip=about, layout={"width": "14em"})
-            groups.setdefault(group, []).append(widgets.HBox([name, control]))
+            name = widgets.Label(each.path.removeprefix("rules."), tooltip=each.about, layout={"width": "14em"})
+            heading = _HEADINGS["care" if each.path.startswith("care.") else each.basis]
+            groups[heading].append(widgets.HBox([name, control]))
+        groups = {heading: rows for heading, rows in groups.items() if rows}
 
         self._picture = widgets.Image(format="png", layout={"max_width": "740px", "width": "100%"})
         self.message = widgets.HTML()
@@ -92,34 +102,18 @@ class Explorer:
         self._resetting = False
         self._changed()
 
-    def _settings(self) -> Iterator[tuple[str, str, Any, Sequence[Any], str]]:
-        """Each path that is the same in every cell: its group, its value, its choices and its meaning."""
-        swept = [path for axis in self._study.axes for path in axis.paths]
-        headings = {
-            "house": "House rules",
-            "text": "What the rules say",
-            "assumed": "Our rulings",
-            "canon": "From the published game",
-        }
-        found: dict[str, list[tuple[str, str, Any, Sequence[Any], str]]] = {}
+    def _settings(self) -> list[Setting]:
+        """Each value that is the same in every cell and is not swept, under its whole path."""
+        found: dict[str, list[Setting]] = {}
         for setup in self._setups:
-            for table, model in (("rules", setup.rules), ("care", setup.care)):
-                for each in settings_of(model):
-                    if each.fights_only and not setup.scenario.fights:
-                        continue
-                    group = headings[each.basis] if table == "rules" else "Care"
-                    parts = each.value if isinstance(each.value, dict) else {"": each.value}
-                    for part, value in parts.items():
-                        path = f"{table}.{each.path}.{part}".rstrip(".")
-                        found.setdefault(path, []).append(
-                            (group, path, plain(value), _choices(model, each.path), each.about)
-                        )
-        same = [
-            first
-            for path, (first, *others) in found.items()
-            if all(other[2] == first[2] for other in others) and not any(split(path)[: len(p)] == p for p in swept)
-        ]
-        yield from sorted(same, key=lambda each: [*headings.values(), "Care"].index(each[0]))
+            for each in (*settings_of(setup.rules, "rules."), *settings_of(setup.care, "care.")):
+                if setup.scenario.fights or not each.fights_only:
+                    for steps, value in leaves({each.path: each.value}):
+                        path = ".".join(steps)
+                        found.setdefault(path, []).append(replace(each, path=path, value=plain(value)))
+        swept = [path for axis in self._study.axes for path in axis.paths]
+        same = [first for first, *others in found.values() if all(each.value == first.value for each in others)]
+        return [each for each in same if not any(split(each.path)[: len(path)] == path for path in swept)]
 
     def _dim_unread(self) -> None:
         """A setting that hangs on another is off while no cell would read it."""
@@ -151,23 +145,11 @@ class Explorer:
 
     def _repr_mimebundle_(self, **options: Any) -> Mapping[str, Any]:
         """The controls where there is a kernel to run them, and elsewhere the picture."""
-        from base64 import b64encode
-
         still = {
             "text/plain": f"An explorer of {self._study.name}",
             "image/png": b64encode(self._picture.value).decode(),
         }
         return {**self.widget._repr_mimebundle_(**options), **still}
-
-
-def _choices(model: Model, path: str) -> Sequence[Any]:
-    *tables, name = path.split(".")
-    if tables[:1] == ["house"]:
-        return ()
-    for table in tables:
-        model = getattr(model, table)
-    kind = type(model).model_fields[name].annotation
-    return get_args(kind) if get_origin(kind) is Literal else ()
 
 
 def _control(widgets: Any, value: Any, choices: Sequence[Any]) -> Any:

@@ -57,13 +57,12 @@ class Text(NamedTuple):
     """How the file was read, if it is not Unicode and nobody said what it is."""
 
 
-def read_text(path: Path, limit: int = MEGABYTE, encoding: str | None = None, advice: str = "") -> Text:
-    """A file's text. Unless its `encoding` is given, it must be Unicode or Windows-1252."""
-    return decoded(read_bytes(path, limit), path.name, encoding, advice)
+def read_text(path: Path, limit: int = MEGABYTE) -> Text:
+    return decoded(read_bytes(path, limit), path.name)
 
 
 def decoded(data: bytes, name: str, encoding: str | None = None, advice: str = "") -> Text:
-    """The text in the contents of the file called `name`, by the rules of `read_text`."""
+    """The text in the contents of the file called `name`. Without an `encoding`, it is Unicode or Windows-1252."""
     used = encoding or _likely_encoding(data)
     foreign = f"{name} is not Unicode, and does not look like Windows-1252; save it as UTF-8{advice}"
     if used is None:

@@ -10,7 +10,7 @@ from sim.play import Cell
 from sim.play.tactics import SIDES
 from sim.systems import Model
 from sim.systems.faults import Fault
-from sim.systems.settings import why_unread
+from sim.systems.settings import settings_of
 
 from .axes import Change, SourcedChange
 from .groups import Conduct
@@ -25,7 +25,7 @@ class UnreadInput:
         self._read_by_house_rules: set[str] = set()
         """Paths that a ruleset has no use for, but a house rule of some cell has."""
         self._reasons_by_rules: dict[tuple[int, bool], dict[str, str | None]] = {}
-        """What `why_unread` gives for each checked ruleset, by its `id` and whether there is a fight."""
+        """Why each setting is unread, if it is, by the `id` of the checked rules and whether there is a fight."""
         self._unread_settings: dict[str, str] = {}
         self._effective: set[str] = {""}
         """The axes, variants and changes that reached something. A pin need not, as it may serve many studies."""
@@ -56,7 +56,8 @@ class UnreadInput:
     def see_cell(self, cell: Cell, tables: Table, schema: Schema) -> None:
         rules, fights = cell.setup.rules, cell.setup.scenario.fights
         if (id(rules), fights) not in self._reasons_by_rules:
-            self._reasons_by_rules[id(rules), fights] = why_unread(rules, fights)
+            reasons = {each.path: each.why_unread(rules, fights) for each in settings_of(rules)}
+            self._reasons_by_rules[id(rules), fights] = dict.fromkeys(type(rules).model_fields) | reasons
         for name in tables.get("rules", {}):
             if reason := self._reasons_by_rules[id(rules), fights].get(name, f"{cell.ruleset} has no such rule"):
                 self._unread_settings.setdefault(name, reason)

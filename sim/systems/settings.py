@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import Field
 
@@ -42,6 +42,8 @@ class Setting:
     readings: tuple[Any, ...]
     when: Mapping[str, Any]
     fights_only: bool
+    choices: tuple[Any, ...] = ()
+    """All that it can be, if its type lists them."""
 
     def why_unread(self, rules: Model, fights: bool) -> str | None:
         """What keeps these rules from reading the setting, in a scenario with or without fights, if anything does."""
@@ -49,12 +51,6 @@ class Setting:
             if getattr(rules, name) != needed:
                 return f"it is read only when {name} is {str(needed).lower()}"
         return "it is read only in a fight" if self.fights_only and not fights else None
-
-
-def why_unread(rules: Model, fights: bool) -> dict[str, str | None]:
-    """For each setting or table of settings, what keeps these rules from reading it, if anything does."""
-    reasons = {each.path: each.why_unread(rules, fights) for each in settings_of(rules)}
-    return {name: reasons.get(name) for name in type(rules).model_fields}
 
 
 def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
@@ -76,8 +72,9 @@ def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
             readings=tuple(facts.get("readings", ())),
             when=facts.get("when", {}),
             fights_only=facts.get("fights_only", False),
+            choices=get_args(field.annotation) if get_origin(field.annotation) is Literal else (),
         )
     for rule in getattr(rules, "house", ()):
         for name, value in rule.settings.items():
             about = "Uses for each figure in a game" if name == "uses" else f"A number of the house rule {rule.name}"
-            yield Setting(f"house.{rule.name}.{name}", value, about, "house", rule.near(name), {}, fights_only=False)
+            yield Setting(f"{prefix}house.{rule.name}.{name}", value, about, "house", rule.near(name), {}, False)

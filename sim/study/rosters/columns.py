@@ -80,12 +80,8 @@ class Columns:
         self._known = {letters(roster.noun): "preset"} | vocabulary(row_type.model)
         self._paths = [*paths_of(row_type.model)]
         if row_type.conduct:
-            self._known = dict.fromkeys(_RACES, RACE) | self._known | vocabulary(row_type.conduct)
-            self._known = {
-                heading: name
-                for heading, name in self._known.items()
-                if name in self._model.model_fields or name != "specials"
-            }
+            own = {heading: name for heading, name in vocabulary(row_type.conduct).items() if name != "specials"}
+            self._known = dict.fromkeys(_RACES, RACE) | self._known | own
             self._paths += [name for name in row_type.conduct.model_fields if name != "specials"]
 
         given = self._given(roster.source.columns)

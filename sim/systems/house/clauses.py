@@ -133,26 +133,18 @@ def _action(name: str, arguments: Sequence[ast.expr], reader: FormulaReader, nam
         raise InputError(f"there is no action {quoted(name)}; {suggestion(name, known)}")
     if names.moment is RECOVERY and name not in ("kill", "maim"):
         raise InputError(f"it is too late to {name} at recovery; change days, or use kill or maim")
-    rule = names.rule
-    match arguments:
-        case [ast.Name(figure)] if name in actions.ON_A_FIGURE:
-            whose, act = names.figure(figure), actions.ON_A_FIGURE[name]
+    takes_points = name in actions.BY_POINTS
+    if len(arguments) != 1 + takes_points or not isinstance(figure := arguments[0], ast.Name):
+        raise InputError(f"write {name}(target, 2)" if takes_points else f"write {name}(target)")
+    rule, whose, amounts = names.rule, names.figure(figure.id), tuple(map(reader.number, arguments[1:]))
+    act: Any = actions.by_points(names.system, name) if takes_points else actions.ON_A_FIGURE[name]
 
-            def on_a_figure(me: Any, numbers: Numbers) -> tuple[Numbers, bool]:
-                whose(me, numbers).note(f"house rule {rule}: {name}")
-                return numbers, act(whose(me, numbers))
+    def statement(me: Any, numbers: Numbers) -> tuple[Numbers, bool]:
+        who, points = whose(me, numbers), [math.floor(each.value(me, numbers)) for each in amounts]
+        who.note(f"house rule {rule}: {name} {points[0]}" if takes_points else f"house rule {rule}: {name}")
+        return numbers, act(who, *points)
 
-            return on_a_figure
-        case [ast.Name(figure), tree] if name in actions.BY_POINTS:
-            whose, amount, change = names.figure(figure), reader.number(tree), actions.by_points(names.system, name)
-
-            def by_points(me: Any, numbers: Numbers) -> tuple[Numbers, bool]:
-                points = math.floor(amount.value(me, numbers))
-                whose(me, numbers).note(f"house rule {rule}: {name} {points}")
-                return numbers, change(whose(me, numbers), points)
-
-            return by_points
-    raise InputError(f"write {name}(target, 2)" if name in actions.BY_POINTS else f"write {name}(target)")
+    return statement
 
 
 def whole_rule(condition: Formula, statements: Sequence[Statement], names: RuleNames) -> PlayRule:

@@ -57,17 +57,13 @@ class HouseRule:
         texts = zip(_TEXTS, (self.about, self.when, self.condition, self.then), strict=True)
         return {key: text for key, text in texts if text} | self.settings
 
-    def __str__(self) -> str:
-        """Such as `at wound, if dice >= heavy: dice = 0 (heavy = 2, uses = 1)`."""
-        given = [
-            f"{name} = {value}" for name, value in {**self.numbers, "uses": self.uses}.items() if value is not None
-        ]
-        text = f"at {self.when}{', if ' * bool(self.condition)}{self.condition}: {self.then}"
-        return " ".join(text.split()) + (f" ({', '.join(given)})" if given else "")
 
-
+@dataclass(init=False, repr=False, unsafe_hash=True)
 class House:
     """A ruleset's house rules, in the order that they apply."""
+
+    rules: tuple[HouseRule, ...]
+    counters: tuple[Counter, ...]
 
     def __init__(self, system: type, written: Any, counters: tuple[Counter, ...] = ()) -> None:
         refuse_taken(system, counters)
@@ -117,12 +113,6 @@ class House:
 
     def __len__(self) -> int:
         return len(self.rules)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, House) and (self.rules, self.counters) == (other.rules, other.counters)
-
-    def __hash__(self) -> int:
-        return hash(self.rules)
 
     def __repr__(self) -> str:
         return repr(self.written())
