@@ -14,7 +14,19 @@ from sim.play import Piece
 from sim.plugins.registry import BUILT_IN, RULESETS
 
 PLUGINS = {"hit-points": "hit_points.py", "death-saves": "death_saves.py"}
-SEEDS = range(3)
+SEEDS = {
+    "walker": [0, 1, 2],
+    "palladium": [0, 1, 2],
+    "sr2": [0],
+    "mongoose": [1, 2],
+    "mongoose-daily": [3],
+    "hit-points": [0, 1],
+    "death-saves": [2, 3],
+}
+"""Rulesets that take the same keys have different seeds, since one seed would give them all the same study."""
+each_study = pytest.mark.parametrize(
+    ("ruleset", "seed"), [(ruleset, seed) for ruleset, own in SEEDS.items() for seed in own], indirect=["ruleset"]
+)
 
 
 @pytest.fixture(params=[*BUILT_IN, *PLUGINS])
@@ -65,7 +77,7 @@ def unnamed(found):
     return {name.replace(".one.", "."): values for name, values in found.items()}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@each_study
 def test_one_against_one_is_the_duel_in_every_trial(ruleset, seed):
     study = odd_duel(Random(seed), ruleset)
     duelled, fought = trials(study, 200), unnamed(trials(as_groups(study) | {"scenario": "battle"}, 200))
@@ -73,7 +85,7 @@ def test_one_against_one_is_the_duel_in_every_trial(ruleset, seed):
     assert same_trials(duelled, fought)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@each_study
 def test_a_party_of_one_is_the_lone_campaign_in_every_trial(ruleset, seed):
     random = Random(seed)
     study = odd_duel(random, ruleset) | {"scenario": "campaign", "campaign": odd_calendar(random)}
@@ -84,7 +96,7 @@ def test_a_party_of_one_is_the_lone_campaign_in_every_trial(ruleset, seed):
     assert np.array_equal(party["a.deaths"], alone["deaths"])
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@each_study
 def test_every_battle_ends_and_its_fates_agree_with_its_verdict(ruleset, seed):
     study = odd_battle(Random(seed), ruleset)
     found = trials(study, 200)
@@ -99,7 +111,7 @@ def test_every_battle_ends_and_its_fates_agree_with_its_verdict(ruleset, seed):
             assert (dead >= left_behind).all()
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@each_study
 def test_every_campaign_ends_with_books_that_balance_and_is_the_same_in_plain_python(ruleset, seed):
     random = Random(seed)
     plan = odd_calendar(random) | some(random, {"quorum": [2], "encounters": [[["two"], ["one", "two"], ["one"]]]}, 0.7)
@@ -122,7 +134,7 @@ def with_specials(study, uses):
     return study | {side: study[side] | {"one": study[side]["one"] | {"specials": {"sweep": special}}} for side in "ab"}
 
 
-@pytest.mark.parametrize("seed", SEEDS[:2])
+@each_study
 def test_an_evening_of_one_fight_is_the_battle_in_every_trial(ruleset, seed):
     study = with_specials(odd_battle(Random(seed), ruleset), uses=1)
     evening = study | {"scenario": "evening", "evening": {"encounters": [["one", "two"]]}}

@@ -23,7 +23,7 @@ def test_other_dice_are_seldom_headlined_as_a_change():
 
 
 def test_a_metric_asked_for_alone_is_headlined_whenever_its_row_moved():
-    results = [sim.compare(DUEL, {"a.strike": 2}, "a.win", seed=seed) for seed in range(12)]
+    results = [sim.compare(DUEL | {"max_rounds": 100}, {"a.strike": 2}, "a.win", seed=seed) for seed in range(12)]
     moved = [each.rows[0]["verdict"] == "up" for each in results]
     assert any(moved)
     assert ["up from" in each.headlines[0] for each in results] == moved

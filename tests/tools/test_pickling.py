@@ -31,6 +31,14 @@ sim.register("mine", Mine)
 """
 
 
+@pytest.fixture(autouse=True)
+def _one_worker(monkeypatch):
+    """So that the worker which holds the old rules is sure to be the one that gets the new."""
+    monkeypatch.setattr(
+        importlib.import_module("sim.montecarlo.simulate"), "local_workers", lambda count: local_workers(1)
+    )
+
+
 @pytest.fixture
 def module(folder, monkeypatch):
     """Writes a module and imports it, or reloads it."""
@@ -62,8 +70,8 @@ def agreed_rows():
 
 
 def on_a_worker(function, job):
-    with local_workers(2) as executor:
-        ((_, result),) = in_order(executor, 2, function, [job])
+    with local_workers(1) as executor:
+        ((_, result),) = in_order(executor, 1, function, [job])
     return result
 
 
