@@ -23,7 +23,7 @@ from sim.plugins.registry import BUILT_IN
 from sim.questions import rules as rulebook
 from sim.render.answer import Grid
 from sim.render.formats import as_markdown_table
-from sim.reports.declarations import BalanceReport, Claim, ClaimTest, Probe, StatBlock, Topic, TopicPlot
+from sim.reports.declarations import BalanceReport, Claim, ClaimTest, Probe, Ruling, StatBlock, Topic, TopicPlot
 from sim.study.options import CellOptions
 from sim.systems.house import fields_in_play
 from sim.systems.house.recipes import recipes_for
@@ -121,7 +121,13 @@ def recipe_effect(name, ruleset, study):
 
 def declared():
     """The keys of a ruleset's `balance_report`."""
-    tables = {"balance_report": BalanceReport, "its stat_block": StatBlock, "a topic": Topic, "a plot": TopicPlot}
+    tables = {
+        "balance_report": BalanceReport,
+        "its stat_block": StatBlock,
+        "a ruling": Ruling,
+        "a topic": Topic,
+        "a plot": TopicPlot,
+    }
     tables |= {"a claim": Claim, "a test": ClaimTest, "a probe": Probe}
     grids = (rulebook.keys_grid(model, f"**{name}**") for name, model in tables.items())
     return "\n\n".join(as_markdown_table(grid, str) for grid in grids)

@@ -141,6 +141,18 @@ def test_a_post_speaks_of_rolled_attributes_only_if_any_are_rolled(folder):
     assert ["rolled attributes" in post for post in posts] == [False, True]
 
 
+@pytest.mark.parametrize("is_on", [False, True])
+def test_a_ruling_is_told_where_it_matters_and_holds_with_and_without_the_house_rule(folder, is_on):
+    house = {"graze": {"when": "hit", "then": "damage -= 1", "about": "Every hit does a point less"}}
+    gear = {"weapon": "laser rifle", "armor": "light environmental armor"}
+    study = BATTLE | SIDES | {"rules": {"last_mdc_stops_all": is_on}, "both": gear}
+    post = post_on(study, set={"rules.house": house})
+    assert "## The house rule\n" in post
+    assert ("stops the whole hit" in post, "the rest of the hit goes through" in post) == (is_on, not is_on)
+    assert is_rounded(row(post, "The party wins")[0], sim.run(study).value("a.win"))
+    assert "M.D.C." not in post_on(BATTLE | SIDES, set={"rules.house": house}, trials=20)
+
+
 def test_a_duels_fighters_have_names(folder):
     study = {"scenario": "duel", "ruleset": "walker", "trials": 50, "sweep": {"a.armor": [0, 9]}}
     post = post_on(study | {"targets": [{"metric": "b.dead", "max": 1}]})
@@ -203,7 +215,7 @@ def test_a_rifts_post_has_no_rating_for_mdc_and_no_healing_for_the_dead(folder):
     post = post_on(study)
     assert "If the rangers lose" in post and "The rangers win " in post and "At least one of the rangers dies" in post
     assert "9 hit points, 5 S.D.C." in post and "(35 M.D.C.)" in post and "A.R." not in post
-    assert "Nobody was wounded and lived" in post and "days to heal" not in post
+    assert "nobody was wounded and lived" in post and "days to heal" not in post
     assert is_rounded(row(post, "Rook")[0], sim.run(study).value("a.Rook.armor_lost"))
 
 

@@ -15,6 +15,7 @@ from sim.systems.model import OR_ATTRIBUTES
 from .circumstances import circumstances, extra_care, state_in_words
 from .declarations import StatBlock, stat_block_of
 from .passages import Passage, key_in_words, title_of
+from .rules_played import rules_played
 
 _HEADINGS = {"cases": "The injury", "evenings": "The evening", "campaigns": "The campaign"}
 
@@ -33,8 +34,17 @@ def who_takes_part(questions: Sequence[Question]) -> Iterator[Passage]:
         yield Passage(f"{heading}: {title_of(question.study)}" if questions[1:] else heading)
         sides = list(_sides(question))
         yield from [Passage(text="The sides are the same as before.")] if sides in seen else sides
-        yield Passage(text=circumstances(question))
+        yield Passage(text=" ".join([circumstances(question), *_rulings(question, sides)]))
         seen.append(sides)
+
+
+def _rulings(question: Question, sides: Sequence[Passage]) -> Iterator[str]:
+    """The rulings that the study left as they were, if they bear on these figures."""
+    stat_lines = " ".join(line for side in sides for _, line in side.entries)
+    *_, rules = rules_played([question])
+    for path, ruling in rules.rulings.items():
+        if rules.settings[path].is_usual and ruling.beside in stat_lines:
+            yield rules.ruled(path)
 
 
 def _sides(question: Question) -> Iterator[Passage]:
@@ -102,9 +112,14 @@ def _conduct(group: Group, setup: Setup, block: StatBlock) -> Iterator[str]:
     if group.withdraws_at not in (None, "never"):
         yield f"runs away after {state_in_words(str(group.withdraws_at))}"
     if group.tends:
-        is_first = group is next(each for each in setup.groups_of(group.side) if each.tends)
+        healers = [each for each in setup.groups_of(group.side) if each.tends]
+        earlier = [capital(each.who.group) for each in healers[: healers.index(group)]]
         care = listed(extra_care(group.tends, setup.care, block)) or "the usual care"
-        yield f"if still standing{'' if is_first else ' when nobody above is'}, gives the wounded {care}"
+        if not earlier:
+            yield f"if still standing, gives the wounded {care}"
+        else:
+            fall = f"{listed(earlier)} {'go' if earlier[1:] else 'goes'} down"
+            yield f"if {fall}, gives the wounded {care} instead, as the simulator has one healer work at a time"
 
 
 def _special_in_words(special: Special, block: StatBlock) -> str:

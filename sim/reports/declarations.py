@@ -85,11 +85,18 @@ class Claim(Model):
     tests: tuple[ClaimTest, ...] = key(..., "All must pass", min_length=1)
 
 
+class Ruling(Model):
+    beside: str = key(..., "It is told only if a stat line has these words")
+    on: str = key(..., "How the game is played with the setting on")
+    off: str = key(..., "The same, with it off")
+
+
 class StatBlock(Model):
     phrases: dict[str, str] = key({}, "For a key of a figure or of care, its words, with `{}` for the value")
     always: tuple[str, ...] = key((), "The keys of a figure that are given even if the study left them out")
     usual: dict[str, str] = key({}, "For a key of a figure, the words for its default, if its value would not do")
     note: str = key("", "A sentence under the figures, on what their numbers leave unsaid")
+    rulings: dict[str, Ruling] = key({}, "For a switch on which tables differ, what a post says of it")
 
     def phrase(self, name: str, value: object, table: type[Model]) -> str:
         """One key in words: `Body 6`, `+2 to save`, `magician`. A 0, or a yes or no as usual, goes without saying."""
@@ -144,4 +151,5 @@ def stat_block_of(system: type[System]) -> StatBlock:
     phrases = {name: words for each in blocks for name, words in each.phrases.items()}
     usual = {name: words for each in blocks for name, words in each.usual.items()}
     always, note = tuple(name for each in blocks for name in each.always), " ".join(each.note for each in blocks)
-    return StatBlock(phrases=phrases, usual=usual, always=always, note=note.strip())
+    rulings = {name: ruling for each in blocks for name, ruling in each.rulings.items()}
+    return StatBlock(phrases=phrases, usual=usual, always=always, note=note.strip(), rulings=rulings)

@@ -101,10 +101,17 @@ class Findings:
         return [each for each in self._metrics if each.meaning is DEAD and each.who.side]
 
     @property
+    def days_out(self) -> list[Metric]:
+        return [each for each in self._metrics if each.meaning.is_days_out]
+
+    @cached_property
     def healing(self) -> list[Metric]:
-        """Each character's days out of play; or none, if nobody was wounded and lived."""
-        days = [each for each in self._metrics if each.meaning.is_days_out]
-        return days if any(each.value is not None for each in self.estimates_of(days)) else []
+        """The days out of each character who was wounded and lived often enough to tell."""
+        return [
+            metric
+            for metric in self.days_out
+            if any(each.value is not None and not too_few(metric, each) for each in self.estimates_of([metric]))
+        ]
 
     def estimates_of(self, metrics: Sequence[Metric]) -> list[Estimate]:
         cells = [cell for version in self.versions.values() for cell in version]

@@ -19,7 +19,7 @@ from sim.systems.house.recipes import recipes_for
 from sim.systems.house.rules import UNLIMITED, HouseRule
 from sim.systems.settings import Setting, settings_of
 
-from .declarations import BalanceReport, declarations
+from .declarations import BalanceReport, Ruling, declarations, stat_block_of
 from .passages import Passage, key_in_words, name_in_words, value_in_words, values_in_words
 
 
@@ -35,6 +35,10 @@ class SettingPlayed(NamedTuple):
     default: Any
 
     @property
+    def is_usual(self) -> bool:
+        return self.values == [self.default]
+
+    @property
     def in_words(self) -> str:
         return values_in_words([value_in_words(value) for value in self.values])
 
@@ -42,6 +46,8 @@ class SettingPlayed(NamedTuple):
     def against_the_default(self) -> str:
         """Such as `3, in place of the usual 5`. Of a table, it gives only the entries that differ."""
         played, usual = self.values[0], self.default
+        if isinstance(played, bool) and not self.values[1:]:
+            return "switched on" if played else "switched off"
         if isinstance(played, dict) and isinstance(usual, dict) and not self.values[1:]:
             changed = [key for key in played if played[key] != usual.get(key)]
             return listed([f"{brief(played[key])} for “{key}”, in place of {brief(usual.get(key))}" for key in changed])
@@ -92,11 +98,21 @@ class RulesPlayed:
         return (self.name in BUILT_IN and _declared_by(self.system).title) or f"“{name_in_words(self.name)}”"
 
     @cached_property
+    def rulings(self) -> dict[str, Ruling]:
+        """Beside a house rule, these are how the table reads the book. They hold with that rule and without it."""
+        declared = stat_block_of(self.system).rulings.items()
+        steady = {path: each for path, each in declared if path in self.settings and not self.settings[path].values[1:]}
+        return {path: each for path, each in steady.items() if self.house or self.settings[path].is_usual}
+
+    def ruled(self, path: str) -> str:
+        return self.rulings[path].on if self.settings[path].values[0] else self.rulings[path].off
+
+    @cached_property
     def changes(self) -> list[tuple[str, str]]:
         """How the rules differ from their base, each by name: house rules, settings, and a plugin's own functions."""
         found = [(name, told) for name, parts in self.named.items() if (told := self._in_words(parts))]
         for path, each in self.settings.items():
-            if each.values != [each.default] and each.setting.basis != "house":
+            if not each.is_usual and each.setting.basis != "house" and path not in self.rulings:
                 about = each.setting.about and sentence(each.setting.about.replace("`", ""))
                 found.append((capital(key_in_words(path)), f"{about} Here it is {each.against_the_default}.".strip()))
         for owner in (each for each in self.system.__mro__ if each not in RULESETS[self.base].__mro__):
@@ -111,9 +127,10 @@ class RulesPlayed:
         own = summary(self.system) if self.system is not RULESETS[self.base] or not declared.title else ""
         heading = "The rules" if not self.changes else "The house rules" if self.changes[1:] else "The house rule"
         rest = f"Apart from that, the simulator played {title}." if self.changes else f"The simulator played {title}."
+        chosen = [self.ruled(path) for path in self.rulings if not self.settings[path].is_usual]
         return [
             Passage(heading if is_alone else f"The rules called “{name_in_words(self.name)}”", own, self.changes),
-            Passage(text=f"{rest} {declared.about}".strip()),
+            Passage(text=" ".join([rest, *chosen, declared.about]).strip()),
         ]
 
     @cached_property
@@ -207,7 +224,7 @@ def against_the_book(question: Question) -> Question | None:
     switches = {f"house.{each.name}.uses": 0 for each in rules.house}
     for path, (_, values, default) in rules.settings.items():
         default = switches.get(path, default)
-        if default is not None and len(values) == 1 and values[0] != default:
+        if default is not None and len(values) == 1 and values[0] != default and path not in rules.rulings:
             before[f"rules.{path}"], after[f"rules.{path}"] = default, values[0]
     beside = Question(question.study.pinned(before), (), "compare", after)
     return beside if after and beside.is_valid else None

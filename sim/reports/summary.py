@@ -80,14 +80,14 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
         main = [changes_in([each]) for each in (*whole, *findings.deaths)][:2]
         return [*map(_across_cases, main)], [*map(_across_cases, times[:1])]
     deaths = list(_for_whom("chance of dying", changes_in(findings.deaths), "", findings.margin))
-    deaths += _standing_longer(result, changes_in(findings.deaths))
+    why = list(_standing_longer(result, changes_in(findings.deaths)))
     days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
     healing = [] if deaths else list(_for_whom("average time to heal", days, " days"))
     of_the_whole = [each for metric in whole for each in changes_in([metric])]
     told = [_before_and_after(each) for each in of_the_whole]
     if any(map(_has_moved, of_the_whole)) or not (deaths or healing):
-        return told, [*deaths, *_unmoved(changes_in(findings.deaths)), *healing]
-    first, *others = *deaths, *healing
+        return told, [*deaths, *_unmoved(changes_in(findings.deaths), findings.margin), *why, *healing]
+    first, *others = *deaths, *why, *healing
     return [first], [*others, *told]
 
 
@@ -102,12 +102,12 @@ def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterato
         yield "Staying up when badly hurt means staying a target, and the next hit can kill"
 
 
-def _unmoved(deaths: Sequence[Change]) -> Iterator[str]:
-    names = [_name(each.metric.who) for each in deaths if not _has_moved(each)]
-    if len(names) == len(deaths) > 0:
+def _unmoved(deaths: Sequence[Change], margin: float) -> Iterator[str]:
+    told = [each for own in _by_direction(deaths, margin) for each in own]
+    if not told and deaths:
         yield "No character's own chance of dying shows a clear change"
-    elif names:
-        yield f"For {listed(names)} there is no clear change"
+    elif names := [_name(each.metric.who) for each in deaths if not any(each is other for other in told)]:
+        yield f"For {listed(names)} there is little or no change"
 
 
 def _has_moved(change: Change) -> bool:
@@ -127,21 +127,24 @@ def _before_and_after(change: Change) -> str:
     return f"{told}, against {before} without" + (", which is too close to call" if change.verdict == TOO_CLOSE else "")
 
 
-def _for_whom(what: str, changes: Sequence[Change], unit: str, margin: float = 0) -> Iterator[str]:
-    """A line for each way that something moved, led by the character for whom it moved furthest.
-
-    The others are named if they moved by more than the `margin` that the post owns up to.
-    """
+def _by_direction(changes: Sequence[Change], margin: float) -> Iterator[list[Change]]:
+    """For each way that something moved, its furthest move, and any others beyond the margin that the post gives."""
     moved = sorted(filter(_has_moved, changes), key=lambda each: -abs(each.shift.value or 0))
     for verdict in dict.fromkeys(each.verdict for each in moved):
         first, *others = (each for each in moved if each.verdict == verdict)
+        yield [first, *(each for each in others if abs(each.shift.value or 0) > margin)]
+
+
+def _for_whom(what: str, changes: Sequence[Change], unit: str, margin: float = 0) -> Iterator[str]:
+    """A line for each way that something moved, led by the character for whom it moved furthest."""
+    for first, *others in _by_direction(changes, margin):
+        verb, names = _VERBS[first.verdict], [_name(each.metric.who) for each in others]
         before, after = (roughly(first.metric, each) for each in (first.base, first.changed))
         who = first.metric.who
         is_several = who.group and who.group != who.words
         subject = f"for {who.words}, the {what}" if is_several else f"{who.words}'s {what}"
-        names = [_name(each.metric.who) for each in others if abs(each.shift.value or 0) > margin]
-        also = f". It also {_VERBS[verdict]} for {listed(names)}" if names else ""
-        yield f"{subject} {_VERBS[verdict]} from {before} to {after}{unit}{also}"
+        also = f". It also {verb} for {listed(names)}" if names else ""
+        yield f"{subject} {verb} from {before} to {after}{unit}{also}"
 
 
 def _across_cases(changes: Sequence[Change]) -> str:
@@ -196,7 +199,7 @@ def _notes(findings: Findings) -> Iterator[str]:
     if findings.is_campaign and isinstance(result, CompareResult):
         yield "Nobody dies in a game that is missed, so deaths per fight are the fairer test of a rule."
     if not findings.healing:
-        yield "Nobody was wounded and lived, so there are no healing times."
+        yield "Almost nobody was wounded and lived, so there are no healing times."
     else:
         horizon = max(cell.setup.horizon_days for cell in result.cells)
         is_limited = any(each.horizon for each in findings.estimates_of(findings.healing))
@@ -204,6 +207,8 @@ def _notes(findings: Findings) -> Iterator[str]:
             f", and stop counting at {counted(horizon, 'days')}, when some were still not well" if is_limited else ""
         )
         yield f"Healing times are for those who are wounded and survive{limit}."
+        if names := [_name(each.who) for each in findings.days_out if each not in findings.healing]:
+            yield f"That hardly ever happened to {listed(names)}."
     if isinstance(result, CompareResult):
         yield from _survivors(findings, result)
     stalls = findings.estimates_of([each for each in result.plan.metrics.values() if each.meaning is STALLED])

@@ -162,7 +162,7 @@ def test_a_post_shows_the_team_as_its_sheet_does(folder):
     post = sim.report(study, out="post", format="markdown").read_text()
     assert "**Jane.** Reaction 9, combat skill 6. Weapon: Ingram (7M, BF, TN -2). Armor: 5/3." in post
     assert "Armor: 5/3. If still standing, gives the wounded a Heal spell on the spot (4 dice)." in post
-    assert "Armor: 4/3. If still standing when nobody above is, gives the wounded first aid" in post
+    assert "Armor: 4/3. If Jane goes down, gives the wounded first aid" in post
     assert "Weapon: heavy pistol (9M, SA). Armor: plated vest (4/3)." in post
     assert "everyone has Body 3" in post and "+0" not in post
     assert "tends (medic 6)" in sim.run(study).text()

@@ -123,7 +123,7 @@ class RowReader:
         if RACE not in row or RACE in self.entry.model_fields:
             return
         alike = [name for name in row.take(RACE).split(", ") if self._presets_in(name)]
-        stock = [name for name in alike if self.entry.listed(name)]
+        stock = [name for name in alike if self.entry.listed(name) is not None]
         if stock and "preset" not in row:
             row.give("preset", stock[-1], RACE)
         for name in alike:
