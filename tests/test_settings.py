@@ -194,6 +194,8 @@ TWISTS = {
     "damp": lambda boxes: (boxes[0] + 1, boxes[1]),
     **dict.fromkeys(("beyond_saving", "keep_trying"), lambda yes: True),
     "speed_modifier": lambda modifier: -20 * modifier,
+    **dict.fromkeys(("coma_bonus", "bonus_to_dodge", "go_untreated"), lambda number: number + 50),
+    "coma_try": lambda chance: 1 - chance,
     "state_of": lambda state: "dead",
     "level_of": lambda level: min(level, 1),
     "a_level_down": lambda boxes: 0,
