@@ -13,6 +13,7 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads, as the command does
 
 from sim.cli import run
+from sim.montecarlo.workers import local_workers
 from sim.plugins.registry import RULESETS
 
 ROOT = Path(__file__).parent.parent
@@ -85,6 +86,12 @@ def brief(monkeypatch):
     """Shorter searches and conformance tests, for examples that only have to run. Other tests play them in full."""
     monkeypatch.setattr(import_module("sim.questions.tune.search"), "_GENERATIONS", 1)
     monkeypatch.setattr(import_module("sim.questions.conform"), "_TRIALS", 10)
+
+
+@pytest.fixture
+def one_worker(monkeypatch):
+    """One process, however many a run asks for. It starts sooner, and whatever it keeps meets the next job."""
+    monkeypatch.setattr(import_module("sim.montecarlo.simulate"), "local_workers", lambda count: local_workers(1))
 
 
 @pytest.fixture

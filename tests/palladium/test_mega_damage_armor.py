@@ -62,7 +62,8 @@ def test_a_suit_of_ones_own_plays_as_the_catalogues_of_the_same_mdc():
     ],
 )
 def test_only_the_number_that_does_nothing_is_named_as_ignored(holder, ruleset, armor, ignored):
-    text = sim.run({"scenario": "duel", "ruleset": ruleset, holder: {"armor": armor}}, trials=10, workers=1).text()
+    study = {"scenario": "duel", "ruleset": ruleset, "max_rounds": 1, holder: {"armor": armor}}
+    text = sim.run(study, trials=10, workers=1).text()
     named = [line for line in text.splitlines() if line.startswith("Ignored")]
     assert named == ([f"Ignored under {ruleset}: {holder}.armor.{ignored}."] if ignored else [])
 

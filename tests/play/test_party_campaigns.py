@@ -107,13 +107,16 @@ def test_a_lone_character_can_meet_groups_and_a_party_a_lone_foe():
 
 
 def test_memory_does_not_grow_with_a_campaigns_length():
-    def peak(games):
+    def play(games):
         party = {"pair": {"count": 2, "hits": 10, "tends": {"delay_hours": 1}}}
-        tracemalloc.start()
         trials(study("campaign", party, {"foe": {"hits": 1}}, campaign={"days": 7 * games}), 2000)
+
+    def peak(games):
+        tracemalloc.start()
+        play(games)
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
-    peak(2)  # what is loaded once
+    play(2)  # what is loaded once
     assert peak(60) < 1.2 * peak(6)

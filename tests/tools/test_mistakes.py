@@ -165,7 +165,7 @@ SLIPS = {
 
 
 @pytest.fixture
-def played(command, folder, monkeypatch):
+def played(command, folder, monkeypatch, one_worker):
     monkeypatch.setattr(python, "MOST_TURNS", 1000)
     monkeypatch.setattr(python, "_PATIENCE", 0.1)
 

@@ -17,6 +17,8 @@ from sim.montecarlo.pickling import Shipper
 from sim.montecarlo.workers import in_order, local_workers
 from sim.systems import Model, Walker
 
+pytestmark = pytest.mark.usefixtures("one_worker")
+
 STUDY = {"scenario": "injury", "ruleset": "mine", "attack": "4d6", "trials": 500}
 PLUGIN = """
 import functools, sim
@@ -29,14 +31,6 @@ class Mine(Walker):
 
 sim.register("mine", Mine)
 """
-
-
-@pytest.fixture(autouse=True)
-def _one_worker(monkeypatch):
-    """So that the worker which holds the old rules is sure to be the one that gets the new."""
-    monkeypatch.setattr(
-        importlib.import_module("sim.montecarlo.simulate"), "local_workers", lambda count: local_workers(1)
-    )
 
 
 @pytest.fixture
