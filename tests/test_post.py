@@ -153,6 +153,14 @@ def test_a_ruling_is_told_where_it_matters_and_holds_with_and_without_the_house_
     assert "M.D.C." not in post_on(BATTLE | SIDES, set={"rules.house": house}, trials=20)
 
 
+def test_a_post_calls_a_change_little_only_if_it_is_and_enough_was_played_to_tell(folder):
+    def is_little(then, trials):
+        house = {"x": {"when": "hit", "if": "target.side == 'a' and damage > 20", "then": then}}
+        return "makes little difference" in post_on(BATTLE | SIDES, set={"rules.house": house}, trials=trials)
+
+    assert is_little("damage -= 1", 5000) and not is_little("damage -= 1", 100) and not is_little("damage = 0", 5000)
+
+
 def test_a_duels_fighters_have_names(folder):
     study = {"scenario": "duel", "ruleset": "walker", "trials": 50, "sweep": {"a.armor": [0, 9]}}
     post = post_on(study | {"targets": [{"metric": "b.dead", "max": 1}]})
@@ -206,7 +214,7 @@ def test_a_post_is_for_its_readers_and_advice_is_for_its_author(folder, capsys):
     assert "Played with" not in text and "switched off" not in text
     for once in ("My words.", "Weapon: 4d6 M.D.", "Armor: 45 M.D.C.", "Weapon: laser rifle ("):
         assert text.count(once) == 1
-    assert "the fallen are still rescued" in text and "A campaign is three weekly games." in text
+    assert "down but alive are rescued" in text and "A campaign is three weekly games." in text
 
 
 def test_a_rifts_post_has_no_rating_for_mdc_and_no_healing_for_the_dead(folder):

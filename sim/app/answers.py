@@ -18,6 +18,7 @@ from sim.questions.compare import ComparePlan
 from sim.questions.party import is_ours
 from sim.questions.result import Result
 from sim.render.chart import Wishes
+from sim.render.estimates import OTHER_SURVIVORS
 from sim.render.formats import encoded
 from sim.render.plots import plot
 from sim.render.pyplot import apart_from_pyplot
@@ -99,6 +100,7 @@ def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
         result = beside_before(desk, plan).play(replace(simulator, engine=engine))
         told = result.answer()
         warnings = [*dict.fromkeys([*result.cautions, *result.particular_notes])][:_MOST_WARNINGS]
+        warnings += [note for note in told.notes if note.startswith(OTHER_SURVIVORS.strip())]
         notes = [note for note in told.notes if note not in (*warnings, *result.advice())]
         told = replace(told, sentences=told.sentences or [result.opening()], notes=notes)
         shown = page(answer=told, warnings=warnings, is_alone=result.plan is plan)

@@ -19,6 +19,7 @@ _A_SIDE = r"(\.side\s*(?:[=!]?=|is\b)\s*)[^\w\s]?(?:the )?(?:{})\b[^\w\s);]?"
 _SPELLINGS: dict[str, Any] = {
     _A_SIDE.format("party|players?|pcs?|heroes|team|runners"): r"\1'a'",
     _A_SIDE.format("foes?|enemy|enemies|npcs?|monsters"): r"\1'b'",
+    r"(?<![\w.])(target\.|attacker\.|ally\.)?p\.([spe])\b\.?": lambda at: f"{at[1] or 'target.'}p{at[2].lower()}",
     r"\b(target|attacker|ally) is (not )?(hurt|down|dead)\b": r"\2\1.\3",
     r"(roll\([^\w\s][^)]*\))|roll\((\d*d\d[^)]*)\)|\b(\d*d\d+)\b": lambda at: at[1] or f"roll('{at[2] or at[3]}')",
 }
@@ -51,14 +52,14 @@ class RuleForm:
     def names(self) -> dict[str, list[str]]:
         """What the rule can say at its moment."""
         moment, system = self.moment, self._desk.system
-        parts = [*self._desk.counters, *fields_in_play(system), *paths_of(system.sheet)]
+        parts = [*self._desk.counters, *paths_of(system.sheet), *fields_in_play(system)]
         read = [*self.own, *self._desk.numbers, *(each for each in moment.read_only if each not in moment.figures)]
         return {
             "It can change": list(moment.changes),
             "It can read": [*dict.fromkeys(read), "roll('1d6')"],
             "It can do": _ACTIONS[:2] if self.written.get("when") == "recovery" else _ACTIONS,
             "How badly hurt he is": [f"target.state == '{state}'" for state in system.states],
-            **{f"More about the {who}": [f"{who}.{part}" for part in parts] for who in moment.figures},
+            **{f"The {who}'s stats and gear": [f"{who}.{part}" for part in parts] for who in moment.figures},
         }
 
     def write(self, field: str, typed: str) -> None:
@@ -108,6 +109,8 @@ def _respelt(typed: str) -> str:
 
     >>> _respelt("target.side == 'party' and d6 > roll('2d4 + 1d4')")
     "target.side == 'a' and roll('d6') > roll('2d4 + 1d4')"
+    >>> _respelt("d20 <= P.E. + attacker.P.S.")
+    "roll('d20') <= target.pe + attacker.ps"
     """
     for spelling, meant in _SPELLINGS.items():
         typed = re.sub(spelling, meant, typed, flags=re.I)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from sim.errors import InputError
 from sim.play import SCENARIOS
 from sim.study import Cells, Study, load
 from sim.study.axes import changes_of
+from sim.study.examples import example_text
 from sim.study.files import parse_toml
 from sim.study.paths import Patch, Table, folded, names_a_roster, opened, overlay, split, tidied
 from sim.study.rosters import ParsedRoster, RosterFile, parse_roster
@@ -24,6 +26,12 @@ EXAMPLES = {
 
 def study_in(text: str) -> Study:
     return load(parse_toml(text))
+
+
+@cache
+def example_titles() -> dict[str, dict[str, str]]:
+    """By game, and then by name."""
+    return {game: {name: study_in(example_text(name)).title for name in own} for game, own in EXAMPLES.items()}
 
 
 def desk_of(study: Study) -> Desk:

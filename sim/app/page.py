@@ -2,14 +2,12 @@
 
 import json
 import re
-from functools import cache
 from typing import Any
 
 from sim.errors import InputError, RunError
 from sim.plugins.registry import RULESETS
 from sim.questions.rules import summary
 from sim.render.wording import sentence
-from sim.study.examples import example_text
 from sim.study.paths import Path, Table, folded
 from sim.systems.faults import Fault
 
@@ -17,7 +15,7 @@ from .answers import ShownPlan
 from .desk import Desk
 from .edits import StudyEdit
 from .form import SIDE_NAMES, Form
-from .opening import EXAMPLES, study_in
+from .opening import example_titles
 from .questions import GoalForm
 from .scenes import encounters
 from .spreadsheet import SheetEdit, SheetReading
@@ -64,7 +62,7 @@ def _shown(desk: Desk, path: Path) -> Table:
         reading=desk.sheet and SheetReading(desk),
         plan=plan,
         goal=plan and GoalForm(form, plan),
-        examples=_examples(),
+        examples=example_titles(),
         rulesets=[(system.family or "Other games", name, summary(system)) for name, system in RULESETS.items()],
         scenarios=_PLAYS,
         side_names=SIDE_NAMES,
@@ -82,8 +80,3 @@ def _where_typed(fault: Table, desk: Desk) -> Table:
     at = folded(".".join(fault["path"])).removeprefix("sweep.")
     axes = [axis for axis in desk.study.get("sweep", {}) if f"{at}.".startswith(f"{axis}.")]
     return fault | {"path": ("sweep", axes[0], "values")} if axes else fault
-
-
-@cache
-def _examples() -> dict[str, dict[str, str]]:
-    return {game: {name: study_in(example_text(name)).title for name in own} for game, own in EXAMPLES.items()}

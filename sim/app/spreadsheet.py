@@ -7,7 +7,7 @@ from pathlib import Path as FilePath
 from typing import Any
 
 from sim.errors import InputError
-from sim.play.tactics import MOST_A_SIDE
+from sim.play.tactics import MOST_A_SIDE, SIDES
 from sim.render.wording import brief, listed
 from sim.study.checking import checked_sheet
 from sim.study.groups import conduct_of
@@ -23,7 +23,7 @@ from sim.systems.faults import checked
 from sim.systems.model import Entry, gear_of, paths_of
 
 from .desk import Desk
-from .opening import figure_table, groups_of
+from .opening import example_titles, figure_table, groups_of
 from .scenes import whole_cast
 from .words import figure_in_words, heading, plainly
 
@@ -187,5 +187,9 @@ class SheetEdit:
         with whole_cast(self.desk) as study:
             study[side] = {name: figure_table(table) for name, table in groups_of(reading.parsed).items()}
             study.get("battle", {}).get(side, {}).pop("name", None)
+            if any(study.get("title") in each.values() for each in example_titles().values()):
+                del study["title"]  # it asks about other people, who name the other side too
+                for table in (study.get("battle", {}).get(each, {}) for each in SIDES):
+                    table.pop("name", None)
             study["sweep"] = {axis: each for axis, each in study.get("sweep", {}).items() if axis[:2] != f"{side}."}
         self.desk.sheet = None

@@ -34,17 +34,8 @@ def who_takes_part(questions: Sequence[Question]) -> Iterator[Passage]:
         yield Passage(f"{heading}: {title_of(question.study)}" if questions[1:] else heading)
         sides = list(_sides(question))
         yield from [Passage(text="The sides are the same as before.")] if sides in seen else sides
-        yield Passage(text=" ".join([circumstances(question), *_rulings(question, sides)]))
+        yield Passage(text=circumstances(question))
         seen.append(sides)
-
-
-def _rulings(question: Question, sides: Sequence[Passage]) -> Iterator[str]:
-    """The rulings that the study left as they were, if they bear on these figures."""
-    stat_lines = " ".join(line for side in sides for _, line in side.entries)
-    *_, rules = rules_played([question])
-    for path, ruling in rules.rulings.items():
-        if rules.settings[path].is_usual and ruling.beside in stat_lines:
-            yield rules.ruled(path)
 
 
 def _sides(question: Question) -> Iterator[Passage]:
@@ -58,8 +49,18 @@ def _sides(question: Question) -> Iterator[Passage]:
         own = [each for each in traits[group.name] if each.words not in usual]
         lists.setdefault(side, []).append(_entry(capital(labels.name(group.who) or "the target"), own))
     yield from (Passage(text=side, entries=entries) for side, entries in lists.items())
-    in_common = f"Unless it says otherwise above, everyone has {listed(usual)}." if usual else ""
-    yield Passage(text=f"{in_common} {stat_block_of(type(setup.rules)).note if setup.scenario.fights else ''}".strip())
+    in_common = [f"Unless it says otherwise above, everyone has {listed(usual)}."] if usual else []
+    stat_lines = " ".join([*usual, *(line for entries in lists.values() for _, line in entries)])
+    yield Passage(text=" ".join([*in_common, *_left_unsaid(question, stat_lines)]))
+
+
+def _left_unsaid(question: Question, stat_lines: str) -> Iterator[str]:
+    """The ruleset's notes, and the rulings that the study left as they were, if they bear on these figures."""
+    *_, rules = rules_played([question])
+    yield from (note for words, note in stat_block_of(rules.system).notes.items() if words in stat_lines)
+    for path, ruling in rules.rulings.items():
+        if rules.settings[path].is_usual and ruling.beside in stat_lines:
+            yield rules.ruled(path)
 
 
 def _entry(name: str, traits: Sequence[Trait]) -> tuple[str, str]:
@@ -89,7 +90,7 @@ def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup
     block, values = stat_block_of(type(setup.rules)), dict(sheet.without(setup.rules.ignores))
     given = sheet.expand(written) if isinstance(sheet, Entry) else written
     yield Trait("count", f"({group.size})" if group.size > 1 else "")
-    yield Trait("preset", brief(written.get("preset", "")))
+    yield Trait("preset", "" if group.side == "b" and group.is_named else brief(written.get("preset", "")))
     unread = [*setup.rules.ignores, *(() if setup.scenario.fights else setup.rules.fight_keys)]
     if given.keys() >= {key for key, field in type(sheet).model_fields.items() if OR_ATTRIBUTES in field.metadata}:
         unread.append("attributes")

@@ -23,7 +23,7 @@ _CARE = {
 _INTERVALS = {1.0: "daily", 7.0: "weekly", 14.0: "fortnightly"}
 _SHARES = {0.25: "a quarter", 0.5: "half", 0.75: "three quarters", 1.0: "all"}
 _TARGETS = {"focus": "one foe at a time", "weakest": "the worst hurt foe", "worst_state": "the foe in the worst state"}
-_FATES = {"rescued": "are still rescued and treated", "abandoned": "are left with no doctor", "killed": "are killed"}
+_FATES = {"rescued": "are rescued and treated", "abandoned": "are left with no doctor", "killed": "are killed"}
 
 
 def circumstances(question: Question) -> str:
@@ -78,7 +78,7 @@ def _sentences(cell: Cell, written: Mapping[str, object]) -> Iterator[str]:
         yield f"{who} get {', and '.join(filter(None, [listed(extra_care(care, bare, block)), _level_of(care)]))}"
     for side in setup.scenario.leaving_behind(setup):
         if (fate := getattr(setup.battle, side).if_beaten) != "rescued" or side == "a":
-            yield f"If {doing(setup.name_of(side), 'loses')}, the fallen {_FATES[fate]}"
+            yield f"If {doing(setup.name_of(side), 'loses')}, those who are down but alive {_FATES[fate]}"
 
 
 def _games(setup: Setup) -> Iterator[str]:
@@ -120,6 +120,10 @@ def _tactics(setup: Setup) -> Iterator[str]:
         yield "Both sides pick their targets at random"
     if setup.figures > 2:
         yield "Nobody attacks someone who is already down"
+    may_break = any(each.breaks_at is not None for each in setup.battle.tactics)
+    may_flee = any(each.withdraws_at for each in setup.groups) or any("flee" in each.then for each in setup.rules.house)
+    if not (may_break or may_flee):
+        yield "Nobody runs or surrenders, so a fight goes on until one side is all down"
     for side, tactics in zip("ab", setup.battle.tactics, strict=True):
         if tactics.targeting in _TARGETS:
             yield f"{doing(setup.name_of(side), 'goes')} for {_TARGETS[tactics.targeting]}"

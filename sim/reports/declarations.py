@@ -95,7 +95,7 @@ class StatBlock(Model):
     phrases: dict[str, str] = key({}, "For a key of a figure or of care, its words, with `{}` for the value")
     always: tuple[str, ...] = key((), "The keys of a figure that are given even if the study left them out")
     usual: dict[str, str] = key({}, "For a key of a figure, the words for its default, if its value would not do")
-    note: str = key("", "A sentence under the figures, on what their numbers leave unsaid")
+    notes: dict[str, str] = key({}, "For some words in a stat line, a sentence on what they leave unsaid")
     rulings: dict[str, Ruling] = key({}, "For a switch on which tables differ, what a post says of it")
 
     def phrase(self, name: str, value: object, table: type[Model]) -> str:
@@ -148,8 +148,8 @@ def declarations(system: type[System]) -> list[tuple[type, BalanceReport, Path]]
 def stat_block_of(system: type[System]) -> StatBlock:
     """A ruleset's own, on top of its parents'."""
     blocks = [declared.stat_block for _, declared, _ in declarations(system)]
-    phrases = {name: words for each in blocks for name, words in each.phrases.items()}
-    usual = {name: words for each in blocks for name, words in each.usual.items()}
-    always, note = tuple(name for each in blocks for name in each.always), " ".join(each.note for each in blocks)
-    rulings = {name: ruling for each in blocks for name, ruling in each.rulings.items()}
-    return StatBlock(phrases=phrases, usual=usual, always=always, note=note.strip(), rulings=rulings)
+    tables = {
+        table: {name: entry for each in blocks for name, entry in getattr(each, table).items()}
+        for table in ("phrases", "usual", "notes", "rulings")
+    }
+    return StatBlock(always=tuple(name for each in blocks for name in each.always), **tables)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sim.grammar import counted
+from sim.grammar import counted, doing
 from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, STALLED
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
@@ -17,6 +17,8 @@ from .findings import Findings, roughly, two_figures
 from .rules_played import rules_played
 
 _VERBS = {FALLS: "falls", RISES: "rises"}
+_SLIGHT_SHARE, _SLIGHT_POINTS = 0.15, (0.01, 0.04)
+"""A change is slight within this share of what it was. For a chance, that allowance is kept between these two."""
 
 
 def summary(findings: Findings, question: Question) -> Answer:
@@ -30,6 +32,8 @@ def summary(findings: Findings, question: Question) -> Answer:
     else:
         lines, rest = _compared(findings, result, whole)
         lines[0] = f"With {findings.change_is}, {lines[0]}"
+        if _is_slight(findings, result):
+            lines.insert(0, f"{doing(findings.change_is, 'makes')} little difference here")
     rest += [] if result.varied else _firings(findings, question)
     title = " ".join(map(sentence, lines))
     return Answer(title, [*map(sentence, rest)], list(findings.grids()), list(_notes(findings)))
@@ -83,12 +87,23 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
     why = list(_standing_longer(result, changes_in(findings.deaths)))
     days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
     healing = [] if deaths else list(_for_whom("average time to heal", days, " days"))
-    of_the_whole = [each for metric in whole for each in changes_in([metric])]
+    of_the_whole = sorted((each for one in whole for each in changes_in([one])), key=_has_moved, reverse=True)
     told = [_before_and_after(each) for each in of_the_whole]
     if any(map(_has_moved, of_the_whole)) or not (deaths or healing):
         return told, [*deaths, *_unmoved(changes_in(findings.deaths), findings.margin), *why, *healing]
     first, *others = *deaths, *why, *healing
     return [first], [*others, *told]
+
+
+def _is_slight(findings: Findings, result: CompareResult) -> bool:
+    """Whether enough was played to tell, and nothing that the post gives moves by more than a little."""
+    given = [metric for listing in findings.listings for metric in listing.metrics.values()]
+    least, most = _SLIGHT_POINTS
+    for each in (each for each in result.every_change if each.metric in given):
+        allowed = _SLIGHT_SHARE * (each.base.value or 0)
+        if abs(each.shift.value or 0) > (min(max(allowed, least), most) if each.metric.share else allowed):
+            return False
+    return findings.margin < most / 2
 
 
 def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterator[str]:
@@ -128,11 +143,11 @@ def _before_and_after(change: Change) -> str:
 
 
 def _by_direction(changes: Sequence[Change], margin: float) -> Iterator[list[Change]]:
-    """For each way that something moved, its furthest move, and any others beyond the margin that the post gives."""
+    """For each way that something moved, its furthest move, and any others well beyond the post's margin."""
     moved = sorted(filter(_has_moved, changes), key=lambda each: -abs(each.shift.value or 0))
     for verdict in dict.fromkeys(each.verdict for each in moved):
         first, *others = (each for each in moved if each.verdict == verdict)
-        yield [first, *(each for each in others if abs(each.shift.value or 0) > margin)]
+        yield [first, *(each for each in others if abs(each.shift.value or 0) > 2 * margin)]
 
 
 def _for_whom(what: str, changes: Sequence[Change], unit: str, margin: float = 0) -> Iterator[str]:

@@ -275,4 +275,5 @@ def _syntax_hint(text: str) -> str:
         return f"dice are written roll('{dice[0]}')"
     if unquoted.count("(") != unquoted.count(")"):
         return "its brackets do not match"
-    return "== compares, = changes, and ; comes between changes" if "=" in unquoted else _ALLOWED
+    has_one_equals = re.search("(?<![=!<>])=(?!=)", unquoted)
+    return "== compares, = changes, and ; comes between changes" if has_one_equals else _ALLOWED

@@ -55,15 +55,15 @@ class Palladium(PercentileComa, PalladiumCombat):
     )
     moments = {
         "hit": Moment(
-            "As a blow that can harm him lands, before armor and before scale; never for a tick. "
+            "As a blow that can harm him lands, before armor and before scale; never for poison and the like. "
             "A critical's `damage` is already doubled, and `armor` is the rating of what he wears",
             {"damage": int, "armor": int},
             {"critical": bool, "attacker": Figure},
             most={"damage": 10**9},
         ),
         "wound": Moment(
-            "As `damage` from a hit or a tick is about to come off his own S.D.C. or hit points, in points of his "
-            "scale. At 0 or less he is not hurt at all",
+            "As `damage` that is past his armor is about to come off his own S.D.C. or hit points. To ordinary flesh, "
+            "each point of mega-damage counts as 100. At 0 or less he is not hurt at all",
             {"damage": int},
             {"attacker": Figure},
         ),

@@ -31,14 +31,14 @@ class Hero(Fighter):
 class Wounds(Chapter):
     moments = {
         "hit": Moment(
-            "As a blow that can harm him lands, before his save and before scale; never for a tick. "
+            "As a blow that can harm him lands, before his save and before scale; never for poison and the like. "
             "A critical's `damage` is already doubled, and `armor` is the better of his armor's rating and his hide's",
             {"damage": int, "armor": int},
             {"critical": bool, "attacker": Figure},
             most={"damage": 10**9, "armor": 10**9},
         ),
         "wound": Moment(
-            "When a hero has failed his save against a hit or a tick, by `margin`, before obliteration; "
+            "When a hero has failed his save against a hit or poison, by `margin`, before obliteration; "
             "not for sepsis. At 0 `dice` or fewer he is not hurt at all",
             {"dice": int},
             {"margin": int, "attacker": Figure},
