@@ -133,6 +133,7 @@ def test_a_post_says_why_a_kindly_rule_kills_and_gives_what_a_shorthand_holds(fo
     post = post_on(study | {"b": foes, "rules": {"house": {"Close Call": rule | {"about": "Once, Deadly is Serious"}}}})
     assert "chance of dying rises" in post and "Yet the chance of going down falls for Halberd" in post
     assert "**Close Call.**" in post and "Reaction 9" in post
+    assert "most of the deaths" in post and "most of the deaths" not in post_on("rifts-dragon", trials=300)
 
 
 def test_a_post_speaks_of_rolled_attributes_only_if_any_are_rolled(folder):
@@ -237,6 +238,8 @@ def test_a_post_names_whom_a_rule_harms_and_counts_its_parts_as_one(folder):
     assert "## The house rule\n\n- **Mark.** A mark. Luck.\n" in post and " alone" not in post
     assert "Rook's chance of dying falls" in post and "Tess's chance of dying rises" in post
     assert post.count("one mark") == 1
+    del house["mark"]["about"]
+    assert "- **Mark.** Luck.\n" in post_on(BATTLE | SIDES | {"rules": rules}, trials=20)
 
 
 def test_a_post_on_a_sweep_counts_the_setups_and_headlines_none(folder):

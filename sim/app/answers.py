@@ -32,6 +32,7 @@ _DRAWING = threading.Lock()
 _ROUGH, _FAIR = 2000, 1e6
 """The effort of a first answer, which Python plays while the rules could not yet be translated, and of a second."""
 _FEWEST_TRIALS, _MOST_WARNINGS, _NARROW_INCHES = 10, 3, 4
+_NAMED_RULES = (("rules", "recipes"), ("rules", "house"), ("rules", "counters"))
 _SHARED = ("title", "about", "sweep", "variants", "trials", "precision", "seed")
 """What a pinned study takes from the present one, so that both are played on the same dice."""
 _SPREADS = {"downtime": "Days out of play, as curves", "ready_by": "Well by each day", "state": "How badly hurt"}
@@ -131,7 +132,7 @@ def changes_since(before: Table, after: Table, plan: RunPlan, path: Path = ()) -
     holds_groups = any(each.is_named and (each.side,) == path for each in plan.cells[0].setup.groups)
     for key in after | before:
         old, new = before.get(key), after.get(key)
-        if (holds_groups or path in (("rules", "recipes"), ("rules", "house"))) and None in (old, new):
+        if (holds_groups or path in _NAMED_RULES) and None in (old, new):
             yield f"{'without' if new is None else 'with'} {key}"
         elif isinstance(old, dict | None) and isinstance(new, dict | None):
             yield from changes_since(old or {}, new or {}, plan, (*path, key))

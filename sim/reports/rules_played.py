@@ -157,7 +157,7 @@ class RulesPlayed:
         counters = {each.name: str(each.start) for each in self.versions[0].house.counters}
         played = [{key: self.settings[f"house.{each.name}.{key}"].in_words for key in each.settings} for each in parts]
         numbers = {key: value for each in played for key, value in each.items()}
-        told = []
+        told, wording = [], next((each.about for each in parts if each.about), "")
         for rule, values in zip(parts, played, strict=True):
             if (uses := values.pop("uses")) == "0":
                 continue
@@ -165,7 +165,7 @@ class RulesPlayed:
                 told.append(_filled(recipe.told, counters | numbers))
                 is_said = uses == str(recipe.house.get(rule.name, {}).get("uses", UNLIMITED))
             else:
-                told.append(rule.about or _as_code(rule))
+                told.append(rule.about or wording or _as_code(rule))
                 said = re.findall(r"\d+(?:\.\d+)?", rule.about)
                 told += [f"Here, “{key_in_words(key)}” is {each}" for key, each in values.items() if each not in said]
                 is_said = counted(uses, "times") in rule.about.casefold()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sim.grammar import counted, doing
-from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, STALLED
+from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, STALLED, STATE
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
 from sim.questions import CompareResult
@@ -211,6 +211,8 @@ def _notes(findings: Findings) -> Iterator[str]:
     """What the tables count, and any limit on them."""
     result = findings.result
     yield "Deaths include those who die of their wounds afterwards."
+    if _most_die_afterwards(findings):
+        yield "Here that is most of the deaths."
     if findings.is_campaign and isinstance(result, CompareResult):
         yield "Nobody dies in a game that is missed, so deaths per fight are the fairer test of a rule."
     if not findings.healing:
@@ -230,6 +232,19 @@ def _notes(findings: Findings) -> Iterator[str]:
     if (most := max((each.value or 0 for each in stalls), default=0)) > findings.margin / 10:
         share = f"{'Up to ' if stalls[1:] else ''}{percent(most)}"
         yield f"{share} of the fights were stopped unfinished and count as draws. Played out, they could differ."
+
+
+def _most_die_afterwards(findings: Findings) -> bool:
+    """Whether the blows themselves account for under half of the deaths in the tables, over all versions."""
+    setup, *others = (cell.setup for cell in findings.result.cells)
+    if others or findings.is_campaign or setup.battle.a.if_beaten != "rescued":
+        return False
+    pairs = [
+        (found[each.name].value, found[f"{each.who.path}.{STATE.name}.{setup.rules.states[-1]}"].value or 0)
+        for (found,) in findings.versions.values()
+        for each in findings.deaths
+    ]
+    return sum(in_all or 0 for in_all, _ in pairs) > 2 * sum(at_once for _, at_once in pairs) + findings.margin
 
 
 def _survivors(findings: Findings, result: CompareResult) -> Iterator[str]:

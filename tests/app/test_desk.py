@@ -149,6 +149,7 @@ def test_weapons_that_may_be_guns_are_settled_on_the_page():
     assert "those of Vee." in reply["form"] and "make no use of Level" in reply["form"]
     study, _ = after("rifts-party", *edits, ("guns", "sheet/guns", ""), ("use", "sheet", ""))
     assert [each.weapon.ranged for each in cells_of(study)[0].sheets[:2]] == [True, False]
+    assert "title" not in study and "name" not in study["battle"]["b"]
 
     upload = ("upload", "a", {"name": "crew.csv", "data": base64.b64encode(b"Name,Body,Damage\nRazor,6,9M").decode()})
     study, _ = after("shadowrun-run", upload, ("guns", "sheet/guns", ""), ("use", "sheet", ""))
