@@ -6,7 +6,7 @@ list of addresses, so that the code is the same for any program that differs onl
 
 from collections.abc import Sequence
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from sim.translate.tables import GUIDE_BITS, UNFILLED, to_int64
 FIXED = ("stop", "ask", "keys", "which", "failures", "beginnings")
 """The first addresses: a stop flag, Python's function for a missing entry, room for its keys, and three arrays."""
 
+_MOST_AHEAD = 40
 _TYPES = {bool: "i1", int: "i64", Bits: "i64", float: "double"}
 _INSTRUCTIONS = {
     int: {name: name for name in ("add", "sub", "mul", "and", "or", "xor")}
@@ -327,16 +328,30 @@ class Assembly:
                 copy(str(place))
 
     def _if(self, node: If) -> None:
+        test, ways = self._get(node.test), (node.then, node.otherwise)
+        if _leads_to_a_roll(node):
+            test, ways = self._rolled_ahead(node)
         then, otherwise, done = self._labels(3)
-        self._lines.append(f"br i1 {self._get(node.test)}, label %{then}, label %{otherwise}")
+        self._lines.append(f"br i1 {test}, label %{then}, label %{otherwise}")
         ends = []
-        for label, block in ((then, node.then), (otherwise, node.otherwise)):
+        for label, block in zip((then, otherwise), ways, strict=True):
             self._begin(label)
             self._block(block)
             ends.append(self._jump(done))
         self._begin(done)
         for result, *values in node.joins:
             self._names[result] = self._phi(result, values, ends)
+
+    def _rolled_ahead(self, node: If) -> tuple[str, tuple[Block, Block]]:
+        """Make one branch of several, such as to hit, to parry and to save. A wrong guess costs more than a roll."""
+        passes = "true"
+        while True:
+            test = self._get(node.test) if node.then else self._let(f"xor i1 {self._get(node.test)}, true")
+            passes, way = self._let(f"and i1 {passes}, {test}"), node.then or node.otherwise
+            if not _leads_to_a_roll(node):
+                return passes, (way, [])
+            self._block(way[:-1])
+            node = cast(If, way[-1])
 
     def _phi(self, result: Var, values: Sequence[Atom], labels: Sequence[str]) -> str:
         ways = (f"[{self._get(value, result)}, %{label}]" for value, label in zip(values, labels, strict=True))
@@ -366,6 +381,19 @@ class Assembly:
         for _, first, next_, after in node.carried:
             if after:
                 self._names[after] = self._phi(after, (first, next_), (before, last))
+
+
+def _is_one_way(node: Any) -> bool:
+    return isinstance(node, If) and not node.joins and not (node.then and node.otherwise)
+
+
+def _leads_to_a_roll(node: If) -> bool:
+    """Whether all that it does is a few steps that roll, and cannot store or fail, and then a like branch."""
+    way = node.then or node.otherwise
+    if not (_is_one_way(node) and 0 < len(way) <= _MOST_AHEAD and _is_one_way(way[-1])):
+        return False
+    ops = [each.op for each in way[:-1] if isinstance(each, Step) and each.result and not each.reason]
+    return len(ops) == len(way) - 1 and "mix" in ops
 
 
 def _size(column: Column) -> int:
