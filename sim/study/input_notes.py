@@ -44,7 +44,6 @@ class InputNotes:
         self.rosters: dict[str, dict[str, str]] = {}
         """For each roster's axis or side, how each of its rows was read."""
         self._said: dict[str, None] = {}
-        self._reviews: dict[str, None] = {}
         self._defaulted: dict[str, dict[str, bool]] = defaultdict(dict)
         """For each roster's file and each key that decides play, whether nothing gave it to some row."""
         self._fates: dict[str, dict[str, None]] = defaultdict(dict)
@@ -60,17 +59,12 @@ class InputNotes:
             for file, keys in self._defaulted.items()
             if any(keys.values())
         ]
-        about_fights = [*self._about_the_fallen(with_advice=True), *self._about_the_harmless()]
+        about_fights = [*self._about_the_fallen(), *self._about_the_harmless()]
         return [*self._said, *defaulted, *about_fights, *ignored]
-
-    def limits(self) -> list[str]:
-        """The notes that bear on the figures, for a reader who has not seen the study."""
-        return [*self._reviews, *self._about_the_fallen(with_advice=False), *self._about_the_harmless()]
 
     def routine(self) -> list[str]:
         """The notes that go without saying: that the fallen are rescued, or that their fate is as the table says."""
-        notes = self._about_the_fallen(with_advice=True)
-        return [note for note in notes if note.endswith((_COSTLIER, f"{_AS_SWEPT}."))]
+        return [note for note in self._about_the_fallen() if note.endswith((_COSTLIER, f"{_AS_SWEPT}."))]
 
     def say(self, *notes: str) -> None:
         self._said |= dict.fromkeys(notes)
@@ -78,9 +72,7 @@ class InputNotes:
     def see_cell(self, cell: Cell, tables: Table, schema: Schema) -> None:
         setup = cell.setup
         with_specials = (*cell.sheets, *(special.sheet for group in setup.groups for special in group.specials))
-        reviews = [*dict.fromkeys(setup.rules.review(with_specials, cell.harm)), *_about_healers(cell)]
-        self._reviews |= dict.fromkeys(reviews)
-        self.say(*reviews, *_about_severity(cell))
+        self.say(*setup.rules.review(with_specials, cell.harm), *_about_healers(cell), *_about_severity(cell))
         self._cells_seen += 1
         for who_and_why in _harmless_pairs(cell):
             self._harmless[who_and_why].append(cell.labels)
@@ -119,7 +111,7 @@ class InputNotes:
         for key, is_left in _left_at_default(table, row.parsed.keys, schema):
             keys[key] = keys.get(key) or is_left
 
-    def _about_the_fallen(self, with_advice: bool) -> Iterator[str]:
+    def _about_the_fallen(self) -> Iterator[str]:
         def told(fates: list[str]) -> str:
             return f"{' or '.join(fates)}, {_AS_SWEPT}" if fates[1:] else IF_BEATEN[fates[0]]
 
@@ -128,7 +120,7 @@ class InputNotes:
             fates = {"a side": next(iter(fates.values()))}
         for side, fate in fates.items():
             note = f"When {doing(side, 'is')} beaten, those left behind are {fate}."
-            if with_advice and list(fates.values()) == [IF_BEATEN["rescued"]]:
+            if list(fates.values()) == [IF_BEATEN["rescued"]]:
                 note += f" {_COSTLIER}"
             yield note
 

@@ -28,7 +28,7 @@ anything the steps cannot do exactly becomes a check, which leaves that trial to
         endless                 calling Python that may not return
 
     after reading
-        ranges, simplify, pruning
+        ranges, simplify, chains, pruning
 """
 
 from .primitives import ALL_BITS, Bits, left_out, rank, rough_log

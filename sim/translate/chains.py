@@ -20,7 +20,7 @@ _RULES: dict[str, Callable[..., Any]] = FOLDS | {
 
 
 @dataclass(eq=False)
-class Chain:
+class StepChain:
     key: Var
     links: frozenset[Var]
     rule: Callable[..., Any]
@@ -32,7 +32,7 @@ class Chain:
         """What it comes to for each key within reach. A key beyond either end gives the same as that end."""
         if not self.links:
             return list(_keys(self.key))
-        return list(map(self.rule, *(each.values if type(each) is Chain else repeat(each) for each in self.inputs)))
+        return list(map(self.rule, *(each.values if type(each) is StepChain else repeat(each) for each in self.inputs)))
 
     def table(self) -> tuple[int, list[int]]:
         """The least key that it needs, and its values from there. If the key must be clamped, like ends are cut off."""
@@ -44,21 +44,23 @@ class Chain:
         return keys[start] - padding, [values[start]] * padding + values[start:stop]
 
 
-class Chains(dict[Var, Chain]):
+class Chains(dict[Var, StepChain]):
     """The chain that ends in each number, if any does."""
 
-    def follow(self, step: Step) -> Chain | None:
+    def follow(self, step: Step) -> StepChain | None:
         """Add a step to the chain of its inputs, if they have just one."""
         op, result = step.op, step.result
         if not (result and is_whole(result) and (op in _RULES or op == "look_up") and all(map(is_whole, step.inputs))):
             return None
         is_compared = op in _COMPARISONS and any(type(each) is not Var and abs(each) < _REACH for each in step.inputs)
         inputs = [self.get(each) or _begun(each, is_compared) if type(each) is Var else each for each in step.inputs]
-        chains = [each for each in inputs if type(each) is Chain]
+        chains = [each for each in inputs if type(each) is StepChain]
         if None in inputs or len({each.key for each in chains}) != 1:
             return None
         rule = _RULES.get(op) or (lambda index: step.detail.item(min(max(index, 0), len(step.detail) - 1)))
-        self[result] = Chain(chains[0].key, frozenset([result]).union(*(each.links for each in chains)), rule, inputs)
+        self[result] = StepChain(
+            chains[0].key, frozenset([result]).union(*(each.links for each in chains)), rule, inputs
+        )
         return self[result]
 
 
@@ -66,6 +68,8 @@ def _keys(key: Var) -> range:
     return range(max(key.low, -_REACH), min(key.high, _REACH) + 1)
 
 
-def _begun(key: Var, is_compared: bool) -> Chain | None:
+def _begun(key: Var, is_compared: bool) -> StepChain | None:
     is_small = key.low >= -_REACH and key.high <= _REACH
-    return Chain(key, frozenset(), int, []) if key.kind is int and _keys(key) and (is_small or is_compared) else None
+    return (
+        StepChain(key, frozenset(), int, []) if key.kind is int and _keys(key) and (is_small or is_compared) else None
+    )

@@ -62,8 +62,8 @@ class Palladium(PercentileComa, PalladiumCombat):
             most={"damage": 10**9},
         ),
         "wound": Moment(
-            "As `damage` that is past his armor is about to come off his own S.D.C. or hit points. To ordinary flesh, "
-            "each point of mega-damage counts as 100. At 0 or less he is not hurt at all",
+            "As `damage` from a hit or poison is about to come off his own S.D.C. or hit points. To ordinary flesh, "
+            "each point of mega-damage is 100. At 0 or less he is not hurt at all",
             {"damage": int},
             {"attacker": Figure},
         ),
