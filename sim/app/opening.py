@@ -17,7 +17,7 @@ from sim.study.schema import Schema
 
 from .desk import Desk, loaded
 
-_KEPT = ("title", "about", "variants", "targets", "tune", "exact_ratios")
+_KEPT = ("title", "about", "variants", "targets", "tune", "exact_ratios", "thorough_search")
 EXAMPLES = {
     "Palladium": ("rifts-party", "rifts-dragon", "rifts-evening", "rifts-year", "duel", "downtime"),
     "Shadowrun": ("shadowrun-run", "shadowrun-party", "shadowrun-team", "shadowrun-duel", "shadowrun-care"),

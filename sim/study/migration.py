@@ -62,6 +62,8 @@ def migrated(meta: Table, loaded: Study) -> Table:
                 variant.setdefault("set", {}).setdefault(name, value)
     if "change" in meta or "match" in study.get("tune", {}):
         study["exact_ratios"] = True
+    if "tune" in study:
+        study["thorough_search"] = True
     for path, holder, key in texts_in(meta):
         if "battle" in path and path[-1] == "targeting" and letters(holder[key]) == "weakest":
             holder[key] = "worst_state"

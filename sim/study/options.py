@@ -51,6 +51,7 @@ class StudyOptions(Model):
     targets: list[Target] = key([], "What `sim check` holds every cell to")
     tune: Tune | None = key(None, "What `sim tune` searches for")
     exact_ratios: bool = key(False, "Whether a ratio of downtimes takes a time under a day as it is, and not as a day")
+    thorough_search: bool = key(False, "Whether `tune` searches on for as long as it finds anything better at all")
     set: dict[str, Any] = key({}, "Paths pinned over everything else, as `--set` does")
     rulesets: dict[str, StoredRuleset] = key({}, "Ruleset files by name, which a saved result carries")
     rosters: dict[str, Lines] = key({}, "The rows of each file that gives a side, which a saved result carries")

@@ -178,6 +178,7 @@ class Study:
             "targets": [target.model_dump(exclude_none=True) for target in self.options.targets],
             "tune": self.options.tune and self.options.tune.model_dump(exclude_none=True),
             "exact_ratios": self.options.exact_ratios,
+            "thorough_search": self.options.thorough_search,
             "set": self.pins,
             "rulesets": {
                 name: {"extends": ruleset.extends, "settings": ruleset.settings}

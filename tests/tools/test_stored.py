@@ -96,6 +96,10 @@ def test_a_result_gives_its_rows_again(verb):
         assert old["low"] <= rows[name]["value"] <= old["high"], name
 
 
+def test_a_tuning_in_format_1_searches_as_long_as_it_did():
+    assert sim.load(SAVED / "tune.json").options.thorough_search
+
+
 def test_a_trace_replays_its_trial():
     again = sim.trace(SAVED / "trace.json")
     assert again.trial == 3

@@ -4,6 +4,7 @@ import math
 import pytest
 
 import sim
+from sim.questions.tune.search import Lattice, Score, Scores, survey
 
 # An ordinary figure with no modifier dies when d20 + save is under the damage: (damage - 1 - save) in 20.
 SHOT = {"scenario": "injury", "ruleset": "walker", "trials": 20_000, "attack": 16, "target": {"hero": False, "pe": 10}}
@@ -148,3 +149,12 @@ def test_a_saved_ruleset_is_the_one_that_was_tuned(folder):
     sim.tune(study, set={"rules": {"wound_die": 8}}).save("mine.toml")
     saved = {row["setting"]: row["default"] for row in sim.rules("mine.toml").rows}
     assert (saved["margin_per_die"], saved["wound_die"], saved["coma_target"]) == (3, 8, 9)
+
+
+def test_a_search_that_gains_next_to_nothing_ends_early_unless_it_is_thorough():
+    def tried(is_thorough):
+        scores = Scores(lambda points: [Score(0, False, 1 + sum(point) / 10**6, 0) for point in points])
+        survey(scores, Lattice({f"rules.{name}": range(200) for name in "wxyz"}, ()), 0, is_thorough)
+        return len(scores)
+
+    assert tried(True) > 2 * tried(False)

@@ -60,7 +60,7 @@ class TunePlan(Plan):
         few = min(trials, max(max(trials // 100, _FEWEST_TRIALS) // len(self.cells), _FEWEST_TRIALS // 10))
         sketch = _Judge(self, simulator, {"trials": few}, strict=False)
         draft = _Judge(self, simulator, {"trials": max(trials // 10, few)}, strict=False)
-        survey(sketch.scores, lattice, seed)
+        survey(sketch.scores, lattice, seed, self.study.options.thorough_search)
         descend(draft.scores, lattice, sketch.contenders(2 * _FINALISTS), sketch.scores)
         full = draft
         if self.targets.names or not draft.is_far_off():

@@ -19,7 +19,7 @@ _TRY_ALL = 128
 _COUNTABLE = 20_000
 _GENERATIONS = 40
 _PATIENCE, _HEADWAY = 10, 0.01
-"""The survey stops once so many generations have bettered the best score by less than this share."""
+"""The survey stops once so many generations have bettered the best score by less than this share, or not at all."""
 _MOST_STEPS = 4
 _HOPELESS = 1e100
 
@@ -118,7 +118,7 @@ class Scores(dict[Point, Score]):
         return sorted(self, key=self.__getitem__)[:count]
 
 
-def survey(scores: Scores, lattice: Lattice, seed: int) -> None:
+def survey(scores: Scores, lattice: Lattice, seed: int, is_thorough: bool) -> None:
     """Try all of a small lattice, and search a large one by differential evolution."""
     if prod(lattice.sizes) <= _COUNTABLE:
         few = list(islice(filter(lattice.allows, product(*map(range, lattice.sizes))), _TRY_ALL + 1))
@@ -132,11 +132,14 @@ def survey(scores: Scores, lattice: Lattice, seed: int) -> None:
         scores.add(filter(lattice.allows, [lattice.lowest, *points]))
         return np.array([scores[point].as_number() if point in scores else _HOPELESS for point in points])
 
-    bests: list[float] = []
+    bests: list[Score] = []
 
     def has_settled(intermediate_result: object) -> bool:
-        bests.append(min(scores.values()).as_number())
-        return len(bests) > _PATIENCE and bests[-1] >= (1 - _HEADWAY) * bests[-1 - _PATIENCE]
+        bests.append(now := min(scores.values()))
+        if len(bests) <= _PATIENCE:
+            return False
+        then = bests[-1 - _PATIENCE]
+        return now == then if is_thorough else now.as_number() >= (1 - _HEADWAY) * then.as_number()
 
     differential_evolution(
         score,  # type: ignore[arg-type]
