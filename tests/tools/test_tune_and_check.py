@@ -153,7 +153,7 @@ def test_a_saved_ruleset_is_the_one_that_was_tuned(folder):
 
 def test_a_search_that_gains_next_to_nothing_ends_early_unless_it_is_thorough():
     def tried(is_thorough):
-        scores = Scores(lambda points: [Score(0, False, 1 + sum(point) / 10**6, 0) for point in points])
+        scores = Scores(lambda points: [Score(0, False, 1 + math.dist(point, [77] * 4) / 10**6, 0) for point in points])
         survey(scores, Lattice({f"rules.{name}": range(200) for name in "wxyz"}, ()), 0, is_thorough)
         return len(scores)
 

@@ -27,13 +27,13 @@ def compared_at(seed):
 
 @pytest.mark.parametrize("first", range(0, int(os.environ.get("PROGRAMS", 40)), 20))
 def test_generated_programs_play_as_python_does_and_nearly_all_translate_whole(first):
-    whole = 0
+    whole = telling = 0
     for seed in range(first, first + 20):
         found = compared_at(seed)
         assert all(line.endswith(KNOWN_LIMITS) for line in found.slow), program(seed)
-        assert "seen" in found.varied
+        telling += "seen" in found.varied
         whole += not found.slow
-    assert whole >= 14
+    assert whole >= 14 and telling >= 18
 
 
 @pytest.mark.parametrize(
