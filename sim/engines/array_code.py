@@ -226,6 +226,8 @@ class ArrayCode:
 
     def _get(self, atom: Atom, dtype: Any = None) -> str:
         """The code for a number, for the trials in play, and converted to any `dtype`."""
+        if type(atom) is int and dtype:  # one that does not fit is on a way that no trial takes
+            return self._constant(np.int64(atom).astype(dtype))
         if type(atom) is not Var:
             return self._constant((dtype or _dtype(atom))(atom))
         name, depth = self._homes[atom]

@@ -147,7 +147,7 @@ class Sequences(Arithmetic):
 
         if not self._is_short(view, loop_body):
             return self.count_to(view.length, view.most, turn, loop_body.changes)
-        for index in range(view.length):
+        for index in range(0 if view.most == 0 else view.length):
             self.branch(stopped.value, lambda: self.set(stopped, True), partial(turn, index))
         return None
 

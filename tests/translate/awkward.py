@@ -159,6 +159,11 @@ class Middle(Base):
 """
 
 TRANSLATED = """
+sum(k for k in range(self.edge % 3, self.edge % 2)) + sum(k for k in range(self.edge, 2 * self.edge - 3)) + n
+m = 300
+... for k in range(1 + abs(n)):
+...     m = k
+... m
 [4 if k >= 127 else 3 if k >= 6 else 2 if k == 3 else 1 if k > -127 else 0 for k in (n, n + 125, n - 125, n * 99)]
 [2 if k >= 130 else 3 if k >= 6 else 4 if k >= 3 else k % 5 for k in (n + 127, n * 2**40, n + m + 20)]
 (7, 1, 4)[(n * 3 + 1) // 2 % 3], (n > 0) == (m > 0), (n > 0) != (m > 0), (n + 5) - 5 + 2**40 - 2**40

@@ -9,6 +9,7 @@ from programs import program
 from sim.engines import array_code, llvm
 from sim.errors import InputError
 from sim.translate import ranges
+from sim.translate.steps import TOO_LARGE
 from sim.translate.values import UNJOINED
 
 CELLS = [
@@ -16,7 +17,13 @@ CELLS = [
     {"name": "gritty", "set": {"rules.edge": -40, "rules.gritty": True, "a.two.damage": "3d4", "b.two.count": 3}},
     {"name": "high", "set": {"rules.rate": 3.0, "rules.style": "high", "b.two.hp": 200}},
 ]
-KNOWN_LIMITS = (UNJOINED.words, "a list changes in a loop over it", "it uses a name that is worked out in play")
+KNOWN_LIMITS = (
+    UNJOINED.words,
+    TOO_LARGE,
+    "a list changes in a loop over it",
+    "the steps cannot follow it",  # the same, under zip
+    "it uses a name that is worked out in play",
+)
 """What the grammar can write that is left to Python."""
 
 
