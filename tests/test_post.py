@@ -162,6 +162,13 @@ def test_a_post_calls_a_change_little_only_if_it_is_and_enough_was_played_to_tel
     assert is_little("damage -= 1", 5000) and not is_little("damage -= 1", 100) and not is_little("damage = 0", 5000)
 
 
+def test_a_post_says_that_nobody_runs_only_if_nobody_can(folder):
+    ways = [{}, {"battle.b.breaks_at": 0.5}, {"a.Rook.withdraws_at": "wounded"}]
+    ways.append({"rules.house.panic": {"when": "wound", "then": "flee(target)", "about": "The hurt run"}})
+    said = ["Nobody runs" in post_on(BATTLE | SIDES, set=each, trials=20) for each in ways]
+    assert said == [True, False, False, False]
+
+
 def test_a_duels_fighters_have_names(folder):
     study = {"scenario": "duel", "ruleset": "walker", "trials": 50, "sweep": {"a.armor": [0, 9]}}
     post = post_on(study | {"targets": [{"metric": "b.dead", "max": 1}]})

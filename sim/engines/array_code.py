@@ -279,7 +279,7 @@ class ArrayCode:
             for at, each in enumerate(inputs)
         ]
         if op in ("min", "max") and result in self._varying and widest is not np.int64:
-            # numpy is many times quicker with two narrow arrays than with one and a number.
+            # numpy is many times quicker with two narrow arrays than with one and a number, unless they are short.
             spread = (self._spread(text, each) for text, each in zip(texts, inputs, strict=True))
             texts = [f"{new} if {self._cuts[-1].size} > 200 else {old}" for new, old in zip(spread, texts, strict=True)]
         if op == "div" and inputs[1] in self._varying and inputs[1].low > 0 and widest is not np.int64:

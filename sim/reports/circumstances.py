@@ -6,6 +6,7 @@ from sim.grammar import counted, doing
 from sim.play import Cell, Setup
 from sim.play.campaign import Campaign
 from sim.play.evening import Evening
+from sim.plugins.registry import BUILT_IN
 from sim.questions.command import Question
 from sim.render.wording import brief, listed, percent, sentence
 from sim.systems import Care, Entry
@@ -121,8 +122,8 @@ def _tactics(setup: Setup) -> Iterator[str]:
     if setup.figures > 2:
         yield "Nobody attacks someone who is already down"
     may_break = any(each.breaks_at is not None for each in setup.battle.tactics)
-    may_flee = any(each.withdraws_at for each in setup.groups) or any("flee" in each.then for each in setup.rules.house)
-    if not (may_break or may_flee):
+    may_rout = type(setup.rules) not in BUILT_IN.values() or "flee" in repr(setup.rules.house).casefold()
+    if not (may_break or may_rout or any(each.withdraws_at for each in setup.groups)):
         yield "Nobody runs or surrenders, so a fight goes on until one side is all down"
     for side, tactics in zip("ab", setup.battle.tactics, strict=True):
         if tactics.targeting in _TARGETS:
