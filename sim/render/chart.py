@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sim.errors import InputError, quoted, suggestion
 from sim.montecarlo import Estimate
 
-KINDS = {"lines": "Curves", "heat": "A heat map", "bars": "Bars"}
+KINDS = {"lines": "Curves", "bars": "Bars", "heat": "A heat map"}
 """What `kind=` can ask for, each with its name in the app."""
 """The kinds of panel that a caller may ask for. `marks.MARKS` has every kind."""
 MOST_ROWS, MOST_SERIES, MOST_PANELS = 60, 12, 12
