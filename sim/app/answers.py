@@ -19,7 +19,6 @@ from sim.questions.party import is_ours
 from sim.questions.result import Result
 from sim.render.chart import Wishes
 from sim.render.estimates import OTHER_SURVIVORS
-from sim.render.formats import encoded
 from sim.render.plots import plot
 from sim.render.pyplot import apart_from_pyplot
 from sim.render.wording import brief, capital
@@ -108,12 +107,6 @@ def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
         played = f"{plan.cells[0].trials:,} {plan.cells[0].setup.scenario.noun}"
         yield {"answer": shown, "headline": whole.told(told.sentences[0]), "played": played, "rough": bool(trials)}
     yield {"picture": _picture(desk, result, whole)}
-
-
-def numbers(desk: Desk, simulator: Simulator) -> Iterator[Table]:
-    """Every figure of the answer as a spreadsheet, with its before if it has one."""
-    text = beside_before(desk, ShownPlan(desk)).play(simulator).text("csv")
-    yield {"file": {"name": "woundlab-numbers.csv", "data": b64encode(encoded(text, "csv")).decode()}}
 
 
 def _stages(plan: RunPlan) -> Iterator[tuple[int | None, str]]:

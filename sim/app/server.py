@@ -43,7 +43,7 @@ _WORK = {
     "goal": questions.search,
     "story": questions.story,
     "study": takeaways.study_file,
-    "numbers": answers.numbers,
+    "numbers": takeaways.numbers,
     "post": takeaways.post,
     "page": takeaways.web_page,
 }

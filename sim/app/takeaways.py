@@ -1,4 +1,4 @@
-"""What can be taken away from the page: the study's file, and the post."""
+"""What can be taken away from the page: the study's file, the numbers, and the post."""
 
 import io
 import re
@@ -13,6 +13,7 @@ import tomlkit
 
 from sim.montecarlo import Simulator
 from sim.questions import RunPlan
+from sim.render.formats import encoded
 from sim.render.wording import capital
 from sim.reports import Baseline, outline_of, page, played
 from sim.study.paths import Table
@@ -55,6 +56,12 @@ def study_text(desk: Desk) -> bytes:
 
 def study_file(desk: Desk, simulator: Simulator) -> Iterator[Table]:
     yield _file(f"{_stem(desk)}.toml", study_text(desk))
+
+
+def numbers(desk: Desk, simulator: Simulator) -> Iterator[Table]:
+    """Every figure of the answer as a spreadsheet, with its before if it has one."""
+    text = beside_before(desk, ShownPlan(desk)).play(simulator).text("csv")
+    yield _file("woundlab-numbers.csv", encoded(text, "csv"))
 
 
 def _baseline(desk: Desk, plan: ShownPlan) -> Baseline | None:

@@ -10,7 +10,7 @@ from sim.play.cell import Group, Special
 from sim.questions.command import Question
 from sim.render.wording import brief, capital, listed, sentence
 from sim.systems import Entry, Model
-from sim.systems.model import OR_ATTRIBUTES
+from sim.systems.model import attributes_of
 
 from .circumstances import circumstances, extra_care, state_in_words
 from .declarations import StatBlock, stat_block_of
@@ -92,7 +92,7 @@ def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup
     yield Trait("count", f"({group.size})" if group.size > 1 else "")
     yield Trait("preset", "" if group.side == "b" and group.is_named else brief(written.get("preset", "")))
     unread = [*setup.rules.ignores, *(() if setup.scenario.fights else setup.rules.fight_keys)]
-    if given.keys() >= {key for key, field in type(sheet).model_fields.items() if OR_ATTRIBUTES in field.metadata}:
+    if all(key in given for key in attributes_of(type(sheet))):
         unread.append("attributes")
     for key in dict.fromkeys([*block.phrases, *values]):
         value = None if key in unread else values.get(key)
@@ -110,8 +110,8 @@ def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup
 def _conduct(group: Group, setup: Setup, block: StatBlock) -> Iterator[str]:
     """What a group does besides its usual attack."""
     yield from (_special_in_words(special, block) for special in group.specials)
-    if group.withdraws_at not in (None, "never"):
-        yield f"runs away after {state_in_words(str(group.withdraws_at))}"
+    if group.withdraws_at:
+        yield f"runs away after {state_in_words(group.withdraws_at)}"
     if group.tends:
         healers = [each for each in setup.groups_of(group.side) if each.tends]
         earlier = [capital(each.who.group) for each in healers[: healers.index(group)]]

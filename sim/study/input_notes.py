@@ -8,7 +8,7 @@ from sim.grammar import doing
 from sim.play import Cell
 from sim.play.tactics import IF_BEATEN, SIDES
 from sim.plugins.checks import later_verb
-from sim.systems.model import OR_ATTRIBUTES, Entry, Model
+from sim.systems.model import Entry, Model, attributes_of
 from sim.systems.settings import settings_of
 
 from .checking import blamed
@@ -91,7 +91,7 @@ class InputNotes:
         """`attributes` stands only for those that nothing names, a preset included."""
         if "preset" not in figure or "attributes" not in figure:
             return
-        rolled = [key for key, field in model.model_fields.items() if OR_ATTRIBUTES in field.metadata]
+        rolled = attributes_of(model)
         if named := [key for key in rolled if key in model.expand(figure["preset"]) and key not in figure]:
             self.say(f"The preset of {name} gives his {', '.join(named)}, so attributes does not change those.")
 
@@ -167,7 +167,7 @@ def _left_at_default(table: Any, given: Collection[str], schema: Schema) -> Iter
     unread = [*schema.system.ignores, *(() if schema.scenario.fights else schema.system.fight_keys)]
     read = table.model_copy(update=dict(table)).without(unread).model_fields_set
     for key in table.essentials or reader_of(type(table)).essentials or fields:
-        is_rolled = key in read and "attributes" in written and OR_ATTRIBUTES in fields[key].metadata
+        is_rolled = key in read and "attributes" in written and key in attributes_of(type(table))
         yield key, key in read and key not in written and not is_rolled
 
 

@@ -239,6 +239,11 @@ OR_ATTRIBUTES = AfterValidator(_or_attributes)
 """Marks an attribute that, left out, is rolled as the figure's `attributes` says."""
 
 
+def attributes_of(model: type[Model]) -> list[str]:
+    """The keys of a figure's table that `attributes` stands for."""
+    return [key for key, field in model.model_fields.items() if OR_ATTRIBUTES in field.metadata]
+
+
 def key(default: Any, about: str, **limits: Any) -> Any:
     """A key of a table, with its default as a designer would write it (`...` for none) and its meaning."""
     return Field(default, description=about, **limits)
