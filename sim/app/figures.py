@@ -9,6 +9,7 @@ from sim.study.groups import SpecialUse, conduct_of
 from sim.study.paths import Path, opened, tidied
 from sim.systems import Model
 from sim.systems.model import gear_of
+from sim.systems.settings import unread_keys
 
 from .controls import Control, controls_of
 from .desk import Desk
@@ -23,7 +24,7 @@ class FigureRow:
         self.name = path[1] if self.is_a_group else desk.lone_name(path[0])
         system, conduct = desk.system, conduct_of(desk.system, self.is_a_group, desk.counters)
         fights = desk.layout.scenario.fights
-        unread = [*system.ignores, *(() if fights else system.fight_keys)]
+        unread = unread_keys(system, fights)
         sheet = self._sheet(conduct.model_fields)
         self.read_as = figure_in_words(system, sheet, unread) if sheet else ""
 

@@ -11,6 +11,7 @@ from sim.questions.command import Question
 from sim.render.wording import brief, capital, listed, sentence
 from sim.systems import Entry, Model
 from sim.systems.model import attributes_of
+from sim.systems.settings import unread_keys
 
 from .circumstances import circumstances, extra_care, state_in_words
 from .declarations import StatBlock, stat_block_of
@@ -91,7 +92,7 @@ def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup
     given = sheet.expand(written) if isinstance(sheet, Entry) else written
     yield Trait("count", f"({group.size})" if group.size > 1 else "")
     yield Trait("preset", "" if group.side == "b" and group.is_named else brief(written.get("preset", "")))
-    unread = [*setup.rules.ignores, *(() if setup.scenario.fights else setup.rules.fight_keys)]
+    unread = unread_keys(setup.rules, setup.scenario.fights)
     if all(key in given for key in attributes_of(type(sheet))):
         unread.append("attributes")
     for key in dict.fromkeys([*block.phrases, *values]):

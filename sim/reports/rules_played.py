@@ -12,7 +12,7 @@ from sim.questions.command import Question
 from sim.questions.rules import default_values, summary
 from sim.render.answer import Answer, Grid
 from sim.render.wording import brief, capital, listed, sentence
-from sim.study.paths import folded
+from sim.study.paths import folded, leaves
 from sim.study.rulesets import is_file, name_of
 from sim.systems import System
 from sim.systems.house.recipes import recipes_for
@@ -197,13 +197,9 @@ def rules_played(questions: Sequence[Question]) -> list[RulesPlayed]:
     found: dict[str, dict[int, System]] = {}
     for cell in (cell for question in questions for cell in question.cells):
         found.setdefault(cell.ruleset, {})[id(cell.setup.rules)] = cell.setup.rules
-    spellings = {folded(key): key for question in questions for key in _keys_in(question.study.written)}
+    paths = (path for question in questions for path, _ in leaves(question.study.written))
+    spellings = {folded(key): str(key) for path in paths for key in path}
     return [RulesPlayed(name, list(versions.values()), spellings) for name, versions in found.items()]
-
-
-def _keys_in(table: object) -> Iterator[str]:
-    for key, value in table.items() if isinstance(table, dict) else ():
-        yield from (str(key), *_keys_in(value))
 
 
 def worth_telling(played: Sequence[RulesPlayed]) -> list[RulesPlayed]:

@@ -9,7 +9,7 @@ from sim.play import Cell
 from sim.play.tactics import IF_BEATEN, SIDES
 from sim.plugins.checks import later_verb
 from sim.systems.model import Entry, Model, attributes_of
-from sim.systems.settings import settings_of
+from sim.systems.settings import settings_of, unread_keys
 
 from .checking import blamed
 from .paths import Path, Table, split
@@ -164,7 +164,7 @@ def _left_at_default(table: Any, given: Collection[str], schema: Schema) -> Iter
     if not isinstance(table, Entry):
         return
     fields, written = type(table).model_fields, {*given, *table.model_fields_set}
-    unread = [*schema.system.ignores, *(() if schema.scenario.fights else schema.system.fight_keys)]
+    unread = unread_keys(schema.system, schema.scenario.fights)
     read = table.model_copy(update=dict(table)).without(unread).model_fields_set
     for key in table.essentials or reader_of(type(table)).essentials or fields:
         is_rolled = key in read and "attributes" in written and key in attributes_of(type(table))

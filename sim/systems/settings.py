@@ -53,6 +53,11 @@ class Setting:
         return "it is read only in a fight" if self.fights_only and not fights else None
 
 
+def unread_keys(system: System | type[System], fights: bool) -> list[str]:
+    """The keys of a figure that these rules never read, in a scenario with or without fights."""
+    return [*system.ignores, *(() if fights else system.fight_keys)]
+
+
 def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
     """Every setting, in the order declared. A table whose keys have their own basis counts key by key."""
     values = rules.model_dump(mode="json")
