@@ -32,14 +32,14 @@ def played(ruleset, path, headings, *rows, line=None, **study):
         ("sr2", "a.weapon", "Damage;modes.ss;modes.sa;modes.bf", "7M;no;no;yes", "7M, BF"),
         ("sr2", "a.weapon", "Damage;modes.singleShot;modes.burstFire", "7M;0;1", "7M, BF"),
         ("palladium", "a", "hp.value;hp.max;sdc.value", "12;30;40", "hit_points 30, sdc 40"),
-        ("palladium", "a", "bonuses.strike;bonuses.damage", "3;5", "strike 3, melee_damage_bonus 5"),
+        ("palladium", "a", "bonuses.strike;bonuses.damage", "3;5", "ps 11, pp 11, strike 3, melee_damage_bonus 5"),
         ("palladium", "a.weapon", "Damage;Scale;Range", "1D6 per shot;0;90", "1d6, scale 0, ranged"),
         ("palladium", "a.weapon", "Damage;Range", "4D6 M.D. per burst of 10 rounds;900", "4d6, scale 1, ranged"),
         ("sr2", "a.weapon", "Damage;Mode;Range Short;Range Long", "7M;SS;5;40", "7M, SS"),
         ("sr2", "a.armor", "B;I;Layered", "Shield of faith:4;2;no", "4/2"),
         ("sr2", "a.armor", "B;I", "Riot suit with helmet:6;4", "6/4"),
         ("palladium", "a.armor", "ar;mdc.max;sdc.max;isMDC", "0;70;0;true", "scale 1, sdc 70"),
-        ("palladium", "a", "bonuses.strike;Parry/Dodge", "+3;+2", "strike 3, parry 2"),
+        ("palladium", "a", "bonuses.strike;Parry/Dodge", "+3;+2", "pp 11, strike 3, parry 2"),
         ("palladium", "a", "HP;P.P.E. base", "4d8 + P.E. bonus;20", "hit_points 4d8+PE"),
         ("palladium", "a", "Weapon;Primary Weapon Damage", "knife;2d4", "weapon (2d4, scale 0, melee)"),
         ("palladium", "a.weapon", "Damage;isMD;Range;M.D.C.", "2d6;1;900;40", "2d6, scale 1, ranged"),
@@ -52,6 +52,11 @@ def played(ruleset, path, headings, *rows, line=None, **study):
         ("walker", "a.weapon", "Damage", "Ion pistol:2d6 M.D.", "2d6, scale 1, ranged"),
         ("walker", "a", "Main Gun", "laser rifle", "weapon (3d6, scale 1, ranged)"),
         ("walker", "a", "Main Gun", "2D6x10 M.D.", "weapon (2d6x10, scale 1, ranged)"),
+        ("walker", "a", "Sidearm;Sidearm Damage;Main Gun", "knife;2d4;laser rifle", "weapon (3d6, scale 1, ranged)"),
+        ("walker", "a", "Main Gun", "Wilk's 320 1D6 MD", "weapon (1d6, scale 1, ranged)"),
+        ("walker", "a", "Armor", "Crusader (95 M.D.C.)", "armor (scale 1, sdc 95)"),
+        ("sr2", "a", "Weapon;Armor", "katana (STR+4)M;Duster 4/2", "weapon ((STR+4)M, melee, reach 1), armor (4/2)"),
+        ("sr2", "a", "Body;Strength", "6 (8);4(7)", "body 6, strength 7, body_bonus 2"),
         ("walker", "a", "Ranged Weapon", "2d6 S.D.C.", "weapon (2d6, scale 0, ranged)"),
         ("walker", "a", "Melee Weapon", "knife", "weapon (1d6, scale 0, melee)"),
         ("walker", "a", "Weapon;Melee Weapon", "2d6 S.D.C.;no", "weapon (2d6, scale 0, ranged)"),
@@ -78,7 +83,9 @@ def test_a_table_is_read_as_it_means(ruleset, path, headings, cells, expected):
         ("walker", "a.armor", "A.R.;M.D.C. of torso", "4;80", "C (M.D.C. of torso): nothing else gives mdc"),
         ("walker", "a", "HP;Strike (H2H)", "20;3", "C (Strike (H2H)): nothing else gives strike"),
         ("walker", "a", "HP;Favorite Gun", "20;laser rifle", "C (Favorite Gun): nothing else gives weapon"),
-        ("walker", "a", "Main Gun;Sidearm", "laser rifle;2d6", "C (Sidearm): this column is given twice"),
+        ("walker", "a", "Rifle;Sidearm", "laser rifle;2d6", "C (Sidearm): this column is given twice"),
+        ("walker", "a", "Weapon;Main Gun", "knife;NG-57", "C (Main Gun): this column is given twice"),
+        ("walker", "a", "Weapon", "Wilk's 447", "not in the catalogue"),
         ("walker", "a.weapon", "Damage;Is Mega Damage", ";1", "B (Damage): this key is needed"),
         ("walker", "a.weapon", "Damage;M.D.", ";1", "B (Damage): this key is needed"),
         ("walker", "a.weapon", "Damage", "1D6 M.D. per level", "B (Damage): cannot"),
@@ -97,7 +104,7 @@ def test_all_doubtful_columns_come_in_one_message_whose_line_works():
     *columns, advice = str(error.value).splitlines()
     assert len(columns) == 4
     row, notes = played(*table, line=tomllib.loads(advice.partition("note: ")[2])["a"])
-    assert row == "weapon (1d6, scale 0, melee), strike 3, hit_points 20"
+    assert row == "pp 11, weapon (1d6, scale 0, melee), strike 3, hit_points 20"
     assert "Unused columns in r.csv: Strike (W.P.), P.S. Bonus, Cost." in notes
 
 
@@ -134,6 +141,14 @@ def test_a_sheet_with_attributes_and_bonuses_must_say_how_they_add_up():
 @pytest.mark.parametrize("cells", ["12;12;5;7;3;knife", "3d6+8;12;5;7;3;knife", "22;12;5;;;laser rifle"])
 def test_it_need_not_say_where_a_total_could_hold_no_bonus(cells):
     assert played(*SHEET, cells)[0] == played(*SHEET, cells, line={"bonuses": "totals"})[0]
+
+
+def test_bonuses_with_no_attributes_beside_them_are_played_as_the_totals():
+    sheet = ("palladium", "a", "O.C.C.;Parry;Damage Bonus", "Juicer;+8;+9")
+    row, notes = played(*sheet)
+    assert "ps 18, pp 11" in row and "parry 8, melee_damage_bonus 6" in row and "played as totals" in notes
+    row, _ = played(*sheet, line={"bonuses": "extra"})
+    assert "ps 3d6+2d6, pe" in row and "melee_damage_bonus 9" in row
 
 
 def test_a_sheets_damage_bonus_may_hold_that_of_strength():

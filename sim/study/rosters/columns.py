@@ -87,6 +87,8 @@ class Columns:
         given = self._given(roster.source.columns)
         if row_type.conduct and "specials" in row_type.conduct.model_fields:
             given = self._of_specials() | given
+        main, spare = self._main_and_spare_gear(given)
+        given = dict.fromkeys(spare, NOTES) | given
         others = {column: letters(self._header[column]) for column in cells if column not in given}
         exact = {column: self._known[heading] for column, heading in others.items() if heading in self._known}
         loose = {column: name for column in others if column not in exact and (name := self._by_words(column))}
@@ -96,13 +98,19 @@ class Columns:
         filled = {column: name for column, name in loose.items() if cells[column]}
         maxima = {column: name for column, name in filled.items() if "max" in others[column]}
         self._claim(given)
-        for found in (keys, exact, maxima, filled):  # a key's own spelling beats any other, and `hp.max` `hp.value`
+        for found in (
+            keys | main,
+            exact,
+            maxima,
+            filled,
+        ):  # a key's own spelling beats any other, and `hp.max` `hp.value`
             self._claim({column: name for column, name in found.items() if self._is_free(column, name)})
 
         for column in others.keys() - self.names.keys() - self.doubts.keys():
             doubt = (column not in (*exact, *loose) and self._held_key(column)) or self._game_words(column)
             if doubt and not re.search("note|descr|comment", others[column]):
                 self.doubts[column] = doubt
+        self.names |= {column: RACE for column, name in exact.items() if name == RACE and column not in self.doubts}
 
     def _given(self, own: Mapping[str, str]) -> dict[int, str]:
         """The columns that the roster's line names in its `columns`."""
@@ -133,6 +141,14 @@ class Columns:
                     break
         whole = {special for special, key in found.values() if key in ("uses", "targets")}
         return {column: f"specials.{special}.{key}" for column, (special, key) in found.items() if special in whole}
+
+    def _main_and_spare_gear(self, given: Mapping[int, str]) -> tuple[dict[int, str], list[int]]:
+        """The column of a `Main Gun`, and beside it those of any other, such as `Sidearm` and `Sidearm Damage`."""
+        headings = {at: letters(self._header[at]) for at, cells in self._cells.items() if cells and at not in given}
+        gear = {at: name for at in headings if (name := self._by_words(at) or "").endswith(".preset")}
+        main = {at: name for at, name in gear.items() if headings[at].startswith(("main", "primary"))}
+        others = {headings[at] for at, name in gear.items() if at not in main and name in main.values()}
+        return main, [at for at, heading in headings.items() if heading.startswith(tuple(others - self._known.keys()))]
 
     def _by_words(self, column: int) -> str | None:
         """What a heading stands for without its filler, in either order: `body.value`, `bonuses.strike`."""
@@ -207,7 +223,7 @@ class Columns:
             worded = [cell for cell in cells if len(cell.split()) <= 2 and reader.meanings(cell)]
             if telling or 2 * len(worded) > len(cells):
                 problem = f"it is not read, yet {quoted((telling or worded)[0])} in it is a word of the game"
-                return Doubt(problem, f"{gear}.{TYPE}".lstrip("."))
+                return Doubt(problem, NOTES if reader.meanings(self._header[column]) else f"{gear}.{TYPE}".lstrip("."))
             if reader.meanings(self._header[column]) and all(yes_or_no(cell) is not None for cell in cells):
                 return Doubt("it is not read, yet its heading is a word of the game", NOTES)
         return None

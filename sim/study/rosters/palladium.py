@@ -10,18 +10,11 @@ from sim.systems.palladium.codes import split_unit
 from .row import TYPE, BadCells, Row, RowReader, agreed, yes_or_no
 from .weapons import WeaponReader
 
-TAKEN_FOR_MELEE = "a weapon that is not said to be ranged plays as melee (for guns, add a Range column)"
 _SCALES = {"mega-damage": "mega damage, megadamage, mega, md, mdc", "S.D.C.": "sdc, sd"}
 _MEGA_FLAGS = "is mega damage, is md, is mdc, mega"
 _SCALED = {"mega_damage": 1, "sdc_damage": 0}
-_ATTRIBUTE_BY_BONUS = {
-    "strike": "pp",
-    "parry": "pp",
-    "dodge": "pp",
-    "melee_damage_bonus": "ps",
-    "save": "pe",
-    "initiative": "spd",
-}
+_BONUSES = {"pp": "strike parry dodge", "ps": "melee_damage_bonus", "pe": "save", "spd": "initiative dodge"}
+"""The keys that each attribute adds to."""
 
 
 class PalladiumWeaponReader(WeaponReader):
@@ -58,13 +51,14 @@ class PalladiumWeaponReader(WeaponReader):
                 row.give("damage", text, name)
                 scales[name] = scale
         _settle_scale(row, scales, "damage")
+        self.take_label(row, "damage")
         _adjust_damage(row)
 
         melee = self.is_melee(row)
         if melee is not None:
             row["ranged"] = not melee
         elif "damage" in row and not self.tells_its_own_kind(row):
-            row.notes.append(TAKEN_FOR_MELEE)
+            row.notes.append("a weapon that is not said to be ranged plays as melee (for guns, add a Range column)")
 
 
 class PalladiumArmorReader(RowReader):
@@ -146,16 +140,17 @@ class PalladiumFigureReader(RowReader):
                 raise BadCells("cannot tell if this is his weapon, damage, attacks or strike; head it so", "attack")
             row.give("weapon.preset", attack, "attack")
 
-    def attribute_bonuses(self, sheet: Any, system: type[System]) -> dict[str, tuple[str, int]]:
-        """A total cannot hold the bonus of an attribute that is yet to be rolled. A shot gains nothing from them."""
+    def attribute_bonuses(self, sheet: Any, system: type[System]) -> Sequence[tuple[str, str, int, int]]:
+        """A shot gains nothing from them."""
         rules: Any = system.model_construct()
-        added = {}
-        for name, attribute in _ATTRIBUTE_BY_BONUS.items():
-            least, most = getattr(sheet, attribute).bounds
-            bonus = {"spd": rules.speed_modifier, "ps": rules.strength_modifier}.get(attribute, rules.modifier)(most)
-            if bonus and least == most and not (name in ("strike", "melee_damage_bonus") and sheet.weapon.ranged):
-                added[name] = attribute, bonus
-        return added
+        found, idle = [], ("strike", "melee_damage_bonus") if sheet.weapon.ranged else ()
+        for attribute, keys in _BONUSES.items():
+            modifier = {"spd": rules.speed_modifier, "ps": rules.strength_modifier}.get(attribute, rules.modifier)
+            dice = getattr(sheet, attribute)
+            score = dice.bounds[1] if dice.chances is None else round(dice.chances @ range(len(dice.chances)))
+            if any(modifier(max(end, 1)) for end in dice.bounds):
+                found += [(key, attribute, score, modifier(score)) for key in keys.split() if key not in idle]
+        return found
 
 
 def _read_armor_rating(row: Row, wears_armor: bool) -> None:

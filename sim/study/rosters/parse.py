@@ -65,6 +65,7 @@ class ParsedRoster:
         self.problems: dict[int, RowProblem] = {}
         self.noted: dict[str, list[Line]] = {}
         """The rows that each note is about."""
+        self.has_totals = False
         self._first_named: dict[str, Line] = {}
 
         headings = roster.header.cells
@@ -78,11 +79,8 @@ class ParsedRoster:
         if not self.names:
             keys = ", ".join(list(row_type.model.model_fields)[:4])
             raise InputError(f"{roster.file}: no column is one of our keys, such as {keys}; name them with `columns`")
-        self._unused = [
-            headings[column] or f"column {_letter(column)}"
-            for column in cells
-            if column not in self.names and (headings[column] or cells[column])
-        ]
+        unused = (column for column in cells if column not in self.names and (headings[column] or cells[column]))
+        self._unused = [headings[column] or f"column {_letter(column)}" for column in unused]
         for line in roster.rows:
             if problem := self._misshapen(line) or self._read(line):
                 self.problems[line.number] = problem
@@ -164,7 +162,7 @@ class ParsedRoster:
             columns = self._columns_of(error.names, row, line)
             if columns or str(error) != NEEDED:  # the study may give a key that no column does
                 return RowProblem(line, columns, str(error) if columns else f"{error.names[0]}: {error}")
-        self.tables[line.number] = table
+        self.tables[line.number] = Labelled(table, row.label)
         for note in dict.fromkeys(row.notes):
             self.noted.setdefault(note, []).append(line)
         return None
@@ -182,17 +180,24 @@ class ParsedRoster:
 
     def _own_bonuses(self, sheet: Model, table: Table, row: Row) -> Table:
         """The rules add an attribute's bonus in play, so a total that already holds it must give it up."""
-        own, said = {}, self.roster.source.bonuses
-        added = reader_of(type(sheet)).attribute_bonuses(sheet, self.row_type.system)
-        for name, (attribute, bonus) in added.items():
-            if name in table and said == "totals":
-                own[name] = getattr(sheet, name) - bonus
-                row.notes.append("a total is shown less its attribute's bonus, which is added in play")
-            elif name in table and not said and table.keys() & {attribute, "attributes"}:
+        own, said = Table(), self.roster.source.bonuses
+        for name, attribute, average, bonus in reader_of(type(sheet)).attribute_bonuses(sheet, self.row_type.system):
+            is_given = bool(table.keys() & {attribute, "attributes"})
+            is_rolled = getattr(sheet, attribute).bounds != (average, average)
+            if name not in table or said == "extra" or (is_given and is_rolled):  # no total holds the bonus of dice
+                continue
+            if is_given and not said:
                 question = f"does {row.title}'s {name} already hold the {bonus:+} for {attribute}?"
                 line = self._line_with({}, bonuses="totals")
                 advice = f'If so, as on a character sheet, write {line}. If not, bonuses = "extra"'
                 raise BonusInDoubt(f"{self.roster.file}: {question} {advice}", question)
+            own[name] = own.get(name, getattr(sheet, name)) - bonus
+            if is_rolled:
+                own[attribute] = average
+                row.notes.append("bonuses are played as totals, with an average score for each attribute behind them")
+            if bonus:
+                row.notes.append("a total is shown less its attribute's bonus, which is added in play")
+            self.has_totals = True
         return own
 
     def _columns_of(self, names: Sequence[str], row: Row, line: Line) -> tuple[int, ...]:

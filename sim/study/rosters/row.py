@@ -1,6 +1,8 @@
 """One row of a roster, and the base of the readers that turn its cells into the keys of a table."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, ClassVar
 
@@ -12,6 +14,8 @@ NOTES, TYPE, RACE = "notes", "type", "race"
 """Names for `headings`: columns that are no part of the game, that hold `words`, or that may name a stock figure."""
 
 _YES, _NO = ("yes", "y", "true", "t", "on", "1", "x", "✓", "✔"), ("no", "n", "false", "f", "off", "0")
+_AMOUNT = r"[0-9]*d[0-9]|[0-9]+[lmsd]\b|\(?str\b|[0-9]+/[0-9]|[0-9]+ ?[ms]\.?d"
+_NAME_AND_NUMBERS = re.compile(rf"(?i)(?!{_AMOUNT})(?P<name>.+?)[-,: ]* (\()?(?P<numbers>(?:{_AMOUNT}).*)(?(2)\))")
 
 
 class BadCells(InputError):
@@ -36,7 +40,7 @@ class Row(dict[str, Any]):
         self.origins: dict[str, str] = {}
         """The cell that each key was worked out from, so that an error can point at it."""
         self.label = ""
-        """What it calls gear that is not in the catalogue."""
+        """What it calls a figure's class, or gear that is not in the catalogue."""
 
     def within(self, gear: str) -> "Row":
         """A copy of the cells about one piece of his gear, as a roster of such gear would name them.
@@ -114,25 +118,33 @@ class RowReader:
             return any(map(self._presets_in, set(cells)))
         return name != TYPE or any(map(self.meanings, set(cells)))
 
-    def attribute_bonuses(self, sheet: Any, system: type[System]) -> dict[str, tuple[str, int]]:
-        """For each bonus that a character sheet gives as a total, the attribute that adds to it, and how much."""
-        return {}
+    def attribute_bonuses(self, sheet: Any, system: type[System]) -> Sequence[tuple[str, str, int, int]]:
+        """Each key that a sheet gives as a total, an attribute that may add to it, its average score and that bonus."""
+        return ()
 
     def take_race(self, row: Row) -> None:
-        """A race or a class that names a stock figure is the row's preset, unless it has one."""
+        """A race or a class becomes `row.label`. One that names a stock figure is also the preset, if it has none."""
         if RACE not in row or RACE in self.entry.model_fields:
             return
-        alike = [name for name in row.take(RACE).split(", ") if self._presets_in(name)]
+        row.label = row.take(RACE)
+        alike = [name for name in row.label.split(", ") if self._presets_in(name)]
         stock = [name for name in alike if self.entry.listed(name) is not None]
         if stock and "preset" not in row:
             row.give("preset", stock[-1], RACE)
-        for name in alike:
-            row.notes.append(f"{name} is {'' if name == row.get('preset') else 'not '}read as the preset")
+        notes = [f"{name} is {'' if name == row.get('preset') else 'not '}read as the preset" for name in alike]
+        row.notes += notes or ["a class or race that is not in the catalogue adds nothing to the numbers in its row"]
 
     def take_label(self, row: Row, *numbers: str) -> None:
-        """Beside any of these keys, a name that is not in the catalogue is only a name. It becomes `row.label`."""
+        """Beside any of these keys, a name that is not in the catalogue is only a name. It becomes `row.label`.
+
+        Without them, the numbers may follow the name in its own cell, as in `Crusader (95 M.D.C.)`.
+        """
+        if not row.keys() & numbers and (found := _NAME_AND_NUMBERS.fullmatch(row.get("preset", ""))):
+            with suppress(InputError):  # the whole cell is then refused
+                for key, value in (self.entry.shorthand(found["numbers"]) | {"preset": found["name"]}).items():
+                    row.give(key, value, "preset")
         name = row.get("preset", "")
-        if not name or not any(key in row for key in numbers) or nearest(name, self.entry.catalogue, cutoff=0.9):
+        if not name or not row.keys() & numbers or nearest(name, self.entry.catalogue, cutoff=0.9):
             return
         try:
             self.entry.expand(name)

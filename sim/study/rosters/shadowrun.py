@@ -22,7 +22,7 @@ _MODES = {
     "melee": "melee",
 }
 _MODE_FLAGS = ("ss", "sa", "bf", "fa")
-_BEFORE_A_MODE = ("mode", "fire mode", "firing mode", "can", "is")
+_BEFORE = ("mode", "fire mode", "firing mode", "can", "is")
 _SMARTLINK = -2
 _COMBAT_SKILLS = ("firearms", "armed_combat", "unarmed_combat")
 _POWER = re.compile(r"(?i)[0-9]+|\(?str[-+/0-9 ]*\)?")
@@ -36,10 +36,7 @@ class ShadowrunWeaponReader(WeaponReader):
         "power": "damage power, power level",
         "level": "damage level, wound level",
         "mode": "modes, fire mode, fire modes, firing mode, firing modes",
-        **{
-            mode: ", ".join(map(" ".join, product(_BEFORE_A_MODE, _MODES[mode.upper()].split("|"))))
-            for mode in _MODE_FLAGS
-        },
+        **{mode: ", ".join(map(" ".join, product(_BEFORE, _MODES[mode.upper()].split("|")))) for mode in _MODE_FLAGS},
         "reach": "reach bonus, reach modifier",
         "stun": "is stun, stun damage, is stun damage, nonlethal",
         "track": "damage type, dmg type, damage track",
@@ -58,6 +55,7 @@ class ShadowrunWeaponReader(WeaponReader):
 
     def read_row(self, row: Row) -> None:
         _join_power_and_level(row)
+        self.take_label(row, "damage")
         if found := _REACH_AFTER_DAMAGE.search(row.get("damage", "")):
             row["damage"] = row["damage"][: found.start()]
             row.give("reach", found[1] or found[2], "damage")
@@ -210,6 +208,7 @@ class ShadowrunFigureReader(RowReader):
 
     def read_row(self, row: Row) -> None:
         _read_critters_line(row)
+        _read_augmented(row)
         _read_initiative(row)
         if row.take("biotech").strip("0") and not row.within("tends"):
             row.notes.append("Biotech treats nobody unless he also has a Tends cell, such as `medic 6`")
@@ -228,6 +227,14 @@ def _read_critters_line(row: Row) -> None:
         if found := re.fullmatch(rf"(?i)\(?([0-9]+) ?{rest}\)?", row.get(name, "")):
             row[name] = found[1]
             row.notes.append(f"only the first number of {name.title()} is read")
+
+
+def _read_augmented(row: Row) -> None:
+    """A sheet writes `6 (8)` for a natural 6 that is raised to 8. Only the natural Body heals."""
+    for name in ("body", "quickness", "strength", "intelligence", "willpower", "reaction"):
+        if found := re.fullmatch(r"([0-9]+) ?\(([0-9]+)\)", row.get(name, "")):
+            natural, raised = map(int, found.groups())
+            row |= {name: natural, "body_bonus": raised - natural} if name == "body" else {name: found[2]}
 
 
 def _read_initiative(row: Row) -> None:

@@ -14,7 +14,7 @@ _MOST_FEET_IN_MELEE = 10
 
 
 class WeaponReader(RowReader):
-    """The base of a family's reader of weapons, whose `read_row` calls `is_melee`."""
+    """The base of a family's reader of weapons, whose `read_row` calls `take_label` and then `is_melee`."""
 
     headings = {
         "damage": "dmg, dam, damage code, damage dice, damage roll, damage formula, base damage, weapon damage",
@@ -47,7 +47,6 @@ class WeaponReader(RowReader):
         decides, and then its range: a knife with a range is still a knife.
         """
         kind, distance = row.take(TYPE), row.take("range")
-        self.take_label(row, "damage")
         said = self.meanings(kind)
         ranged = row.take_flag("ranged")
         plainly |= {"melee": row.take_flag("melee"), "ranged": None if ranged is None else not ranged}
