@@ -34,6 +34,8 @@ def shoot(page, name, selector=None):
 
 
 def tour(page):
+    page.get_by_label("Start from an example").select_option("rifts-party")
+    page.get_by_label("troopers: How many").wait_for()
     page.wait_for_selector("#result[data-state=done]")
     runs = [page.evaluate(SECONDS_TO_EACH_STATE, count) for count in (9, 8) * 3]
     for state in ("rough", "sharp", "done"):

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 import sim
 from sim.montecarlo import Simulator
 from sim.plugins.registry import RULESETS
-from sim.reports import Baseline, outline_of, page, played
+from sim.reports import outline_of, page, played
 from sim.systems.house.recipes import recipes_for
 
 PARTY = """
@@ -260,8 +261,8 @@ def test_a_post_on_a_sweep_counts_the_setups_and_headlines_none(folder):
 def test_a_post_can_stand_beside_an_earlier_study_in_place_of_the_book():
     before = BATTLE | SIDES | {"rules": {"recipes": {"luck": True}}}
     after = before | {"b": {"foes": {"count": 4}}}
-    baseline = Baseline(sim.load(before), ["Four foes, up from two"])
-    report = played(outline_of([sim.load(after)], None, {}, quick=False, baseline=baseline), Simulator(1))
+    outline = outline_of([sim.load(after)], None, {}, quick=False, before=sim.load(before))
+    report = played(replace(outline, since_baseline=["Four foes, up from two"]), Simulator(1))
     post = page.files_of(report, "markdown", Path(), [], {}, False)["post.md"].decode()
     assert "- Four foes, up from two" in post and "**Foes (4).**" in post and "**Luck.**" in post
     assert row(post, "Chance per battle") == ["Without the change", "With the change"]

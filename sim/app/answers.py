@@ -5,8 +5,6 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 from sim.errors import InputError
 from sim.metric_catalogue import DEAD, DOWN
@@ -14,24 +12,28 @@ from sim.montecarlo import Simulator
 from sim.montecarlo.blocks import effort_of
 from sim.play import Metric
 from sim.questions import RunPlan
-from sim.questions.compare import ComparePlan
+from sim.questions.command import Question
 from sim.questions.party import is_ours
+from sim.questions.plan import Plan
 from sim.questions.result import Result
 from sim.render.chart import Wishes
-from sim.render.estimates import OTHER_SURVIVORS
+from sim.render.estimates import MarkNote
 from sim.render.plots import plot
 from sim.render.pyplot import apart_from_pyplot
 from sim.render.wording import brief, capital
+from sim.reports.rules_played import against_the_book, changes_by_name
+from sim.study import Study
 from sim.study.paths import Path, Table
 
-from .desk import Desk, loaded
+from .desk import Desk, playable
 from .words import html, plainly, with_names
 
 _DRAWING = threading.Lock()
 _ROUGH, _FAIR = 2000, 1e6
 """The effort of a first answer, which Python plays while the rules could not yet be translated, and of a second."""
 _FEWEST_TRIALS, _MOST_WARNINGS, _NARROW_INCHES = 10, 3, 4
-_NAMED_RULES = (("rules", "recipes"), ("rules", "house"), ("rules", "counters"))
+_HOPELESS, _HARMLESS = 0.05, 0.01
+NAMED_RULES = ("recipes", "house", "counters")
 _SHARED = ("title", "about", "sweep", "variants", "trials", "precision", "seed")
 """What a pinned study takes from the present one, so that both are played on the same dice."""
 _SPREADS = {"downtime": "Days out of play, as curves", "ready_by": "Well by each day", "state": "How badly hurt"}
@@ -41,10 +43,7 @@ class ShownPlan(RunPlan):
     """A desk's study, with what the page offers to ask of it, in the page's words."""
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(loaded(desk.study))
-        lone = [group.side for group in self.cells[0].setup.groups if group.name in ("a", "b")]
-        self.names = {side: capital(desk.name_of_one(side)) for side in lone}
-
+        super().__init__(desk.loaded())
         metrics = sorted(self.metrics.values(), key=lambda each: (each.who.side == "b", bool(each.who.group)))
         self.measures = self._in_words(each for each in metrics if not each.is_detail and each.which in ("", 7, 30))
         figures = [each for each in metrics if not each.who.pooled]
@@ -54,35 +53,26 @@ class ShownPlan(RunPlan):
         self.pictures = {"": "What matters most"} | {stem: _SPREADS[stem] for stem in self.spreads} | self.measures
 
     def told(self, text: str) -> str:
-        return plainly(with_names(text, self.names))
+        return plainly(with_names(text, self.study.fighters))
 
     def _in_words(self, metrics: Iterable[Metric]) -> dict[str, str]:
         return {each.name: capital(self.told(each.words)) for each in metrics}
 
 
-def pinned(desk: Desk) -> Table:
-    """The study to set beside this one. With none pinned and nothing varied, it is the same under the book's rules."""
-    before = desk.before or desk.study
-    if not (desk.before or desk.study.get("sweep")):
-        sides = before.keys() & desk.layout.scenario.sides
-        before = before | {"rules": {}} | {side: _without(desk.counters, before[side]) for side in sides}
-    own = {name: value for name, value in before.items() if name not in _SHARED}
-    return own | {name: desk.study[name] for name in _SHARED if name in desk.study}
-
-
-def _without(counters: tuple[str, ...], side: Table) -> Table:
-    tables = {key: _without(counters, each) for key, each in side.items() if isinstance(each, dict)}
-    return {key: tables.get(key, each) for key, each in side.items() if key in tables or key not in counters}
-
-
-def beside_before(desk: Desk, plan: RunPlan) -> RunPlan | ComparePlan:
-    """The comparison with `pinned`, if that differs and is of the same game and the same kind of play."""
-    before = Desk(study=pinned(desk))
-    is_alike = before.game == desk.game and before.study["scenario"] == desk.study["scenario"]
+def beside_before(desk: Desk, study: Study) -> tuple[Question | None, list[str]]:
+    """The comparison with the pinned study, or with none pinned and nothing varied with the book; and what differs."""
+    alone = Question(study)
+    if not desk.before:
+        book = None if study.varied else against_the_book(alone)
+        return book, [*changes_by_name(book)] if book else []
+    own = {name: value for name, value in desk.before.items() if name not in _SHARED}
+    before = desk.model_copy(update={"study": own | {name: desk.study[name] for name in _SHARED if name in desk.study}})
+    changes = [*changes_since(playable(before.study), playable(desk.study), alone.plan)]
     with suppress(InputError):
-        if is_alike and any(changes_since(before.study, desk.study, plan)):
-            return ComparePlan(loaded(before.study).pinned(plan.study.pins), {}, after=plan.study)
-    return plan
+        if changes and before.game == desk.game and before.study["scenario"] == desk.study["scenario"]:
+            pinned = Question(before.loaded().pinned(study.pins), (), "compare", after=study)
+            return pinned if pinned.is_valid else None, changes
+    return None, changes
 
 
 @contextmanager
@@ -94,19 +84,29 @@ def drawing() -> Iterator[None]:
 
 def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
     whole = ShownPlan(desk)
-    page = partial(html, "answer", desk=desk, plan=whole, changes=[*changes_since(pinned(desk), desk.study, whole)])
     for trials, engine in _stages(whole):
-        plan = RunPlan(whole.study.pinned({"trials": trials})) if trials else whole
-        result = beside_before(desk, plan).play(replace(simulator, engine=engine))
-        told = result.answer()
+        study = whole.study.pinned({"trials": trials} if trials else {})
+        comparison, changes = beside_before(desk, study)
+        result = (comparison or Question(study)).ask(replace(simulator, engine=engine))
+        told, first = result.answer(), result.cells[0]
         warnings = [*dict.fromkeys([*result.cautions, *result.particular_notes])][:_MOST_WARNINGS]
-        warnings += [note for note in told.notes if note.startswith(OTHER_SURVIVORS.strip())]
+        warnings += [note for note in told.notes if isinstance(note, MarkNote)]
         notes = [note for note in told.notes if note not in (*warnings, *result.advice())]
         told = replace(told, sentences=told.sentences or [result.opening()], notes=notes)
-        shown = page(answer=told, warnings=warnings, is_alone=result.plan is plan)
-        played = f"{plan.cells[0].trials:,} {plan.cells[0].setup.scenario.noun}"
+        about = {"changes": changes, "is_alone": not comparison, "favoured": _favoured_side(result)}
+        shown = html("answer", desk=desk, plan=whole, answer=told, warnings=warnings, **about)
+        played = f"{first.trials:,} {first.setup.scenario.noun}"
         yield {"answer": shown, "headline": whole.told(told.sentences[0]), "played": played, "rough": bool(trials)}
     yield {"picture": _picture(desk, result, whole)}
+
+
+def _favoured_side(result: Result) -> str | None:
+    """The side that nearly always wins, if a fight is so uneven that no house rule could show in it."""
+    cells = getattr(getattr(result, "both_runs", result), "estimates", ())
+    wins, deaths = ([cell[name].value for cell in cells if name in cell] for name in ("a.win", "a.any_dead"))
+    if deaths and max(wins) < _HOPELESS:
+        return "b"
+    return "a" if deaths and max(1 - min(wins), *deaths) < _HARMLESS else None
 
 
 def _stages(plan: RunPlan) -> Iterator[tuple[int | None, str]]:
@@ -120,12 +120,12 @@ def _stages(plan: RunPlan) -> Iterator[tuple[int | None, str]]:
     yield None, "auto"
 
 
-def changes_since(before: Table, after: Table, plan: RunPlan, path: Path = ()) -> Iterator[str]:
+def changes_since(before: Table, after: Table, plan: Plan, path: Path = ()) -> Iterator[str]:
     """How a study differs from the pinned one. A group or a rule that comes or goes is one change."""
-    holds_groups = any(each.is_named and (each.side,) == path for each in plan.cells[0].setup.groups)
+    sides = [(each.side,) for each in plan.cells[0].setup.groups if each.is_named]
     for key in after | before:
         old, new = before.get(key), after.get(key)
-        if (holds_groups or path in _NAMED_RULES) and None in (old, new):
+        if path in (*sides, *(("rules", each) for each in NAMED_RULES)) and None in (old, new):
             yield f"{'without' if new is None else 'with'} {key}"
         elif isinstance(old, dict | None) and isinstance(new, dict | None):
             yield from changes_since(old or {}, new or {}, plan, (*path, key))
@@ -141,14 +141,11 @@ def _picture(desk: Desk, result: Result, plan: ShownPlan) -> str:
     if asked in plan.spreads:
         kind, metrics = None, [each.name for each in plan.spreads[asked]]
 
-    def chart(wishes: Wishes) -> Any:
-        """The page has its own title, and says itself what was changed."""
-        return with_names(replace(result.chart(wishes), lead=""), plan.names)
-
     try:
         with drawing():
             wishes = Wishes(metrics, kind if plan.study.varied else None, x=None, by=None)
-            figure = plot(chart, wishes, "", width=_NARROW_INCHES if desk.is_narrow else None)
+            chart = replace(result.chart(wishes), lead="")  # the page says itself what was changed
+            figure = plot(lambda _: chart, wishes, "", width=_NARROW_INCHES if desk.is_narrow else None)
             return html("picture", source=b64encode(figure.small_png()).decode(), words=figure.alt)
     except InputError as error:
         return html("picture", source="", words=str(error))

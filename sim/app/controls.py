@@ -9,7 +9,7 @@ from sim.study.paths import Path, folded
 from sim.systems import Model
 from sim.systems.model import table_of
 
-from .desk import Desk
+from .desk import CALLED, Desk
 from .words import heading, plainly
 
 _TRIED = 5
@@ -36,6 +36,7 @@ class Control:
         self.written = self.desk.at(self.path)
         self.value = self.usual if self.written is None else self.written
         self.is_a_number = type(self.value) in (int, float)
+        self.is_prose = self.path[-1] in ("name", CALLED)
         self.axis = folded(".".join(self.path))
         self.is_swept = self.axis in self.desk.study.get("sweep", ())
 

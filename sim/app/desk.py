@@ -4,6 +4,7 @@ import json
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 from typing import Any, Self
 
@@ -12,18 +13,21 @@ from pydantic import BaseModel
 from sim.errors import InputError
 from sim.play import SCENARIOS
 from sim.plugins.registry import system_named
+from sim.render.wording import capital
 from sim.study import Study, load
 from sim.study.files import MEGABYTE
-from sim.study.paths import Table
+from sim.study.paths import Table, find, leaves
 from sim.study.rulesets import counters_in
 from sim.study.schema import Schema
 from sim.systems import System
 
 MOST_COMBINATIONS = 1000
+CALLED = "(called)"
+"""In a figure's table, the key for his class; in his gear's, for its name. They are the user's words, for the post."""
 
 
 class Desk(BaseModel):
-    """The study is as its file would hold it, and may be wrong: the form shows it as it was typed."""
+    """The study may be wrong or unfinished: the form shows it as it was typed."""
 
     study: Table
     before: Table | None = None
@@ -70,6 +74,19 @@ class Desk(BaseModel):
     def counters(self) -> tuple[str, ...]:
         return counters_in([self.system], [self.study.get("rules", {})])
 
+    @property
+    def called(self) -> dict[str, str]:
+        """The user's words for each figure's class and each piece of gear, by the path to it."""
+        paths = ((".".join(path), text) for path, text in leaves(self.study))
+        return {path.removesuffix(f".{CALLED}"): str(text) for path, text in paths if path.endswith(CALLED) and text}
+
+    def loaded(self, **changes: Any) -> Study:
+        """The study as it is played, with any of its tables replaced. A side of one figure has his name."""
+        found, layout = load(playable(self.study | changes)), self.layout
+        refuse_too_big(found)
+        lone = [side for side in layout.scenario.sides if layout.scenario.fights and not layout.is_grouped(side)]
+        return replace(found, fighters={side: capital(self._name_of_one(side)) for side in lone})
+
     def candidates(self, side: str) -> Table:
         """The groups on the bench that could stand alone for a side. The target of one hit is one of the party."""
         return self.bench.get("b" if side == "b" else "a") or {"Foe" if side == "b" else "Hero": {}}
@@ -79,7 +96,7 @@ class Desk(BaseModel):
         names = self.candidates(side)
         return self.view[side] if self.view.get(side) in names else next(iter(names))
 
-    def name_of_one(self, side: str) -> str:
+    def _name_of_one(self, side: str) -> str:
         """One of several `troopers` is a `trooper`."""
         name = self.lone_name(side)
         return name if self.candidates(side)[name].get("count", 1) == 1 else name.removesuffix("s")
@@ -111,11 +128,15 @@ class Desk(BaseModel):
         return _write(figure, keys if is_own_table else [dotted], value)
 
 
-def loaded(study: Table) -> Study:
-    found = load(study)
-    if (count := prod(len(axis.labels) for axis in found.axes)) > MOST_COMBINATIONS:
+def playable(table: Table) -> Table:
+    """A study without what only the page holds: the names for the post, and any house rule that has no `then` yet."""
+    kept = {key: each for key, each in table.items() if not key.endswith(CALLED) and find(each, ("then",)) != ""}
+    return {key: playable(each) if isinstance(each, dict) else each for key, each in kept.items()}
+
+
+def refuse_too_big(study: Study) -> None:
+    if (count := prod(len(axis.labels) for axis in study.axes)) > MOST_COMBINATIONS:
         raise InputError(f"that is {count:,} combinations, and this page plays {MOST_COMBINATIONS:,} at most")
-    return found
 
 
 def _write(table: Table, path: Sequence[str], value: Any) -> None:

@@ -78,8 +78,7 @@ class StudyEdit:
         self._add(tidy_name(name), 0)
 
     def add_rule(self, _: Any) -> None:
-        """It begins as a rule that works, to show the shape of one."""
-        rule = RuleForm(self.desk, self._add("my rule", {"if": "target.side == 'a'"}))
+        rule = RuleForm(self.desk, self._add("my rule", {"if": "target.side == 'a'", "then": ""}))
         rule.write("when", "wound" if "wound" in moments_of(self.desk.system) else "recovery")
 
     def rule(self, typed: str) -> None:
@@ -89,7 +88,6 @@ class StudyEdit:
         table, old, new = self.desk.at(self.path[:-1]), self.path[-1], tidy_name(typed)
         if any(folded(name) == folded(new) for name in table if name != old):
             raise InputError(f"there is already one called {quoted(new)}")
-        new = new if len(self.path) == 2 else folded(new)
         self.desk.write(self.path[:-1], {new if name == old else name: value for name, value in table.items()})
         self._follow(new)
 

@@ -12,7 +12,7 @@ from sim.systems.model import gear_of
 from sim.systems.settings import unread_keys
 
 from .controls import Control, controls_of
-from .desk import Desk
+from .desk import CALLED, Desk, playable
 from .words import figure_in_words, plainly
 
 _MAIN_KEYS = 3
@@ -33,7 +33,11 @@ class FigureRow:
         preset = Control(desk, (*path, "preset"), "Ready-made", self.name, "none", catalogue=system.sheet.catalogue)
         self.main = [each for each in behaviour if each.path[-1] == "count"] + ([preset] if preset.catalogue else [])
         self.main += [each for each in keys if each.catalogue] or keys[:_MAIN_KEYS]
-        others = [each for each in (*keys, *behaviour) if not any(each is main for main in self.main)]
+        names = [Control(desk, (*path, CALLED), "Class or race", self.name, about="Only a name, for the post")]
+        for gear in (each for each in self.main if each is not preset and each.catalogue):
+            names.append(Control(desk, (*gear.path, CALLED), f"{gear.label}: what you call it", self.name))
+            gear.usual = names[-1].written or gear.usual
+        others = [each for each in (*names, *keys, *behaviour) if not any(each is main for main in self.main)]
 
         self.folds: dict[str, list[Control]] = {}
         """The other fields, by the key of the table that they are in, if any."""
@@ -45,13 +49,13 @@ class FigureRow:
             control.usual, control.value, control.is_a_number = None, control.written, False
 
         self.can_have_specials = fights and "specials" in conduct.model_fields
-        names = desk.at((*path, "specials")) if self.can_have_specials else None
-        self.specials = {name: self._special(name) for name in names or ()}
+        specials = desk.at((*path, "specials")) if self.can_have_specials else None
+        self.specials = {name: self._special(name) for name in specials or ()}
         self.controls = [*self.main, *others, *(each for own in self.specials.values() for each in own)]
 
     def _sheet(self, others: Collection[str]) -> Model | None:
         with suppress(InputError):
-            layers = [opened(tidied(self._desk.at(path))) for path in (("both",), self.path)]
+            layers = [opened(tidied(playable(opened(self._desk.at(path))))) for path in (("both",), self.path)]
             own = [{name: value for name, value in each.items() if name not in others} for each in layers]
             return checked_sheet(self._desk.system.sheet, own, ())
         return None

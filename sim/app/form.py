@@ -43,7 +43,7 @@ class Form:
         figures = [row.controls for rows in reversed(self.sides.values()) for row in rows]
         rules = [*map(self.recipe_numbers, self.recipes), *(rule.numbers for rule in self.house)]
         controls = chain(*rules, self.harm, *figures, *self.circumstances.values(), *self.settings.values())
-        self.variables = {each.axis: each for each in controls if each.path[-1] != "name"}
+        self.variables = {each.axis: each for each in controls if not each.is_prose}
         """Every field that can be swept or searched."""
 
     def recipe_numbers(self, name: str) -> list[Control]:

@@ -16,14 +16,16 @@ from .words import heading
 _WHOM = re.compile(r"((?:target|attacker)\.side == '[ab]')(?: and (.+))?")
 _LOOSER_THAN_AND = re.compile(r"\b(or|if)\b", re.I)
 _A_SIDE = r"(\.side\s*(?:[=!]?=|is\b)\s*)[^\w\s]?(?:the )?(?:{})\b[^\w\s);]?"
+_LEVELS = {"light": "1", "moderate": "2", "serious": "3", "deadly": "4"}
 _SPELLINGS: dict[str, Any] = {
     _A_SIDE.format("party|players?|pcs?|heroes|team|runners"): r"\1'a'",
     _A_SIDE.format("foes?|enemy|enemies|npcs?|monsters"): r"\1'b'",
     r"(?<![\w.])(target\.|attacker\.|ally\.)?p\.([spe])\b\.?": lambda at: f"{at[1] or 'target.'}p{at[2].lower()}",
+    r"(\blevel *(?:[<>=!]=?|is) *)\W?(light|moderate|serious|deadly)\b['”]?": lambda at: at[1] + _LEVELS[at[2].lower()],
     r"\b(target|attacker|ally) is (not )?(hurt|down|dead)\b": r"\2\1.\3",
     r"(roll\([^\w\s][^)]*\))|roll\((\d*d\d[^)]*)\)|\b(\d*d\d+)\b": lambda at: at[1] or f"roll('{at[2] or at[3]}')",
 }
-_EQUALS = re.compile(r"\s*(?:(?<![=!<>])==?(?![=<>])|\bis\b(?= '))\s*")
+_EQUALS = re.compile(r"\s*(?:(?<![=!<>])==?(?![=<>])|\bis\b(?= ['0-9]))\s*")
 _ACTIONS = ["kill(target)", "maim(target)", "harm(target, 1)", "heal(target, 1)", "flee(target)"]
 
 
@@ -84,11 +86,9 @@ class RuleForm:
         rule |= {key: value for key, value in numbers.items() if key in read and key not in taken}
 
     def _move_to(self, when: str) -> None:
-        """A `then` that is still the sample follows the moment, so that the rule goes on working. So does `whom`."""
+        """`whom` follows the moment, so that a rule for the party stays one."""
         old, self.moment = self.moment, moments_of(self._desk.system)[when]
         self.written["when"] = when
-        if self.written.get("then", "") in ("", _sample(old)):
-            self.written["then"] = _sample(self.moment)
         (subject, *_), who = self.moment.figures, self.whom.partition(".")[0]
         if who and (old.figures.get(who) or who not in self.moment.figures):
             self.whom = self.whom.replace(who, subject)
@@ -115,9 +115,3 @@ def _respelt(typed: str) -> str:
     for spelling, meant in _SPELLINGS.items():
         typed = re.sub(spelling, meant, typed, flags=re.I)
     return typed.strip()
-
-
-def _sample(moment: Moment) -> str:
-    """A `then` that works at this moment."""
-    samples = (f"{name} = false" if kind is bool else f"{name} = {name} - 1" for name, kind in moment.changes.items())
-    return next(samples, "heal(target, 1)")

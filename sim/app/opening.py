@@ -11,15 +11,15 @@ from sim.study import Cells, Study, load
 from sim.study.axes import changes_of
 from sim.study.examples import example_text
 from sim.study.files import parse_toml
-from sim.study.paths import Patch, Table, folded, names_a_roster, opened, overlay, split, tidied
+from sim.study.paths import Labelled, Patch, Table, folded, names_a_roster, opened, overlay, split, tidied
 from sim.study.rosters import ParsedRoster, RosterFile, parse_roster
 from sim.study.schema import Schema
 
-from .desk import Desk, loaded
+from .desk import CALLED, Desk, refuse_too_big
 
 _KEPT = ("title", "about", "variants", "targets", "tune", "exact_ratios", "thorough_search")
 EXAMPLES = {
-    "Palladium": ("rifts-party", "rifts-dragon", "rifts-evening", "rifts-year", "duel", "downtime"),
+    "Palladium": ("rifts-bandits", "rifts-party", "rifts-dragon", "rifts-evening", "rifts-year", "duel", "downtime"),
     "Shadowrun": ("shadowrun-run", "shadowrun-party", "shadowrun-team", "shadowrun-duel", "shadowrun-care"),
 }
 
@@ -36,7 +36,7 @@ def example_titles() -> dict[str, dict[str, str]]:
 
 def desk_of(study: Study) -> Desk:
     """Refuses a study that could not be run."""
-    loaded(study.resolved())
+    refuse_too_big(study)
     first = Cells(study).build()[0]
     ruleset = study.ruleset(first.ruleset)
     scenario = next(name for name, each in SCENARIOS.items() if type(first.setup.scenario) is each)
@@ -84,7 +84,7 @@ def tidy_name(text: str) -> str:
 
 def figure_table(written: Any) -> Table:
     """A figure as the form holds him. A change to gear that he already has becomes a dotted key."""
-    table: Table = {}
+    table = _name_in(written)
     for name, value in opened(written).items():
         if name == "specials":
             table[name] = {special: figure_table(keys) for special, keys in value.items()}
@@ -108,4 +108,9 @@ def _side_from_roster(study: Study, side: str, written: Table, schema: Schema) -
 
 
 def _plain(value: Any) -> Any:
-    return {name: _plain(each) for name, each in value.items()} if isinstance(value, Mapping) else value
+    return _name_in(value) | {key: _plain(each) for key, each in value.items()} if isinstance(value, Mapping) else value
+
+
+def _name_in(written: Any) -> Table:
+    is_named = isinstance(written, Labelled) and written.label not in ("", written.get("preset"))
+    return {CALLED: written.label} if is_named else {}

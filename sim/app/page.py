@@ -67,7 +67,7 @@ def _shown(desk: Desk, path: Path) -> Table:
         scenarios=_PLAYS,
         side_names=SIDE_NAMES,
     )
-    question = [desk.study, desk.before, desk.view.get("picture"), desk.view.get("kind"), plan and plan.names]
+    question = [desk.study, desk.before, desk.view.get("picture"), desk.view.get("kind"), plan and plan.study.fighters]
     return {"link": desk.link(), "form": page, "question": json.dumps(question), "fault": fault}
 
 

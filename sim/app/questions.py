@@ -15,7 +15,7 @@ from sim.study.paths import Table
 from sim.systems.faults import Fault
 
 from .answers import ShownPlan
-from .desk import Desk, loaded
+from .desk import Desk
 from .edits import value_of
 from .form import Form
 from .words import html
@@ -63,7 +63,7 @@ def search(desk: Desk, simulator: Simulator) -> Iterator[Table]:
     shown = ShownPlan(desk)
     goal = GoalForm(Form(desk), shown)
     others = {axis: values for axis, values in desk.study.get("sweep", {}).items() if axis != goal.control.axis}
-    result = TunePlan(loaded(desk.study | {"sweep": others, "targets": [], "tune": goal.tune()})).play(simulator)
+    result = TunePlan(desk.loaded(sweep=others, targets=[], tune=goal.tune())).play(simulator)
     cell = result.plan.version(result.best)[result.cells.index(result.worst.cell)]
     (level,) = levels_of(goal.metric.name, [cell], simulator.tally([cell]))
     found = sentence(shown.told(goal.metric.in_words(spoken(goal.metric, level)) + result.where(cell)))

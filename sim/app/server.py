@@ -31,7 +31,7 @@ from .opening import desk_of
 from .page import edited
 
 LOOPBACK = "127.0.0.1"
-_FIRST_EXAMPLE = "rifts-party"
+_FIRST_EXAMPLE = "rifts-bandits"
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; "
     "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",

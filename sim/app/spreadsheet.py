@@ -8,27 +8,30 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.play.tactics import MOST_A_SIDE, SIDES
+from sim.plugins.registry import system_named
 from sim.render.wording import brief, listed
 from sim.study.checking import checked_sheet
 from sim.study.groups import conduct_of
 from sim.study.paths import Path, Table
 from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster
-from sim.study.rosters.columns import Columns, Doubt
+from sim.study.rosters.columns import Columns, Doubt, vocabulary
 from sim.study.rosters.parse import BonusInDoubt, filled_cells
 from sim.study.rosters.roster import lines_in
-from sim.study.rosters.row import NOTES
+from sim.study.rosters.row import NOTES, RACE
 from sim.study.rosters.spreadsheets import HEADER_WITHIN, Header, find_header
 from sim.study.rosters.workbooks import SeveralRosters
 from sim.systems.faults import checked
 from sim.systems.model import Entry, gear_of, paths_of
+from sim.systems.spelling import letters
 
 from .desk import Desk
-from .opening import example_titles, figure_table, groups_of
-from .scenes import whole_cast
+from .opening import EXAMPLES, example_titles, figure_table, groups_of
+from .scenes import play_ruleset, whole_cast
 from .words import figure_in_words, heading, plainly
 
 _MOST_COLUMNS, _MOST_TABS = 200, 12
 _TAKEN_FOR_MELEE = "(for guns, add a Range column)"
+_BOOKS = ("palladium", "sr2")
 _MERE_GUESS = 4
 """More doubt than any header that has a column of names."""
 
@@ -42,7 +45,7 @@ def _likeliest_header(lines: Sequence[Line]) -> Header | None:
 
 
 def receive(desk: Desk, side: str, name: str, data: bytes) -> None:
-    """Of a workbook with several rosters, all are kept to choose from, and the first is shown."""
+    """All a workbook's rosters are kept to choose from. Headings that are plainly another game's bring its rules."""
     tabs = {}
     try:
         tabs[""] = _rows(RosterFile(file=name), data)
@@ -54,6 +57,11 @@ def receive(desk: Desk, side: str, name: str, data: bytes) -> None:
             raise
     desk.sheet = {"side": side, "file": name, "tabs": tabs}
     SheetEdit(desk, ()).tab(next(iter(tabs)))
+    if desk.game in EXAMPLES:
+        headings = {*map(letters, desk.sheet["lines"][0][1])}
+        known = {name: len(headings & vocabulary(system_named(name).sheet).keys()) for name in _BOOKS}
+        if known[book := max(known, key=known.__getitem__)] > len(headings & vocabulary(desk.system.sheet).keys()) + 1:
+            play_ruleset(desk, book)
 
 
 def _rows(source: RosterFile, data: bytes) -> Table:
@@ -96,7 +104,7 @@ class SheetReading:
     def choices(self, column: int) -> dict[str, str]:
         """The likeliest meaning of a doubtful column comes first."""
         keys = [self.meaning(column), *paths_of(self._type.model), *paths_of(self._conduct)]
-        found = {NOTES: "A note", "name": "Name", "preset": "Ready-made figure"}
+        found = {NOTES: "A note", "name": "Name", "preset": "Ready-made figure", RACE: "Class, race"}
         found |= {key: heading(key) for key in keys if key not in (*found, "", "specials")}
         if doubt := self.columns.doubts.get(column):
             guess = found.pop(doubt.meant, heading(doubt.meant))

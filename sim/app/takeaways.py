@@ -13,15 +13,17 @@ import tomlkit
 
 from sim.montecarlo import Simulator
 from sim.questions import RunPlan
+from sim.questions.command import Question
 from sim.render.formats import encoded
 from sim.render.wording import capital
-from sim.reports import Baseline, outline_of, page, played
+from sim.reports import outline_of, page, played
 from sim.study.paths import Table
 
-from .answers import ShownPlan, beside_before, changes_since, drawing, pinned
-from .desk import Desk, loaded
+from .answers import NAMED_RULES, ShownPlan, beside_before, drawing
+from .desk import Desk, playable
 from .words import html
 
+_UNTITLED = "Who dies, and how long are the rest out of play?"
 _IN_FULL = ("set", "match", "sweep", "vary")
 """Tables whose keys are paths, and whose values replace what is there only if they are written inline."""
 
@@ -49,8 +51,8 @@ def _as_toml(table: Table, is_inline: bool = False) -> Any:
 
 
 def study_text(desk: Desk) -> bytes:
-    RunPlan(loaded(desk.study))  # a file that could not be run is not given out
-    written = {name: value for name, value in desk.study.items() if value != {} or name in desk.system.harms}
+    RunPlan(desk.loaded())  # a file that could not be run is not given out
+    written = {name: each for name, each in playable(desk.study).items() if each != {} or name in desk.system.harms}
     return tomlkit.dumps(_as_toml(written)).encode()
 
 
@@ -60,22 +62,22 @@ def study_file(desk: Desk, simulator: Simulator) -> Iterator[Table]:
 
 def numbers(desk: Desk, simulator: Simulator) -> Iterator[Table]:
     """Every figure of the answer as a spreadsheet, with its before if it has one."""
-    text = beside_before(desk, ShownPlan(desk)).play(simulator).text("csv")
+    comparison, _ = beside_before(desk, study := desk.loaded())
+    text = (comparison or Question(study)).ask(simulator).text("csv")
     yield _file("woundlab-numbers.csv", encoded(text, "csv"))
 
 
-def _baseline(desk: Desk, plan: ShownPlan) -> Baseline | None:
-    """The pinned “before”, if it can be set beside the study. One that only lacks its house rules is the book."""
-    before, beside = pinned(desk), beside_before(desk, plan)
-    if beside is plan or (not before.get("rules") and before | {"rules": {}} == desk.study | {"rules": {}}):
-        return None
-    return Baseline(beside.study, [capital(plan.told(each)) for each in changes_since(before, desk.study, plan)])
-
-
 def _report(desk: Desk, simulator: Simulator, format: str) -> dict[str, bytes]:
+    """A pinned “before” that lacks only the house rules is told as the book."""
     plan = ShownPlan(desk)
-    study = replace(plan.study, name=f"{_stem(desk)}.toml", fighters=plan.names)
-    report = played(outline_of([study], None, {}, quick=False, baseline=_baseline(desk, plan)), simulator)
+    comparison, changes = beside_before(desk, plan.study)
+    has_settings = desk.study.get("rules", {}).keys() - NAMED_RULES
+    is_the_book = not desk.before or (not has_settings and desk.study | {"rules": {}} == {"rules": {}} | desk.before)
+    before = comparison.study if comparison and not is_the_book else None
+    study, title = replace(plan.study, name=f"{_stem(desk)}.toml"), desk.study.get("title") or _UNTITLED
+    outline = outline_of([study], None, {}, quick=False, title=title, before=before)
+    told = [capital(plan.told(each)) for each in changes if before]
+    report = played(replace(outline, since_baseline=told, called=desk.called), simulator)
     with drawing():
         return page.files_of(report, format, Path("post"), [], {}, quick=False)
 

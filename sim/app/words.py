@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -43,17 +42,13 @@ def _path_in_words(path: re.Match[str]) -> str:
     return " ".join([f"{first}'s" if keys and table in ("a", "b") else first, *keys])
 
 
-def with_names(told: Any, names: Mapping[str, str]) -> Any:
-    """A text, or every text of an answer or a chart, with names for the duellists that a study calls `a` and `b`.
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """A trace's text, or a note, with names for the duellists that a study calls `a` and `b`.
 
-    >>> with_names(["a wins a duel", "b's armor", "a"], {"a": "Ann", "b": "Bo"})
-    ['Ann wins a duel', "Bo's armor", 'Ann']
+    >>> with_names("a wins a duel with b's sword", {"a": "Ann", "b": "Bo"})
+    "Ann wins a duel with Bo's sword"
     """
-    if is_dataclass(told) and not isinstance(told, type):
-        return replace(told, **{each.name: with_names(getattr(told, each.name), names) for each in fields(told)})
-    if type(told) in (list, tuple):
-        return [with_names(each, names) for each in told]
-    return _DUELLIST.sub(lambda found: names.get(found[0], found[0]), told) if isinstance(told, str) else told
+    return _DUELLIST.sub(lambda found: names.get(found[0], found[0]), text)
 
 
 def figure_in_words(system: type[System], sheet: Model, ignored: Collection[str] = ()) -> str:
@@ -72,7 +67,7 @@ def _with_bold_figures(text: str) -> Markup:
 
 def _share_in(entry: str) -> str:
     """The last percentage in a table's entry, for the bar behind it."""
-    found = re.fullmatch(r"(?:.*[→≈] )?([0-9.]+%)[?*\s]*(?:\(.*\))?", entry)
+    found = re.fullmatch(r"(?:.*[→≈] )?[<>]?([0-9.]+%)[?*\s]*(?:\(.*\))?", entry)
     return found[1] if found else ""
 
 

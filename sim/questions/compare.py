@@ -12,7 +12,7 @@ from sim.montecarlo import Simulator, Tallies
 from sim.play import Cell, Metric
 from sim.render.answer import Answer
 from sim.render.chart import MOST_PANELS, ONE, Chart, Point, Quantity, Wishes, shape_of
-from sim.render.estimates import RANGE, survivors_note, value_text, with_limits
+from sim.render.estimates import RANGE, MarkNote, survivors_note, value_text, with_limits
 from sim.render.output import Row
 from sim.render.wording import brief, listed, sentence
 from sim.study import Study
@@ -151,7 +151,7 @@ class CompareResult(Replayable):
             changes = {(each.cell, each.metric.name): each for each in self.every_change}
             grids = party.grids(lambda cell, metric: _before_and_after(changes.get((cell, metric.name))))
             entries = [entry for grid in grids for row in grid.rows for entry in row[-len(grid.numeric) :]]
-            key = ["≈ marks a difference small enough to be luck."] if "≈" in "".join(entries) else []
+            key = [MarkNote("≈ marks a difference small enough to be luck.")] if "≈" in "".join(entries) else []
             return Answer(title, self.headlines, grids, [*party.notes(), *key, *survivors_note(entries), self.size()])
 
         metrics = [*self.shown_metrics(self.picked), *(each.metric for each in self.ranking.leading())]

@@ -10,8 +10,7 @@ from sim.errors import InputError, quoted, suggestion
 from sim.montecarlo import Estimate
 
 KINDS = {"lines": "Curves", "bars": "Bars", "heat": "A heat map"}
-"""What `kind=` can ask for, each with its name in the app."""
-"""The kinds of panel that a caller may ask for. `marks.MARKS` has every kind."""
+"""What `kind=` can ask for, each with its name in the app. `marks.MARKS` has every kind."""
 MOST_ROWS, MOST_SERIES, MOST_PANELS = 60, 12, 12
 _MOST_LINES = 6
 """As many as there are colours that can be told apart."""
@@ -180,9 +179,8 @@ def shape_of(dimensions: Sequence[Dimension], wishes: Wishes) -> tuple[str, int,
         beside = rivals[0] if rivals and wishes.kind != "heat" else free[-1]
 
     second = ONE if beside is None else dimensions[beside]
-    is_lines = (
-        along in runs and len(second) <= _MOST_LINES and (not second.title or len(dimensions[along]) > len(second))
-    )
+    is_longer = len(dimensions[along]) > len(second)
+    is_lines = along in runs and len(second) <= _MOST_LINES and (is_longer or not second.title)
     kind = wishes.kind or ("lines" if is_lines else "bars" if len(second) <= _MOST_BARS_TOGETHER else "heat")
     is_free = not (wishes.x or wishes.by or everyone)
     if kind == "heat" and beside is not None and is_free and (len(second) > len(dimensions[along]) or beside < along):

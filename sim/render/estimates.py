@@ -21,6 +21,10 @@ _FEWEST = 10
 _MOST_FIGURES = 9
 
 
+class MarkNote(str):
+    """A note that explains a mark in a table, and so belongs in view beside it."""
+
+
 def with_limits(number: str, found: Estimate, style: Style = "table", before: Estimate | None = None) -> str:
     """Mark a number that a limit bears on. With `before`, the number is the change from that estimate to `found`."""
     at_least, at_most = ("≥", "≤") if style == "plot" else ("at least ", "at most ")
@@ -70,11 +74,8 @@ def range_text(found: Estimate, shown: Callable[[float | None, int], str]) -> st
         if has_low:
             return f"{shown(found.low, 3)} or more"
         return f"{shown(found.high, 3)} or less" if has_high else "unknown"
-    figures = 3
-    while (
-        found.low != found.high and figures < _MOST_FIGURES and shown(found.low, figures) == shown(found.high, figures)
-    ):
-        figures += 1
+    apart = (each for each in range(3, _MOST_FIGURES) if shown(found.low, each) != shown(found.high, each))
+    figures = 3 if found.low == found.high else next(apart, _MOST_FIGURES)
     return f"{shown(found.low, figures)} to {shown(found.high, figures)}"
 
 
@@ -103,7 +104,7 @@ def unsettled_by(estimates: Iterable[Estimate]) -> str:
 def survivors_note(entries: Iterable[str]) -> list[str]:
     """The note for `OTHER_SURVIVORS`, if any of these entries has that mark."""
     note = "* Deaths changed too, and this counts only those who live. “Ready by” a given day is the fairer measure."
-    return [note] if any(each.endswith(OTHER_SURVIVORS) for each in entries) else []
+    return [MarkNote(note)] if any(each.endswith(OTHER_SURVIVORS) for each in entries) else []
 
 
 def blank_notes(entries: Iterable[str]) -> list[str]:

@@ -62,9 +62,8 @@ def as_markdown_table(grid: Grid, escaped: Callable[[str], str] = for_markdown) 
 
 def as_markdown(answer: Answer) -> str:
     lines, notes = (map(for_markdown, each) for each in (answer.sentences, answer.notes))
-    return (
-        "\n\n".join([f"**{for_markdown(answer.title)}**", *lines, *map(as_markdown_table, answer.grids), *notes]) + "\n"
-    )
+    tables = map(as_markdown_table, answer.grids)
+    return "\n\n".join([f"**{for_markdown(answer.title)}**", *lines, *tables, *notes]) + "\n"
 
 
 def as_html(answer: Answer) -> str:
@@ -137,9 +136,8 @@ def _fitted(grid: Grid, width: int, printable: Callable[[str], str]) -> Renderab
         full[max(range(len(full)), key=lambda column: full[column] - least[column])] -= 1
     table = Table(box=None, pad_edge=False, header_style="bold")
     for heading, name, size in zip(shown, grid.header, full, strict=True):
-        table.add_column(
-            Text(heading), justify="right" if name in grid.numeric else "left", overflow="fold", width=size
-        )
+        is_numeric = name in grid.numeric
+        table.add_column(Text(heading), justify="right" if is_numeric else "left", overflow="fold", width=size)
     for row in rows:
         table.add_row(*map(Text, row))
     return table

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.questions.command import Question
 from sim.study import Study
@@ -17,25 +17,20 @@ from .rules_played import against_the_book, rules_played, worth_telling
 from .titles import refuse_bad_braces
 
 
-class Baseline(NamedTuple):
-    """An earlier version of a study, to set it beside in place of the book."""
-
-    study: Study
-    changes: Sequence[str]
-    """What is different now, in words."""
-
-
 def outline_of(
     studies: Sequence[Study],
     ruleset: str | None,
     pins: Mapping[str, Any],
     quick: bool,
     title: str | None = None,
-    baseline: Baseline | None = None,
+    before: Study | None = None,
 ) -> Outline:
-    """A report on these studies; or with none, on this ruleset; or with neither, on the built-in rules."""
+    """A report on these studies; or with none, on this ruleset; or with neither, on the built-in rules.
+
+    `before` is an earlier version of the one study, to set it beside in place of the book.
+    """
     if studies:
-        outline = _own_outline([with_named_fighters(study.pinned(pins)) for study in studies], ruleset, baseline)
+        outline = _own_outline([with_named_fighters(study.pinned(pins)) for study in studies], ruleset, before)
     else:
         outline = pinned(built_in_outline(quick) if ruleset is None else ruleset_outline(ruleset, quick), pins)
     if quick:
@@ -47,17 +42,15 @@ def outline_of(
     return replace(outline, title=title or outline.title)
 
 
-def _own_outline(studies: Sequence[Study], ruleset: str | None, baseline: Baseline | None) -> Outline:
+def _own_outline(studies: Sequence[Study], ruleset: str | None, before: Study | None) -> Outline:
     """A section for each of the user's studies. With a ruleset, each is compared under that."""
     sections, rests_on, is_alone = [], [], len(studies) == 1
     for number, study in enumerate(studies, 1):
         stem = "-".join([str(number), *re.findall("[a-z0-9]+", Path(study.name).stem.casefold()[:40])])
-        whole = (
-            Question(study, (), "compare", study.with_files_found({"ruleset": ruleset})) if ruleset else Question(study)
-        )
-        if baseline:
-            before = replace(baseline.study, fighters=study.fighters)
-            change, noun = Question(before, (), "compare", after=study), "the change"
+        under = study.with_files_found({"ruleset": ruleset}) if ruleset else {}
+        whole = Question(study, (), "compare" if under else "run", under)
+        if before:
+            change, noun = Question(replace(before, fighters=study.fighters), (), "compare", after=study), "the change"
         else:
             change, noun = whole if ruleset else against_the_book(whole) or whole, _name_of_the_change(whole)
         name = f"{stem}-change" if change.verb == "compare" else stem
@@ -70,7 +63,7 @@ def _own_outline(studies: Sequence[Study], ruleset: str | None, baseline: Baseli
     about = studies[0].options.about
     if any(each.options.about != about for each in studies):
         about = "\n\n".join(f"{title_of(each)}: {each.options.about}" for each in studies if each.options.about)
-    return Outline(title, about, [Part(sections)], rests_on, True, since_baseline=baseline.changes if baseline else ())
+    return Outline(title, about, [Part(sections)], rests_on, is_own=True)
 
 
 def _name_of_the_change(question: Question) -> str:

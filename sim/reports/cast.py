@@ -9,6 +9,7 @@ from sim.play import Setup
 from sim.play.cell import Group, Special
 from sim.questions.command import Question
 from sim.render.wording import brief, capital, listed, sentence
+from sim.study.paths import Table
 from sim.systems import Entry, Model
 from sim.systems.model import attributes_of
 from sim.systems.settings import unread_keys
@@ -27,21 +28,21 @@ class Trait(NamedTuple):
     is_default: bool = False
 
 
-def who_takes_part(questions: Sequence[Question]) -> Iterator[Passage]:
+def who_takes_part(questions: Sequence[Question], called: Mapping[str, str]) -> Iterator[Passage]:
     """The sides and the circumstances of each study. Sides that an earlier study had are not given again."""
     seen: list[list[Passage]] = []
     for question in questions:
         heading = _HEADINGS.get(question.cells[0].setup.scenario.noun, "The fight")
         yield Passage(f"{heading}: {title_of(question.study)}" if questions[1:] else heading)
-        sides = list(_sides(question))
+        sides = list(_sides(question, called))
         yield from [Passage(text="The sides are the same as before.")] if sides in seen else sides
         yield Passage(text=circumstances(question))
         seen.append(sides)
 
 
-def _sides(question: Question) -> Iterator[Passage]:
+def _sides(question: Question, called: Mapping[str, str]) -> Iterator[Passage]:
     """A list for each side. What a sweep varies is left to the results, and what most have by default is said once."""
-    setup, labels, traits = question.plan.cells[0].setup, question.plan.labels, _in_every_cell(question)
+    setup, labels, traits = question.plan.cells[0].setup, question.plan.labels, _in_every_cell(question, called)
     defaults = Counter(each.words for own in traits.values() for each in own if each.is_default and each.words)
     usual = [words for words, count in defaults.items() if count > 1 and 2 * count >= len(traits)]
     lists: dict[str, list[tuple[str, str]]] = {}
@@ -76,22 +77,23 @@ def _entry(name: str, traits: Sequence[Trait]) -> tuple[str, str]:
     return " ".join([name, *of("count")]), told or "Nothing out of the ordinary."
 
 
-def _in_every_cell(question: Question) -> dict[str, list[Trait]]:
+def _in_every_cell(question: Question, called: Mapping[str, str]) -> dict[str, list[Trait]]:
     """The traits that each group has throughout the sweep, by the group's name."""
     found: dict[str, list[Trait]] = {}
     for cell in question.plan.cells:
         for group, sheet in zip(cell.setup.groups, cell.sheets, strict=True):
-            traits = list(_traits(group, sheet, question.plan.as_written(sheet), cell.setup))
+            traits = list(_traits(group, sheet, question.plan.as_written(sheet), cell.setup, called))
             found[group.name] = [each for each in found.get(group.name, traits) if each in traits]
     return found
 
 
-def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup) -> Iterator[Trait]:
+def _traits(group: Group, sheet: Model, written: Table, setup: Setup, called: Mapping[str, str]) -> Iterator[Trait]:
     """What the study or its preset gave a group, and the keys that its ruleset always states."""
     block, values = stat_block_of(type(setup.rules)), dict(sheet.without(setup.rules.ignores))
     given = sheet.expand(written) if isinstance(sheet, Entry) else written
     yield Trait("count", f"({group.size})" if group.size > 1 else "")
-    yield Trait("preset", "" if group.side == "b" and group.is_named else brief(written.get("preset", "")))
+    path, preset = group.name or group.side, "" if group.side == "b" and group.is_named else written.get("preset", "")
+    yield Trait("preset", called.get(path) or brief(preset))
     unread = unread_keys(setup.rules, setup.scenario.fights)
     if all(key in given for key in attributes_of(type(sheet))):
         unread.append("attributes")
@@ -99,7 +101,7 @@ def _traits(group: Group, sheet: Model, written: Mapping[str, Any], setup: Setup
         value = None if key in unread else values.get(key)
         if isinstance(value, Entry) and (key in given or key in block.always):
             gear = given.get(key, type(sheet).model_fields[key].default)
-            yield Trait("gear", f"{key}: {_gear_in_words(value, gear)}")
+            yield Trait("gear", f"{key}: {_gear_in_words(value, gear, called.get(f'{path}.{key}'))}")
         elif value is not None and key in block.usual and key not in given:
             yield Trait("number", block.usual[key], is_default=True)
         elif value is not None and (key in given or key in block.always):
@@ -136,11 +138,11 @@ def _special_in_words(special: Special, block: StatBlock) -> str:
     return f"can use {key_in_words(special.name)} {often}" + (f" ({', '.join(told)})" if told else "")
 
 
-def _gear_in_words(gear: Entry, written: Any) -> str:
+def _gear_in_words(gear: Entry, written: Any, own_name: str | None) -> str:
     """A weapon's or an armor's name, if it has one, and its numbers."""
     name = written.get("preset", getattr(written, "label", "")) if isinstance(written, Mapping) else written
     if name == "none":
         return "none"
     numbers = gear.in_words()
     is_named = gear.listed(name) or (isinstance(written, Mapping) and not numbers.startswith(brief(name)))
-    return f"{brief(name)} ({numbers})" if is_named else numbers
+    return f"{own_name or brief(name)} ({numbers})" if own_name or is_named else numbers

@@ -50,10 +50,8 @@ def extra_care(care: Care, usual: Care, block: StatBlock) -> list[str]:
 
 def _level_of(care: Care) -> str:
     """Such as `hospital care after two hours`."""
-    hours = care.delay_hours
-    wait = (
-        counted(round(60 * hours, 1), "minutes") if hours < 1 else "an hour" if hours == 1 else counted(hours, "hours")
-    )
+    hours, minutes = care.delay_hours, round(60 * care.delay_hours, 1)
+    wait = counted(minutes, "minutes") if hours < 1 else "an hour" if hours == 1 else counted(hours, "hours")
     if care.level == "rest":
         return _CARE["rest"]
     return f"{_CARE[care.level]} {f'after {wait}' if hours else 'straight away'}"
@@ -105,12 +103,10 @@ def _games(setup: Setup) -> Iterator[str]:
         yield f"It goes ahead only if {enough} can play"
     if scenario.stable > 1:
         yield f"Each player keeps {counted(scenario.stable, 'characters')}"
-    worst = scenario.plays_at.casefold()
-    yield (
-        "Nobody plays until healed"
-        if worst == "never"
-        else f"Characters still play after {state_in_words(worst)}, but no worse"
-    )
+    if (worst := scenario.plays_at.casefold()) == "never":
+        yield "Nobody plays until healed"
+    else:
+        yield f"Characters still play after {state_in_words(worst)}, but no worse"
     yield "The dead are replaced"
 
 

@@ -1,6 +1,6 @@
 """Judge a claim: check each of its tests against its bar, and see whether another reading of a ruling turns that."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import exp, inf, log, sqrt
@@ -16,7 +16,7 @@ from sim.questions.command import Question
 from sim.questions.metric_selection import the_one
 from sim.questions.plan import levels_of, tallies_of
 from sim.questions.sensitivity import other_readings
-from sim.render.estimates import caveat
+from sim.render.estimates import caveat, range_text
 from sim.render.wording import brief
 
 from .declarations import Claim, ClaimTest
@@ -40,10 +40,6 @@ class ClaimPlan:
     @property
     def questions(self) -> list[Question]:
         return [each for test in self.probes for each in test] + (self.before.questions if self.before else [])
-
-    def with_questions(self, changed: Callable[[Question], Question]) -> "ClaimPlan":
-        probes = [list(map(changed, test)) for test in self.probes]
-        return replace(self, probes=probes, before=self.before and self.before.with_questions(changed))
 
 
 class Bounded(NamedTuple):
@@ -105,10 +101,7 @@ class Measurement:
 
     @property
     def interval(self) -> str:
-        low, high = self.found.low, self.found.high
-        if low is None:
-            return "" if high is None else f"{self._shown(high)} or less"
-        return f"{self._shown(low)} or more" if high is None else f"{self._shown(low)} to {self._shown(high)}"
+        return range_text(self.found, lambda end, _: self._shown(end))
 
     @property
     def detail(self) -> str:

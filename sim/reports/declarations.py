@@ -148,8 +148,6 @@ def declarations(system: type[System]) -> list[tuple[type, BalanceReport, Path]]
 def stat_block_of(system: type[System]) -> StatBlock:
     """A ruleset's own, on top of its parents'."""
     blocks = [declared.stat_block for _, declared, _ in declarations(system)]
-    tables = {
-        table: {name: entry for each in blocks for name, entry in getattr(each, table).items()}
-        for table in ("phrases", "usual", "notes", "rulings")
-    }
+    merged = ("phrases", "usual", "notes", "rulings")
+    tables = {key: {name: entry for each in blocks for name, entry in getattr(each, key).items()} for key in merged}
     return StatBlock(always=tuple(name for each in blocks for name in each.always), **tables)

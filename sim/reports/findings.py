@@ -87,9 +87,8 @@ class Findings:
         meanings: Sequence[Meaning] = _OF_THE_WHOLE if setups[0].scenario.fights else _OF_AN_INJURY
         if all(setup.size_of("a") == 1 for setup in setups):  # his own line tells it
             meanings = [each for each in meanings if each is not ANY_DEAD]
-        return [
-            each for meaning in meanings for each in self._metrics if each.meaning is meaning and each.who.side != "b"
-        ]
+        ours = [each for each in self._metrics if each.who.side != "b"]
+        return [each for meaning in meanings for each in ours if each.meaning is meaning]
 
     @property
     def headlined(self) -> list[Metric]:
@@ -107,11 +106,9 @@ class Findings:
     @cached_property
     def healing(self) -> list[Metric]:
         """The days out of each character who was wounded and lived often enough to tell."""
-        return [
-            metric
-            for metric in self.days_out
-            if any(each.value is not None and not too_few(metric, each) for each in self.estimates_of([metric]))
-        ]
+        known = ((metric, each) for metric in self.days_out for each in self.estimates_of([metric]))
+        told = {metric.name for metric, each in known if each.value is not None and not too_few(metric, each)}
+        return [metric for metric in self.days_out if metric.name in told]
 
     def estimates_of(self, metrics: Sequence[Metric]) -> list[Estimate]:
         cells = [cell for version in self.versions.values() for cell in version]
@@ -129,9 +126,8 @@ class Findings:
         found.append(self._by_name("Average days to heal", self.healing))
         own = [each for each in self._metrics if each.meaning.in_party_table and not self.healing]
         for column in dict.fromkeys(map(self.result.labels.column, own)):
-            found.append(
-                self._by_name(f"Average {column}", [each for each in own if self.result.labels.column(each) == column])
-            )
+            alike = [each for each in own if self.result.labels.column(each) == column]
+            found.append(self._by_name(f"Average {column}", alike))
         return [each for each in found if each.metrics]
 
     @property
@@ -140,9 +136,8 @@ class Findings:
         return self.result.cells[0].setup.scenario.noun.removesuffix("s")
 
     def _by_name(self, heading: str, metrics: Sequence[Metric]) -> Listing:
-        return Listing(
-            heading, {capital(self.result.labels.name(each.who) or each.who.words): each for each in metrics}
-        )
+        name = self.result.labels.name
+        return Listing(heading, {capital(name(each.who) or each.who.words): each for each in metrics})
 
     def _dies(self, who: Who) -> str:
         if who.group and who.words != who.group:
@@ -189,10 +184,8 @@ class Findings:
         def in_the_sweep(metric: Metric, place: Sequence[int]) -> Point:
             return point(metric, cell_at(self.result, place), place[-1])
 
-        axes = [
-            replace(each, labels=[*map(value_in_words, axis.labels)])
-            for each, axis in zip(dimensions_of(self.result), self.result.study.axes, strict=True)
-        ]
+        swept = zip(dimensions_of(self.result), self.result.study.axes, strict=True)
+        axes = [replace(each, labels=[*map(value_in_words, axis.labels)]) for each, axis in swept]
         chance = Quantity(self.listings[0].heading, "", True)
         for metric in [*self.headlined, *self.deaths][: 1 if self.result.varied[2:] else 2]:
             own, dimensions = Chart(notes=chart.notes), [*axes, versions]

@@ -116,10 +116,8 @@ def _exhibits(plot: TopicPlot, folder: Path, name: str, base: str | None, quick:
     beside = Question(study.pinned({"ruleset": base}), watched, "compare", {"ruleset": name})
     if not beside.is_valid:
         return [alone]
-    change = Exhibit(
-        f"{plot.name}-change", beside, rank=1, subject=study.title, with_table=has_table, change_is="the change"
-    )
-    return [replace(alone, rank=0), change]
+    change = Exhibit(f"{plot.name}-change", beside, subject=study.title, with_table=has_table, change_is="the change")
+    return [replace(alone, rank=0), replace(change, rank=1)]
 
 
 def _planned(claim: Claim, folder: Path, ruleset: str) -> ClaimPlan:

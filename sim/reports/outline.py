@@ -1,7 +1,7 @@
 """What a report will hold, before anything is played: key questions, parts, sections, exhibits and claims."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sim.metric_catalogue import READY_BY
@@ -43,9 +43,6 @@ class Exhibit:
         if not (question.has_file or question.after):
             names["study"] = f"{self.name}.json"
         return names
-
-    def with_question(self, changed: Callable[[Question], Question]) -> "Exhibit":
-        return replace(self, question=changed(self.question))
 
 
 class Conclusion(NamedTuple):
@@ -91,13 +88,6 @@ class Part:
     def exhibits(self) -> list[Exhibit]:
         return [exhibit for section in self.sections for exhibit in section.exhibits]
 
-    def with_questions(self, changed: Callable[[Question], Question]) -> "Part":
-        sections = [
-            replace(section, exhibits=[each.with_question(changed) for each in section.exhibits])
-            for section in self.sections
-        ]
-        return replace(self, sections=sections, claims=[claim.with_questions(changed) for claim in self.claims])
-
 
 @dataclass(frozen=True)
 class Outline:
@@ -111,6 +101,8 @@ class Outline:
     opening: Sequence[KeyQuestion] = ()
     since_baseline: Sequence[str] = ()
     """How the study differs from the earlier one that it is set beside, if any."""
+    called: Mapping[str, str] = field(default_factory=dict)
+    """The user's own words for a group's class or its gear, by a path such as `a.Mara` or `a.Mara.weapon`."""
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -133,8 +125,3 @@ class Outline:
         wordless = (rule.name for rules in rules_played(self.rests_on) for rule in rules.house if not rule.about)
         notes += [f"The house rule {name} has no about, so the report shows its code." for name in wordless]
         return list(dict.fromkeys(notes))
-
-    def with_questions(self, changed: Callable[[Question], Question]) -> "Outline":
-        parts = [part.with_questions(changed) for part in self.parts]
-        opening = [replace(each, runs=[run.with_question(changed) for run in each.runs]) for each in self.opening]
-        return replace(self, parts=parts, opening=opening, rests_on=list(map(changed, self.rests_on)))

@@ -1,6 +1,7 @@
 """Lay a report's `--set`, `--trials`, `--seed` and `--quick` over its many studies."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from sim.errors import InputError, quoted, suggestion
@@ -22,7 +23,7 @@ def quickened(outline: Outline, pins: Mapping[str, Any]) -> Outline:
         trials = question.cells[0].trials
         return question.pinned({"trials": min(trials, _MOST_QUICK, max(trials // _QUICK_SHARE, _FEWEST_QUICK))})
 
-    return outline if any(split(name) in SIZES for name in pins) else outline.with_questions(fewer)
+    return outline if any(split(name) in SIZES for name in pins) else _with_questions(outline, fewer)
 
 
 def pinned(outline: Outline, pins: Mapping[str, Any]) -> Outline:
@@ -40,7 +41,16 @@ def pinned(outline: Outline, pins: Mapping[str, Any]) -> Outline:
             )
         known = {f"rules.{path}": None for question in outline.questions for path in _settings_read(question)}
         raise InputError(f"no section can take the setting {quoted(name)}; {suggestion(name, known)}")
-    return outline.with_questions(lambda each: each.pinned({name: pins[name] for name in pins if _takes(each, name)}))
+    return _with_questions(outline, lambda each: each.pinned({name: pins[name] for name in pins if _takes(each, name)}))
+
+
+def _with_questions(part: Any, changed: Callable[[Question], Question]) -> Any:
+    """An outline, or any part of one, with every question in it changed."""
+    if isinstance(part, Question):
+        return changed(part)
+    if is_dataclass(part) and not isinstance(part, type):
+        return replace(part, **{each.name: _with_questions(getattr(part, each.name), changed) for each in fields(part)})
+    return [_with_questions(each, changed) for each in part] if isinstance(part, list) else part
 
 
 def _is_a_setting(name: str) -> bool:

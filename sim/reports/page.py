@@ -77,7 +77,7 @@ def _what_was_played(outline: Outline) -> Iterator[Passage]:
     for each in rules:
         yield from each.passages(is_alone=len(rules) == 1)
     if outline.is_own:
-        yield from who_takes_part(outline.rests_on)
+        yield from who_takes_part(outline.rests_on, outline.called)
     if outline.since_baseline:
         lead = "I compared this with an earlier version. This is what I changed:"
         yield Passage("The change", lead, [("", each) for each in outline.since_baseline])
@@ -85,10 +85,8 @@ def _what_was_played(outline: Outline) -> Iterator[Passage]:
 
 def _pictures(report: Report, format: str, quick: bool) -> dict[str, list[Picture]]:
     """A key question's picture has its own title. Any other stands under its finding."""
-    pictures = {
-        name: pictures_of(name, found.chart, found.chart_title, format, quick)
-        for name, found in report.conclusions.items()
-    }
+    opening = report.conclusions.items()
+    pictures = {name: pictures_of(name, found.chart, found.chart_title, format, quick) for name, found in opening}
     for each in (each for part in report.outline.parts for each in report.shown(part.exhibits)):
         drawn = pictures_of(each.exhibit.name, each.chart, "", format, quick)
         alt = "A chart of the results, whose figures are given below" if each.findings else each.answer.title

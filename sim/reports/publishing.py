@@ -62,9 +62,8 @@ def _replaceable(folder: Path, names: Iterable[str]) -> list[str]:
     ours = _untouched(folder)
     for name in names:
         if os.path.lexists(folder / name) and name not in ours:
-            raise InputError(
-                f"{folder / name} was not written by sim report, or has changed since; move it, or choose another --out"
-            )
+            problem = f"{folder / name} was not written by sim report, or has changed since"
+            raise InputError(f"{problem}; move it, or choose another --out")
     for name in ours:
         if is_read_only(folder / name):
             raise InputError(f"cannot write a report in {folder}: {name} is read-only")

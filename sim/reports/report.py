@@ -50,9 +50,8 @@ class PlayedExhibit:
         if self.is_blank or self.exhibit.with_table or isinstance(self.result, TraceResult):
             return None
         chart = replace(self.result.chart(Wishes()), size="")
-        return (
-            replace(chart, lead=f"With {self.exhibit.change_is}, against without.") if self.exhibit.change_is else chart
-        )
+        change = self.exhibit.change_is
+        return replace(chart, lead=f"With {change}, against without.") if change else chart
 
     @cached_property
     def answer(self) -> Answer:
@@ -98,9 +97,8 @@ class Report:
     @cached_property
     def conclusions(self) -> dict[str, Conclusion]:
         """The answer to each key question, by its name."""
-        return {
-            each.name: each.conclude(*(run.result for run in self.shown(each.runs))) for each in self.outline.opening
-        }
+        opening = self.outline.opening
+        return {each.name: each.conclude(*(run.result for run in self.shown(each.runs))) for each in opening}
 
     def shown(self, exhibits: Iterable[Exhibit]) -> list[PlayedExhibit]:
         return [self.exhibits[each.name] for each in exhibits]

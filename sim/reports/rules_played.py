@@ -228,12 +228,8 @@ def against_the_book(question: Question) -> Question | None:
 
 def changes_by_name(question: Question) -> dict[str, dict[str, Any]]:
     """The change that a comparison makes, split into the rules that a reader would count."""
-    owners = {
-        f"rules.house.{rule.name}.uses": name
-        for played in rules_played([question])
-        for name, rules in played.named.items()
-        for rule in rules
-    }
+    named = (each for played in rules_played([question]) for each in played.named.items())
+    owners = {f"rules.house.{rule.name}.uses": name for name, rules in named for rule in rules}
     found: dict[str, dict[str, Any]] = {}
     for path, value in sorted(question.change.items(), key=lambda each: each[0] not in owners):
         name = capital(name_in_words(value) if path == "ruleset" else question.plan.labels.path(path))
@@ -249,14 +245,8 @@ def assumptions(played: Sequence[RulesPlayed]) -> Iterator[Answer]:
         for path, each in rules.settings.items():
             if each.setting.basis == "assumed":
                 others = [brief(value) for value in each.setting.readings if value not in each.values]
-                rows.append(
-                    [
-                        path,
-                        values_in_words([brief(value) for value in each.values]),
-                        listed(others, "or"),
-                        each.setting.about,
-                    ]
-                )
+                values = values_in_words([brief(value) for value in each.values])
+                rows.append([path, values, listed(others, "or"), each.setting.about])
         lines = [f"Also assumed: {' '.join(rules.system.assumed)}"] if rules.system.assumed else []
         if rules.system.not_modelled:
             lines.append(sentence(f"Not modelled: {'. '.join(rules.system.not_modelled)}"))

@@ -220,10 +220,8 @@ def _notes(findings: Findings) -> Iterator[str]:
     else:
         horizon = max(cell.setup.horizon_days for cell in result.cells)
         is_limited = any(each.horizon for each in findings.estimates_of(findings.healing))
-        limit = (
-            f", and stop counting at {counted(horizon, 'days')}, when some were still not well" if is_limited else ""
-        )
-        yield f"Healing times are for those who are wounded and survive{limit}."
+        limit = f", and stop counting at {counted(horizon, 'days')}, when some were still not well"
+        yield f"Healing times are for those who are wounded and survive{limit if is_limited else ''}."
         if names := [_name(each.who) for each in findings.days_out if each not in findings.healing]:
             yield f"That hardly ever happened to {listed(names)}."
     if isinstance(result, CompareResult):
@@ -249,9 +247,8 @@ def _most_die_afterwards(findings: Findings) -> bool:
 
 def _survivors(findings: Findings, result: CompareResult) -> Iterator[str]:
     """A warning, if healing looks slower where more live, or quicker where more die."""
-    deaths = {
-        (each.cell, each.metric.who.path): each.verdict for each in result.every_change if each.metric.meaning is DEAD
-    }
+    dying = (each for each in result.every_change if each.metric.meaning is DEAD)
+    deaths = {(each.cell, each.metric.who.path): each.verdict for each in dying}
     names = {each.name for each in findings.healing}
     days = [each for each in result.every_change if each.metric.name in names and _has_moved(each)]
     pairs = {(deaths.get((each.cell, each.metric.who.path)), each.verdict) for each in days}

@@ -5,6 +5,7 @@ import base64
 import io
 import multiprocessing
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
@@ -15,13 +16,14 @@ import sim
 
 pytest.importorskip("starlette", reason="the page needs the extra app")
 
-from sim.app.answers import answer
+from sim.app.answers import answer, beside_before
 from sim.app.desk import Desk
 from sim.app.jobs import Abandoned, StoppableSimulator, streamed
 from sim.app.opening import desk_of
 from sim.app.page import edited
-from sim.app.takeaways import study_text, web_page
+from sim.app.takeaways import post, study_text, web_page
 from sim.montecarlo import Simulator
+from sim.reports import outline_of
 from sim.study.files import parse_toml
 
 
@@ -137,7 +139,7 @@ def test_a_visit_to_another_game_loses_nothing():
 
 
 @pytest.mark.parametrize("ruleset", ["palladium", "sr2", "mongoose-daily"])
-def test_the_first_example_plays_under_any_other_rules(ruleset):
+def test_an_example_plays_under_any_other_rules(ruleset):
     assert not after("rifts-party", ("ruleset", "ruleset", ruleset))[1]["fault"]
 
 
@@ -148,7 +150,7 @@ def test_weapons_that_may_be_guns_are_settled_on_the_page():
     _, reply = after("rifts-party", *edits)
     assert "those of Vee." in reply["form"] and "make no use of Level" in reply["form"]
     study, _ = after("rifts-party", *edits, ("guns", "sheet/guns", ""), ("use", "sheet", ""))
-    assert [each.weapon.ranged for each in cells_of(study)[0].sheets[:2]] == [True, False]
+    assert [each.weapon.ranged for each in cells_of(Desk(study=study).loaded())[0].sheets[:2]] == [True, False]
     assert "title" not in study and "name" not in study["battle"]["b"]
 
     upload = ("upload", "a", {"name": "crew.csv", "data": base64.b64encode(b"Name,Body,Damage\nRazor,6,9M").decode()})
@@ -184,10 +186,25 @@ def test_a_slip_in_a_condition_does_not_change_whom_the_rule_is_for():
     assert rule_after(("if", "target.side == 'x'"), ("if", "dice > 1"))["if"] == "target.side == 'a' and dice > 1"
 
 
-def test_a_new_rule_works_at_every_moment():
+def test_a_new_rule_is_not_in_play_until_it_does_something():
+    study, reply = after("rifts-party", ("add_rule", "rules/house", ""))
+    assert not reply["fault"] and not cells_of(Desk(study=study).loaded())[0].setup.rules.house.rules
+    assert b"my_rule" not in study_text(Desk(study=study))
+
+
+def test_whom_a_rule_is_for_follows_its_moment():
     assert rule_after(("when", "attack"))["if"] == "attacker.side == 'a'"
-    moments = [("when", when) for when in ("attack", "turn", "breather", "recovery")]
-    assert rule_after(*moments) == {"when": "recovery", "if": "target.side == 'a'", "then": "days = days - 1"}
+    assert rule_after(("when", "attack"), ("when", "turn"))["if"] == "target.side == 'a'"
+
+
+def test_a_wounds_level_may_be_a_word():
+    edits = [
+        ("rule", f"rules/house/my_rule/{key}", text)
+        for key, text in (("if", "level is Deadly"), ("then", "level = serious"))
+    ]
+    study, reply = after("shadowrun-run", ("add_rule", "rules/house", ""), *edits)
+    rule = study["rules"]["house"]["my_rule"]
+    assert (rule["if"], rule["then"], reply["fault"]) == ("target.side == 'a' and level == 4", "level = 3", None)
 
 
 def test_a_rule_holds_a_named_number_only_while_it_reads_it():
@@ -199,8 +216,62 @@ def test_a_rule_holds_a_named_number_only_while_it_reads_it():
 def test_a_rule_for_one_character_is_set_beside_the_books_rules():
     edits = [("add_counter", "rules/counters", "Chosen"), ("set", "a/doc/chosen", "1"), ("set", "trials", "5")]
     edits += [("add_rule", "rules/house", ""), ("rule", "rules/house/my_rule/if", "target.chosen")]
+    edits += [("rule", "rules/house/my_rule/then", "dice = 0")]
     shown = next(answer(Desk(study=after("rifts-party", *edits)[0]), Simulator(1)))["answer"]
-    assert "Beside the book" in shown and "<span>With my rule</span>" in shown
+    assert "Beside the book" in shown and "<span>My rule</span>" in shown
+
+
+def test_the_page_and_the_post_have_one_before_which_keeps_the_tables_rulings():
+    edits = [("recipe", "rules/recipes/luck", True), ("set", "rules/last_mdc_stops_all", True)]
+    desk = Desk(study=after("rifts-evening", *edits)[0])
+    on_the_page, changes = beside_before(desk, desk.loaded())
+    (in_the_post,) = outline_of([desk.loaded()], None, {}, quick=False).exhibits
+    assert on_the_page.study.pins == in_the_post.question.study.pins and changes == ["Luck"]
+    assert on_the_page.cells[0].setup.rules.last_mdc_stops_all
+
+
+def shown_for(*edits):
+    study, _ = after("rifts-party", ("set", "trials", "100"), *edits)
+    return next(each["answer"] for each in answer(Desk(study=study), Simulator(1)) if not each["rough"])
+
+
+def test_a_mark_is_explained_in_view_and_other_notes_are_folded_away():
+    in_view, folded = shown_for(("set", "rules/margin_per_die", "1")).split("Notes on these figures")
+    assert "Deaths changed too" in in_view and "seed 0" in folded
+
+
+def test_a_one_sided_fight_is_said_to_be_one():
+    assert "too strong for the party" in shown_for(("ruleset", "ruleset", "palladium"))
+    assert "hardly a danger" in shown_for(("set", "b/troopers/count", "1"), ("set", "b/troopers/weapon", "fist"))
+    assert "little to change" not in shown_for()
+
+
+@pytest.mark.parametrize("ruleset", ["walker", "palladium"])
+def test_the_example_that_the_page_opens_on_is_a_real_fight_under_both_rules(ruleset):
+    result = sim.run("rifts-bandits", set={"ruleset": ruleset}, trials=100, workers=1)
+    assert result.value("a.win") > 0.2 and 0.05 < result.value("a.any_dead") < 0.7
+
+
+def dropped(text):
+    return "upload", "a", {"name": "party.csv", "data": base64.b64encode(text.encode()).decode()}
+
+
+def test_a_post_names_classes_and_gear_as_the_spreadsheet_does():
+    sheet = "Name,O.C.C.,Main Gun,Armor\nVee,<b>Cyber-Knight,Wilk's 447 (3D6 MD),Crusader 95 MDC\n"
+    edits = [("set", "trials", "5"), dropped(sheet), ("use", "sheet", ""), ("rename", "a/Vee", "Zed")]
+
+    def text(*more):
+        _, archive = post(Desk(study=after("rifts-party", *edits, *more)[0]), Simulator(1))
+        return zipfile.ZipFile(io.BytesIO(base64.b64decode(archive["file"]["data"]))).read("post.md").decode()
+
+    told = text(("set", "a/Zed/armor", "plate"), ("set", "a/Zed/weapon/damage", "4d6"))
+    assert r"**Zed.** \<b\>Cyber-Knight." in told and "Wilk's 447 (4d6 M.D., ranged)" in told
+    assert "Armor: plate" in told and "Crusader" not in told
+
+
+def test_a_spreadsheet_that_is_plainly_of_the_other_game_brings_its_rules():
+    assert after("rifts-party", dropped("Name,Body,Quickness,Willpower\nRazor,6,5,4"))[0]["ruleset"] == "sr2"
+    assert after("rifts-party", dropped("Name,Weapon,Armor\nRazor,knife,none"))[0]["ruleset"] == "walker"
 
 
 def test_a_long_run_is_stopped_in_the_middle_of_a_block():

@@ -206,7 +206,7 @@ def test_a_dropped_spreadsheet_and_a_rule_of_ones_own_end_as_a_post(page, addres
     assert "Ann" in settled(page)
     assert study_on(page)["a"]["Ann"] == {"pp": 18, "weapon": "long sword", "strike": 1}
 
-    page.get_by_role("tab", name="Rules").click()
+    press(page, "Next: try a house rule")
     press(page, "Write a house rule")
     expect(page.get_by_label("My rule: Name")).to_be_focused()
     enter(page, "My rule: To vary one of its numbers, give it a name", "heavy = 2")
@@ -214,9 +214,11 @@ def test_a_dropped_spreadsheet_and_a_rule_of_ones_own_end_as_a_post(page, addres
     expect(page.locator("[aria-invalid=true]")).to_have_count(0)
     enter(page, "My rule: If", "target.side == 'party' and dice >= heavy")
     expect(page.get_by_label("My rule: Heavy")).to_have_value("2")
-    assert "Beside the book's rules: With my rule" in settled(page)
+    assert "Beside the book" not in settled(page)
+    press(page, "dice = dice / 2")
+    assert "Beside the book's rules, with your change: My rule" in settled(page)
 
-    page.get_by_role("tab", name="Share").click()
+    press(page, "Next: write the post")
     page.get_by_label("How the post tells").fill("Heroes shrug off a little")
     page.get_by_label("Your own words").fill("They keep dying.")
     archive = zipfile.ZipFile(io.BytesIO(saved(page, "Write the post")))
@@ -273,8 +275,7 @@ def test_rules_are_changed_beside_a_pinned_before(page, address):
     press(page, "Write a house rule")
     page.get_by_label("My rule: When").select_option("hit")
     expect(page.locator(".rule .names")).to_contain_text("critical")
-    expect(page.get_by_label("My rule: Then")).to_have_value("damage = damage - 1")
-    page.get_by_label("My rule: Then").fill("")
+    expect(page.get_by_label("My rule: Then")).to_have_value("")
     page.get_by_role("button", name="damage", exact=True).click()
     page.keyboard.type(" = 0\n")
 

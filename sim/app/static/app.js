@@ -131,7 +131,7 @@ async function edit(body) {
   if (isNew) history.pushState({ lastGood, path: body.path }, "", `#${link}`);
   if (body.edit === "upload" && !reply.refusal && $("sheet").firstElementChild) {
     reveal($("sheet").firstElementChild);
-    $("sheet").querySelector(".asked select, button")?.focus({ preventScroll: true }); // past the table's many cells
+    $("sheet").querySelector(".doubted.asked select, button")?.focus({ preventScroll: true }); // past the table's many cells
   }
   if (body.edit === "view" && ASKED_BY_BUTTON.includes(body.path[0])) forget(body.path[0]);
   if (body.edit === "add_rule") reveal([...document.querySelectorAll(".rule .top input")].at(-1));

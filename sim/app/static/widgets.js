@@ -70,11 +70,15 @@ document.addEventListener("focusin", ({ target }) => {
 
 function insert(button) {
   const clauses = all(".code input", button.closest(".rule"));
-  const clause = clauses.includes(lastClause) ? lastClause : clauses.at(-1);
-  const gap = /[^\s(]$/.test(clause.value.slice(0, clause.selectionStart)) ? " " : "";
+  const sampleOf = button.closest(".about")?.previousElementSibling.querySelector("input");
+  const clause = sampleOf ?? (clauses.includes(lastClause) ? lastClause : clauses.at(-1));
+  if (sampleOf) clause.setSelectionRange(clause.value.length, clause.value.length);
+  const joint = !sampleOf ? " " : clause === clauses[0] ? " and " : "; ";
+  const gap = /[^\s(]$/.test(clause.value.slice(0, clause.selectionStart)) ? joint : "";
   clause.setRangeText(gap + button.dataset.insert, clause.selectionStart, clause.selectionEnd, "end");
   clause.focus();
   clause.dispatchEvent(new Event("input", { bubbles: true }));
+  if (sampleOf) clause.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 function step(button) {
@@ -110,6 +114,7 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.dataset.insert) insert(target);
+  if (target.dataset.show) reveal(document.querySelector(target.dataset.show) ?? $("who"));
   if (target.dataset.step) step(target);
   if (target.dataset.jump) jump(target);
   if (target.dataset.copy) copy(target);

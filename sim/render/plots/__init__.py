@@ -25,9 +25,8 @@ def plot(
 ) -> Any:
     """A new `Plot`, with its `own_title` unless another is given; or with `ax`, that. See `Result.plot`."""
     if ax is not None and (width is not None or figsize is not None):
-        raise InputError(
-            f"your own axes keep their size; give {'figsize' if width is None else 'width'} or ax, not both"
-        )
+        given = "figsize" if width is None else "width"
+        raise InputError(f"your own axes keep their size; give {given} or ax, not both")
     width, height = _size(width, figsize)
     if ax is not None:
         axes = list(getattr(ax, "flat", ax if isinstance(ax, Sequence) else [ax]))

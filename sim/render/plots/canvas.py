@@ -136,9 +136,8 @@ def _add_words(figure: Plot, size: tuple[float, float | None], body: float, titl
     left = _MARGIN / width
 
     figure.set_size_inches(width, height)
-    figure.set_layout_engine(
-        _SteadyLayout(rect=(left / 2, bottom / height, 1 - left, body / height), w_pad=0.07, h_pad=0.07, hspace=0)
-    )
+    for_panels = (left / 2, bottom / height, 1 - left, body / height)
+    figure.set_layout_engine(_SteadyLayout(rect=for_panels, w_pad=0.07, h_pad=0.07, hspace=0))
     figure.text(left, 1 - _MARGIN / height, title, size=TITLE, weight="bold", va="top")
     figure.text(left, 1 - under_title / height, lead, color=MUTED, va="top")
     figure.text(left, _MARGIN / height, note, size=SMALL, color=MUTED, va="bottom")

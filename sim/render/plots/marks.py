@@ -86,9 +86,8 @@ def _name_rows(axes: Axes, panel: Panel, room: Room) -> None:
 
 def _mark_target(axes: Axes, quantity: Quantity, across: bool) -> None:
     """A line at no change, and a band over the target."""
-    span, line, limits = (
-        (axes.axvspan, axes.axvline, axes.get_xlim) if across else (axes.axhspan, axes.axhline, axes.get_ylim)
-    )
+    span, line = (axes.axvspan, axes.axvline) if across else (axes.axhspan, axes.axhline)
+    limits = axes.get_xlim if across else axes.get_ylim
     if quantity.signed:
         line(0, color=MUTED, lw=0.8, zorder=4)
     if quantity.target:
@@ -110,9 +109,8 @@ def bars(axes: Axes, panel: Panel, room: Room) -> None:
         axes.hlines(rows, np.fmin(low, value), np.where(np.isnan(high), value, high), color=INK, lw=1.1, zorder=3)
         for row, point in zip(rows, points, strict=True):
             axes.text(1.02, row, point.text, transform=axes.get_yaxis_transform(), va="center", size=SMALL)
-    axes.set(
-        xlim=_extent(panel.quantity, room.on_scale), xlabel=wrapped(panel.quantity.unit, room.inches), facecolor=TRACK
-    )
+    unit = wrapped(panel.quantity.unit, room.inches)
+    axes.set(xlim=_extent(panel.quantity, room.on_scale), xlabel=unit, facecolor=TRACK)
     axes.grid(axis="x", color="white", lw=1.2)
     _name_rows(axes, panel, room)
     _value_axis(axes.xaxis, panel.quantity, min(int(room.inches / 0.75), 5))
@@ -238,13 +236,10 @@ def _story_lines(panel: Panel, inches: float) -> list[str]:
     return [wrapped(point.text, inches, 16) for point in panel.points[0]]
 
 
-def _rows_height(panel: Panel, room: Room, least_row: float = 0.32) -> float:
+def _rows_height(panel: Panel, room: Room) -> float:
+    least_row = 0.17 * len(panel.points) + 0.1 if panel.kind == "bars" else 0.32
     row = max(max(map(text_height, room.rows)) + 0.08, least_row)
     return max(len(room.rows) * row, 0.9 if panel.along.title else 0)
-
-
-def _bars_height(panel: Panel, room: Room) -> float:
-    return _rows_height(panel, room, 0.17 * len(panel.points) + 0.1)
 
 
 def _lines_height(panel: Panel, room: Room) -> float:
@@ -280,7 +275,7 @@ class Mark(NamedTuple):
 
 
 MARKS = {
-    "bars": Mark("Bar chart", bars, _bars_height, lambda series, letters: 1.6 + LETTER * letters),
+    "bars": Mark("Bar chart", bars, _rows_height, lambda series, letters: 1.6 + LETTER * letters),
     "stack": Mark("Stacked bars", stack, _rows_height),
     "lines": Mark("Line chart", lines, _lines_height, squeeze=0.7, has_rows=False),
     "steps": Mark("Curves", steps, _lines_height, has_rows=False),

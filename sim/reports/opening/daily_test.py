@@ -56,10 +56,8 @@ def conclusion(*runs: RunResult) -> Conclusion:
             "Mongoose's own test comes every one to four days."
         ],
     )
-    advice = _advice(healing, pace, team)
-    return Conclusion(
-        short, sentences, advice, "What does a daily healing test change?", lambda: chart, [_days_grid(healing)]
-    )
+    title = "What does a daily healing test change?"
+    return Conclusion(short, sentences, _advice(healing, pace, team), title, lambda: chart, [_days_grid(healing)])
 
 
 def _average(figures: Figures, rules: str) -> float:

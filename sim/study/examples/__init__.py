@@ -7,9 +7,8 @@ from sim.errors import InputError, quoted, suggestion
 
 def example_names() -> list[str]:
     """The names that stand for a study anywhere, as in `sim run duel`."""
-    return sorted(
-        file.name.removesuffix(".toml") for file in files(__package__).iterdir() if file.name.endswith(".toml")
-    )
+    names = (file.name for file in files(__package__).iterdir())
+    return sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml"))
 
 
 def example_text(name: str) -> str:
