@@ -130,7 +130,7 @@ class Carried(NamedTuple):
 @dataclass(slots=True, eq=False)
 class Loop:
     turn: Var
-    """ScratchCounts from 0."""
+    """Counts from 0."""
     count: Atom
     """The most turns that it takes. A `while` loop has None, and a `reason` for when it reaches `MOST_TURNS`."""
     enters: Atom
