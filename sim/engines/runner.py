@@ -71,6 +71,10 @@ class JobRunner:
         python.play(job, failures.nonzero()[0].tolist())
         return Fallbacks(failures, steps.reasons, self.program.untranslated)
 
+    # CPython grows its stack in small pieces, and maps and unmaps one whenever a call crosses its end. A frame of this
+    # size gets a piece with room for all the calls below it.
+    play.__code__ = play.__code__.replace(co_stacksize=2**17)
+
     def _quickest(self, job: Job, must_translate: bool) -> str:
         """Choose an engine by how long Python takes over a trial or two."""
         best = "native" if native.is_installed() else "numpy"

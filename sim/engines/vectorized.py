@@ -28,8 +28,6 @@ class Vectorized:
         names: dict[str, Any] = code.names | {"rank": rank, "sort": sort}
         exec(code.text, names)
         self._play = names["play"]
-        # A frame that just fits on CPython's stack makes every call from it map and unmap memory. This one never fits.
-        self._play.__code__ = self._play.__code__.replace(co_stacksize=self._play.__code__.co_stacksize + 4096)
         each_trial = sum(
             each.items * (each.slots if each.initial is not None else min(each.slots, 32)) * dtype_of(each)(0).itemsize
             for each in self._columns

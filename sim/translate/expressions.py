@@ -3,6 +3,7 @@
 import ast
 import builtins
 import operator
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,6 +27,7 @@ from .values import (
     Local,
     LoopBody,
     OneOf,
+    SequenceView,
     Stream,
     Super,
     Unusable,
@@ -46,7 +48,9 @@ OPERATORS: dict[type, Any] = {
     ast.Invert: operator.invert,
 }
 _CONVERSIONS = {-1: lambda value: value, ord("s"): str, ord("r"): repr, ord("a"): ascii}
-_MAKE_LISTS = (ast.List, ast.ListComp, ast.Call, ast.BinOp, ast.Subscript)
+READERS = {kind: sys.intern(f"_{kind.__name__}") for kind in ast.expr.__subclasses__() + ast.stmt.__subclasses__()}
+"""The name of the method that reads each kind of node."""
+_LISTS, _MAKE_LISTS = {Items, SequenceView}, {ast.List, ast.ListComp, ast.Call, ast.BinOp, ast.Subscript}
 
 
 class Expressions(Calls):
@@ -55,10 +59,10 @@ class Expressions(Calls):
         raise NotImplementedError
 
     def value(self, node: ast.expr) -> Any:
-        if not (read := getattr(self, f"_{type(node).__name__}", None)):
+        if not (read := getattr(self, READERS[type(node)], None)):
             raise LeftToPython(f"a {ast.unparse(node)[:40]} does not translate")
         found = read(node)
-        return self.listed_at(found, node) if isinstance(node, _MAKE_LISTS) else found
+        return self.listed_at(found, node) if type(found) in _LISTS and type(node) in _MAKE_LISTS else found
 
     def listed_at(self, value: Any, site: Any) -> Any:
         """The same value, marked with the expression that made it if it is a new list."""
@@ -249,7 +253,8 @@ class Expressions(Calls):
         example = function.items[0] if type(function) is Items else function
         if getattr(example, "is_left_out", False) is True:
             return self._left_out(node)
-        arguments, named = self.unpacked(self._display(node.args, tuple)), dict[str, Any]()
+        given, named = self._display(node.args, tuple), dict[str, Any]()
+        arguments = given.items if type(given) is Items else self.unpacked(given)
         for each in node.keywords:
             named |= {each.arg: self.value(each.value)} if each.arg else self._entries_of(self.value(each.value))
         return Super(*arguments) if function is super else self.call(function, arguments, named)
@@ -271,10 +276,8 @@ class Expressions(Calls):
         outer, first = self.frames[-1], self.value(node.generators[0].iter)
 
         def run(loop_body: LoopBody) -> None:
-            scope = CallFrame(
-                outer.code, outer.source, outer.outside, outer.closed_over, outer, self.clock, line=outer.line
-            )
-            scope.is_comprehension = True
+            scope = replace(outer, parent=outer, is_comprehension=True, position=(0, 0))
+            scope.begin(self.clock)
             for name in names_bound(each.target for each in node.generators):
                 scope.locals[name] = Local(UNBOUND, scope.born, scope)
             self.in_frame(scope, self._clause, node, 0, first, loop_body)

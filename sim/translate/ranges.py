@@ -124,6 +124,7 @@ class _RangeFinder:
         self.times_grown = Counter[Var | Column]()
         self.counters: set[Var] = set()
         self._made_by: dict[Var, Any] = {}
+        self._last_given: dict[Step, list[Range]] = {}
 
     def block(self, block: Block) -> None:
         for node in block:
@@ -136,7 +137,7 @@ class _RangeFinder:
 
     def _step(self, step: Step) -> None:
         if result := step.result:
-            if result.kind in (int, bool):
+            if result.kind in (int, bool) and self._has_news(step):
                 self._made_by[result] = step.op, *step.inputs
                 low, high = true_range(step)
                 is_cut = step.op != "int" and (low < -WIDEST or high > WIDEST)
@@ -145,6 +146,13 @@ class _RangeFinder:
             self._grow(step.detail, range_of(step.inputs[2]))
         elif step.op == "sort":
             self._grow(step.detail[-1], (0, step.detail[-1].slots - 1))
+
+    def _has_news(self, step: Step) -> bool:
+        """Whether any range that a step reads has changed since the last time round."""
+        sources = (step.detail,) if step.op == "load" else step.inputs
+        given = [(each.low, each.high) for each in sources if isinstance(each, (Var, Column))]
+        last, self._last_given[step] = self._last_given.get(step), given
+        return given != last
 
     def _if(self, node: If) -> None:
         always, sometimes = range_of(node.test)

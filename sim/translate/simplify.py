@@ -120,6 +120,9 @@ class _Rewriter:
         return step
 
     def _clamped(self, index: Atom, size: int) -> Atom:
+        low, high = range_of(index)
+        if 0 <= low <= high < size:
+            return index
         return self._add("min", int, self._add("max", int, index or 0, 0), max(size - 1, 0))
 
     def _fitted(self, number: Atom, holder: Any) -> Atom:
@@ -283,11 +286,7 @@ class _Rewriter:
         node.otherwise, after_otherwise = self.block(node.otherwise), self._loads
         del self._tests[node.test]
         self._loads = {
-            column: {
-                at: each
-                for at, each in known.items()
-                if all(after.get(column, {}).get(at) is each for after in (after_then, after_otherwise))
-            }
+            column: _kept(_kept(known, after_then.get(column, {})), after_otherwise.get(column, {}))
             for column, known in before.items()
         }
         node.joins = [Join(result, self._now(if_so), self._now(if_not)) for result, if_so, if_not in joins]
@@ -324,6 +323,11 @@ class _Rewriter:
         node.body = self.block(node.body, ending)
         self._loads = before
         self._block.append(node)
+
+
+def _kept(before: dict[Any, Atom], after: dict[Any, Atom]) -> dict[Any, Atom]:
+    """What was known of a column before a branch, and still is."""
+    return before if after is before else {at: each for at, each in before.items() if after.get(at) is each}
 
 
 def _constant_term(sum_: Step) -> tuple[Var, int] | None:

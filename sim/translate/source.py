@@ -99,6 +99,11 @@ def _parameters(arguments: ast.arguments) -> list[str]:
     return [each.arg for each in ast.iter_child_nodes(arguments) if isinstance(each, ast.arg)]
 
 
+@lru_cache(maxsize=4096)
+def names_bound_by(node: ast.AST) -> set[str]:
+    return names_bound([node])
+
+
 nested_source = lru_cache(maxsize=4096)(FunctionSource)
 
 

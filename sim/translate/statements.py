@@ -3,17 +3,16 @@
 import ast
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from types import FunctionType
 from typing import Any
 
 from . import prelude
 from .calls import Named
-from .expressions import OPERATORS, Expressions
+from .expressions import OPERATORS, READERS, Expressions
 from .flow import nothing
 from .operations import classes_of
-from .source import end_of, is_ours, names_bound, source_of
+from .source import end_of, is_ours, names_bound_by, source_of
 from .steps import Reason
 from .values import (
     ANYTHING,
@@ -38,8 +37,8 @@ _WORDS = {ast.ClassDef: "class", ast.Delete: "del", ast.ImportFrom: "import", as
 class Statements(Expressions):
     def inline(self, function: FunctionType | Closure, arguments: Sequence[Any], named: Named) -> Any:
         frame, defaults, named_defaults = self._frame_for(function)
-        again = sum(each.source is frame.source and not each.is_comprehension for each in self.frames)
-        if len(self.frames) > MOST_DEPTH or (again >= MOST_RECURSIONS and not frame.is_ours):
+        again = (each.source is frame.source and not each.is_comprehension for each in self.frames)
+        if len(self.frames) > MOST_DEPTH or (not frame.is_ours and sum(again) >= MOST_RECURSIONS):
             raise LeftToPython(f"it calls itself more than {MOST_RECURSIONS} times")
         try:
             given = frame.source.bind(defaults, named_defaults, arguments, named)
@@ -51,18 +50,18 @@ class Statements(Expressions):
             given[rest.arg] = KnownDict(tuple(given[rest.arg]), Items(list, list(given[rest.arg].values())))
 
         def run(loop_body: LoopBody | None) -> Any:
-            own = replace(frame, born=self.clock, locals={}, loops=[], loop_body=loop_body)
+            frame.begin(self.clock, loop_body)
             for name, value in given.items():
-                own.locals[name] = Local(value, own.born, own, own.source.last_read.get(name, (0, 0)))
-            self.in_frame(own, self._block, own.source.body)
-            return own.result.value
+                frame.locals[name] = Local(value, frame.born, frame, frame.source.last_read.get(name, (0, 0)))
+            self.in_frame(frame, self._block, frame.source.body)
+            return frame.result.value
 
         return Stream(run, self.clock) if frame.source.is_generator else run(None)
 
     def _frame_for(self, function: FunctionType | Closure) -> tuple[CallFrame, Any, Any]:
         if isinstance(function, Closure):
             outer = function.frame
-            frame = CallFrame(outer.code, function.source, outer.outside, outer.closed_over, outer, 0)
+            frame = CallFrame(outer.code, function.source, outer.outside, outer.closed_over, outer)
             return frame, function.defaults, function.named_defaults
         code = function.__code__
         if not (source := source_of(code, code.co_filename, is_ours(function.__globals__.get("__name__")))):
@@ -70,7 +69,7 @@ class Statements(Expressions):
             raise LeftToPython(reason=self.untranslated[-1])
         cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
         closed_over = {name: cell.cell_contents for name, cell in cells}
-        frame = CallFrame(code, source, function.__globals__, closed_over, None, 0)
+        frame = CallFrame(code, source, function.__globals__, closed_over, None)
         return frame, function.__defaults__, function.__kwdefaults__
 
     def _block(self, body: Sequence[ast.stmt]) -> None:
@@ -100,7 +99,7 @@ class Statements(Expressions):
         if not self.reason_for(stop).is_error and not self.frames[-1].is_ours and not isinstance(node, _JUMPS):
 
             def read_on() -> None:
-                for local in filter(None, map(self.variable, names_bound([node]))):
+                for local in filter(None, map(self.variable, names_bound_by(node))):
                     self.set(local, UNKNOWN)
                 self._block(rest)
 
@@ -115,7 +114,7 @@ class Statements(Expressions):
                 ways = [way if has_jump else [*way, *rest] for way, has_jump in zip(ways, jumps, strict=True)]
             self.branch(test, *(partial(self._block, each) for each in ways))
             return took_rest
-        if not (read := getattr(self, f"_{type(node).__name__}", None)):
+        if not (read := getattr(self, READERS[type(node)], None)):
             raise LeftToPython(f"{_WORDS.get(type(node), type(node).__name__.lower())} does not translate")
         read(node)
         return False
@@ -272,7 +271,7 @@ class Statements(Expressions):
 
     def _loop_statement(self, node: ast.For | ast.While, run: Callable[[Local, list[Local]], None]) -> None:
         frame, stopped = self.frames[-1], self.new_local(False, ends_loops=True)
-        changes = list(filter(None, map(self.variable, sorted(names_bound([node])))))
+        changes = list(filter(None, map(self.variable, sorted(names_bound_by(node)))))
         run(stopped, [*changes, *(frame.loop_body.changes if frame.loop_body else ())])
         self.set(frame.is_skipping, frame.has_returned.value)
         if node.orelse:

@@ -212,19 +212,20 @@ class CallFrame:
     """The function's globals."""
     closed_over: Mapping[str, Any]
     parent: "CallFrame | None"
-    born: int
-    locals: dict[str, Local] = field(default_factory=dict)
     is_comprehension: bool = False
     position: Position = (0, 0)
     """How far it has been translated."""
     line: int = 0
-    loops: list[Local] = field(default_factory=list)
-    """For each loop that is open, whether it has been stopped."""
-    loop_body: LoopBody | None = None
-    """For a generator, what its items are handed to."""
 
     def __post_init__(self) -> None:
         self.is_ours = is_ours(self.outside.get("__name__"))
+
+    def begin(self, born: int, loop_body: LoopBody | None = None) -> None:
+        """For a generator, `loop_body` is what its items are handed to."""
+        self.born, self.loop_body = born, loop_body
+        self.locals: dict[str, Local] = {}
+        self.loops: list[Local] = []
+        """For each loop that is open, whether it has been stopped."""
         self.result = Local(ANYTHING, self.born, ends_loops=True)
         self.has_returned = Local(False, self.born, ends_loops=True)
         self.is_skipping = Local(False, self.born, ends_loops=True)
