@@ -31,6 +31,7 @@ _INSTRUCTIONS = {
 _FUNCTIONS = {"min": "llvm.smin.i64", "max": "llvm.smax.i64", "abs": "llvm.fabs.f64", "log": "log"} | {
     name: f"llvm.{name}.f64" for name in ("floor", "rint", "sqrt")
 }
+_HEAD = "define i64 @play(ptr noalias %memory, ptr noalias %addresses, i64 %trials, i64 %first, i64 %end) nounwind {"
 _DECLARATIONS = [
     *(f"declare i64 @llvm.s{name}.i64(i64, i64)" for name in ("min", "max")),
     *(f"declare double @{name}(double)" for name in _FUNCTIONS.values() if "i64" not in name),
@@ -41,7 +42,7 @@ _DECLARATIONS = [
 
 
 class Assembly:
-    """`text` defines `play(memory, addresses, first, trials)`. That gives the trial that it stopped before."""
+    """`text` defines `play(memory, addresses, trials, first, end)`. That gives the trial that it stopped before."""
 
     def __init__(self, program: Program, output_types: Sequence[Any]) -> None:
         self.reasons: dict[Reason | None, int] = {None: 0}
@@ -60,8 +61,7 @@ class Assembly:
         self._names: dict[Var, str] = {}
         self._numbers, self._here = count(), "entry"
         self._trial_after_trial(program, output_types)
-        head = "define i64 @play(ptr noalias %memory, ptr noalias %addresses, i64 %first, i64 %trials) nounwind {"
-        self.text = "\n".join([head, "entry:", *self._lines, "}", *_DECLARATIONS])
+        self.text = "\n".join([_HEAD, "entry:", *self._lines, "}", *_DECLARATIONS])
 
     def _trial_after_trial(self, program: Program, output_types: Sequence[Any]) -> None:
         self._lines += ["br label %trial", "trial:", "%t = phi i64 [%first, %entry], [%later, %next]"]
@@ -79,8 +79,8 @@ class Assembly:
             self._lines.append(f"br label %{'stop' if number in self.endless else 'next'}")
         self._begin("next")
         self._lines.append("%later = add i64 %t, 1")
-        has_more = self._let(f"and i1 {self._let('icmp slt i64 %later, %trials')}, {self._may_go_on()}")
-        self._lines += [f"br i1 {has_more}, label %trial, label %end", "end:", "ret i64 %later", "stop:", "ret i64 %t"]
+        has_more = self._let(f"and i1 {self._let('icmp slt i64 %later, %end')}, {self._may_go_on()}")
+        self._lines += [f"br i1 {has_more}, label %trial, label %all", "all:", "ret i64 %later", "stop:", "ret i64 %t"]
 
     def _let(self, text: str) -> str:
         self._lines.append(f"{(name := f'%v{next(self._numbers)}')} = {text}")

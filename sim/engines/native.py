@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache
 from importlib.util import find_spec
 from threading import Lock
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,11 @@ from sim.translate.steps import Program
 from .job import Job
 from .llvm import Assembly, as_int64
 
-_PLAY = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
+_PLAY = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _ASK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _COMPILING = Lock()
+_WORTH_OPTIMIZING = 0.08
+"""Seconds of play. Optimized code takes six times as long to compile, and then plays in two thirds of the time."""
 
 
 def is_installed() -> bool:
@@ -26,7 +29,7 @@ def is_installed() -> bool:
 
 
 @lru_cache(maxsize=32)
-def _compiled(text: str) -> tuple[Any, Any]:
+def _compiled(text: str, is_optimized: bool) -> tuple[Any, Any]:
     """The machine code's function, and the object that keeps it in memory."""
     import llvmlite.binding as llvm
 
@@ -35,7 +38,7 @@ def _compiled(text: str) -> tuple[Any, Any]:
         llvm.initialize_native_asmprinter()
         features = llvm.get_host_cpu_features().flatten()
         machine = llvm.Target.from_default_triple().create_target_machine(
-            llvm.get_host_cpu_name(), features, opt=1, jit=True
+            llvm.get_host_cpu_name(), features, opt=int(is_optimized), jit=True
         )
         module = llvm.parse_assembly(text)
         module.verify()
@@ -49,7 +52,7 @@ class Native:
         self._program = program
         self._assembly = Assembly(program, [job.outputs[each].dtype for each in program.outputs])
         self.reasons = list(self._assembly.reasons)
-        self._play, self._code = _compiled(self._assembly.text)
+        self._seconds_played = 0.0
 
     def play(self, job: Job, failures: Ints, replay: Callable[[int], None]) -> None:
         """Fill the job's outputs, and for each trial that is left to Python, its place in `reasons`."""
@@ -75,8 +78,11 @@ class Native:
 
         trial = 0
         while trial < job.trials:
-            trial = _interruptibly(stop, self._play, memory.ctypes.data, addresses.ctypes.data, trial, job.trials)
-            if trial < job.trials:
+            play, _code = _compiled(assembly.text, self._seconds_played >= _WORTH_OPTIMIZING)
+            end, began = min(2 * trial + 100, job.trials), perf_counter()
+            trial = _interruptibly(stop, play, memory.ctypes.data, addresses.ctypes.data, job.trials, trial, end)
+            self._seconds_played += perf_counter() - began
+            if trial < end:
                 replay(trial)
                 trial += 1
 

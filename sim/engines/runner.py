@@ -1,6 +1,7 @@
 """Choose an engine for a job, and have Python play whatever trials that engine leaves to it."""
 
 from functools import cached_property
+from statistics import median_low
 from time import perf_counter
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from sim.arrays import Ints
 from sim.errors import InputError, quoted, suggestion
-from sim.translate.steps import Program, Reason, steps_in
+from sim.translate.steps import Program, Reason
 from sim.translate.translator import translate
 
 from . import native, python
@@ -17,11 +18,8 @@ from .vectorized import Vectorized
 
 ENGINES = ("auto", "numpy", "native", "python")
 
-_TO_TRANSLATE, _TO_LOAD_LLVM, _TO_COMPILE_A_STEP = 0.12, 0.04, 60e-6
-"""Rough seconds. They only choose among engines, which never changes a result."""
-_NUMPY_AT_LEAST, _NUMPY_FOR_EACH = 40, 1 / 80
-"""What a job costs on numpy, and each of its trials adds, as a multiple of one trial in Python."""
-_SURELY_LONG = 100_000
+_TO_TRANSLATE, _MOST_FOR_PYTHON = 0.1, 2000
+"""Rough seconds, and trials. They only choose among engines, which never changes a result."""
 
 
 def checked_engine(name: str) -> str:
@@ -76,18 +74,13 @@ class JobRunner:
     play.__code__ = play.__code__.replace(co_stacksize=2**17)
 
     def _quickest(self, job: Job, must_translate: bool) -> str:
-        """Choose an engine by how long Python takes over a trial or two."""
+        """Python, if a few trials show that it would finish before the translator."""
         best = "native" if native.is_installed() else "numpy"
-        if job.trials >= _SURELY_LONG or "native" in vars(self):
+        if must_translate or job.trials > _MOST_FOR_PYTHON or "program" in vars(self):
             return best
         seconds: list[float] = []
-        while len(seconds) < min(job.trials, 8) and sum(seconds) < 0.01:
+        while len(seconds) < min(job.trials, 5) and sum(seconds) < 0.005:
             began = perf_counter()
             python.play(job, [len(seconds) * 7919 % job.trials])
             seconds.append(perf_counter() - began)
-        each = sorted(seconds)[(len(seconds) - 1) // 2]  # the middle one, as a busy machine holds up some
-        on_numpy = each * (_NUMPY_AT_LEAST + job.trials * _NUMPY_FOR_EACH)
-        if each * job.trials < _TO_TRANSLATE + min(on_numpy, _TO_TRANSLATE) and not must_translate:
-            return "python"
-        to_compile = _TO_LOAD_LLVM + _TO_COMPILE_A_STEP * sum(1 for _ in steps_in(self.program.body))
-        return best if on_numpy > to_compile else "numpy"
+        return "python" if median_low(seconds) * job.trials < _TO_TRANSLATE else best

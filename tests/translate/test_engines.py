@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -142,6 +143,14 @@ def test_without_the_extra_everything_plays_and_a_long_run_mentions_it_once(monk
     assert ('pip install ".[fast]"' in first.err, second.err) == (True, "")
     refused = command("run duel --engine native")
     assert (refused.code, "needs the extra fast" in refused.err) == (2, True)
+
+
+def test_a_run_that_turns_to_optimized_code_half_way_has_the_same_rows(monkeypatch):
+    monkeypatch.setattr(native, "_WORTH_OPTIMIZING", 1e-9)
+    monkeypatch.setattr(native, "_compiled", compiled := Mock(wraps=native._compiled))
+    rows = [sim.run("rifts-party", trials=500, engine=each).text("csv") for each in ("native", "numpy")]
+    assert rows[0] == rows[1]
+    assert {is_optimized for _, is_optimized in (call.args for call in compiled.call_args_list)} == {False, True}
 
 
 def test_an_unknown_engine_is_refused():

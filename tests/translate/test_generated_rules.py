@@ -6,7 +6,7 @@ import pytest
 from every_way import cell, compared
 from programs import program
 
-from sim.engines import array_code, llvm
+from sim.engines import array_code, llvm, native
 from sim.errors import InputError
 from sim.translate import ranges
 from sim.translate.steps import TOO_LARGE
@@ -33,7 +33,9 @@ def compared_at(seed):
 
 
 @pytest.mark.parametrize("first", range(0, int(os.environ.get("PROGRAMS", 40)), 20))
-def test_generated_programs_play_as_python_does_and_nearly_all_translate_whole(first):
+def test_generated_programs_play_as_python_does_and_nearly_all_translate_whole(first, monkeypatch):
+    if first % 40:  # half are compiled as they would be in a long run
+        monkeypatch.setattr(native, "_WORTH_OPTIMIZING", 0)
     whole = telling = 0
     for seed in range(first, first + 20):
         found = compared_at(seed)
