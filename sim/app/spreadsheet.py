@@ -16,7 +16,7 @@ from sim.study.paths import Path, Table
 from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster
 from sim.study.rosters.columns import Columns, Doubt, vocabulary
 from sim.study.rosters.parse import BonusInDoubt, filled_cells
-from sim.study.rosters.roster import lines_in
+from sim.study.rosters.roster import Roster, lines_in
 from sim.study.rosters.row import NOTES, RACE
 from sim.study.rosters.spreadsheets import HEADER_WITHIN, Header, find_header
 from sim.study.rosters.workbooks import SeveralRosters
@@ -80,7 +80,7 @@ class SheetReading:
     def __init__(self, desk: Desk) -> None:
         line = dict(desk.sheet or {})
         self.side, self.tabs = line.pop("side"), {title: title for title in line.pop("tabs")}
-        self.roster = read_roster(checked(RosterFile, line, ()), FilePath(), self.side, is_a_side=True)
+        self.roster = self._read(line)
         self._conduct, self._ignored = conduct_of(desk.system, True, ()), desk.system.ignores
         self._type = RowType(desk.system.sheet, desk.system, self._conduct)
         self.columns = Columns(self.roster, filled_cells(self.roster), self._type)
@@ -89,10 +89,16 @@ class SheetReading:
         self.bonus_question = self.problem = ""
         try:
             self.parsed = None if self.columns.doubts else ParsedRoster(self.roster, self._type)
+            if self.parsed and self.parsed.may_be_totals:  # what is dropped on the page is a character sheet
+                self.roster = self._read(line | {"bonuses": "totals"})
+                self.parsed = ParsedRoster(self.roster, self._type)
         except BonusInDoubt as doubt:
             self.bonus_question = doubt.question
         except InputError:
             self.problem = "No column is read yet. Choose what each one holds."
+
+    def _read(self, line: Table) -> Roster:
+        return read_roster(checked(RosterFile, line, ()), FilePath(), self.side, is_a_side=True)
 
     def meaning(self, column: int) -> str:
         """What a column is read as, which is nothing while it is in doubt."""

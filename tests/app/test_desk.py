@@ -269,6 +269,14 @@ def test_a_post_names_classes_and_gear_as_the_spreadsheet_does():
     assert "Armor: plate" in told and "Crusader" not in told
 
 
+def test_a_dropped_sheets_bonuses_are_totals_unless_its_owner_says_not():
+    def vee(*edits):
+        return after("rifts-party", dropped("Name,Parry\nVee,+8"), *edits, ("use", "sheet", ""))[0]["a"]["Vee"]
+
+    assert (int(vee()["pp"]), vee()["parry"]) == (11, 8)
+    assert "pp" not in vee(("bonuses", "sheet/bonuses", "extra"))
+
+
 def test_a_spreadsheet_that_is_plainly_of_the_other_game_brings_its_rules():
     assert after("rifts-party", dropped("Name,Body,Quickness,Willpower\nRazor,6,5,4"))[0]["ruleset"] == "sr2"
     assert after("rifts-party", dropped("Name,Weapon,Armor\nRazor,knife,none"))[0]["ruleset"] == "walker"

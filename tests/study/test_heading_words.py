@@ -32,14 +32,14 @@ def played(ruleset, path, headings, *rows, line=None, **study):
         ("sr2", "a.weapon", "Damage;modes.ss;modes.sa;modes.bf", "7M;no;no;yes", "7M, BF"),
         ("sr2", "a.weapon", "Damage;modes.singleShot;modes.burstFire", "7M;0;1", "7M, BF"),
         ("palladium", "a", "hp.value;hp.max;sdc.value", "12;30;40", "hit_points 30, sdc 40"),
-        ("palladium", "a", "bonuses.strike;bonuses.damage", "3;5", "ps 11, pp 11, strike 3, melee_damage_bonus 5"),
+        ("palladium", "a", "bonuses.strike;bonuses.damage", "3;5", "strike 3, melee_damage_bonus 5"),
         ("palladium", "a.weapon", "Damage;Scale;Range", "1D6 per shot;0;90", "1d6, scale 0, ranged"),
         ("palladium", "a.weapon", "Damage;Range", "4D6 M.D. per burst of 10 rounds;900", "4d6, scale 1, ranged"),
         ("sr2", "a.weapon", "Damage;Mode;Range Short;Range Long", "7M;SS;5;40", "7M, SS"),
         ("sr2", "a.armor", "B;I;Layered", "Shield of faith:4;2;no", "4/2"),
         ("sr2", "a.armor", "B;I", "Riot suit with helmet:6;4", "6/4"),
         ("palladium", "a.armor", "ar;mdc.max;sdc.max;isMDC", "0;70;0;true", "scale 1, sdc 70"),
-        ("palladium", "a", "bonuses.strike;Parry/Dodge", "+3;+2", "pp 11, strike 3, parry 2"),
+        ("palladium", "a", "bonuses.strike;Parry/Dodge", "+3;+2", "strike 3, parry 2"),
         ("palladium", "a", "HP;P.P.E. base", "4d8 + P.E. bonus;20", "hit_points 4d8+PE"),
         ("palladium", "a", "Weapon;Primary Weapon Damage", "knife;2d4", "weapon (2d4, scale 0, melee)"),
         ("palladium", "a.weapon", "Damage;isMD;Range;M.D.C.", "2d6;1;900;40", "2d6, scale 1, ranged"),
@@ -104,7 +104,7 @@ def test_all_doubtful_columns_come_in_one_message_whose_line_works():
     *columns, advice = str(error.value).splitlines()
     assert len(columns) == 4
     row, notes = played(*table, line=tomllib.loads(advice.partition("note: ")[2])["a"])
-    assert row == "pp 11, weapon (1d6, scale 0, melee), strike 3, hit_points 20"
+    assert row == "weapon (1d6, scale 0, melee), strike 3, hit_points 20"
     assert "Unused columns in r.csv: Strike (W.P.), P.S. Bonus, Cost." in notes
 
 
@@ -143,11 +143,11 @@ def test_it_need_not_say_where_a_total_could_hold_no_bonus(cells):
     assert played(*SHEET, cells)[0] == played(*SHEET, cells, line={"bonuses": "totals"})[0]
 
 
-def test_bonuses_with_no_attributes_beside_them_are_played_as_the_totals():
+def test_bonuses_with_no_attributes_beside_them_are_totals_only_if_the_roster_says_so():
     sheet = ("palladium", "a", "O.C.C.;Parry;Damage Bonus", "Juicer;+8;+9")
-    row, notes = played(*sheet)
+    row, notes = played(*sheet, line={"bonuses": "totals"})
     assert "ps 18, pp 11" in row and "parry 8, melee_damage_bonus 6" in row and "played as totals" in notes
-    row, _ = played(*sheet, line={"bonuses": "extra"})
+    row, _ = played(*sheet)
     assert "ps 3d6+2d6, pe" in row and "melee_damage_bonus 9" in row
 
 

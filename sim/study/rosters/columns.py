@@ -98,12 +98,8 @@ class Columns:
         filled = {column: name for column, name in loose.items() if cells[column]}
         maxima = {column: name for column, name in filled.items() if "max" in others[column]}
         self._claim(given)
-        for found in (
-            keys | main,
-            exact,
-            maxima,
-            filled,
-        ):  # a key's own spelling beats any other, and `hp.max` `hp.value`
+        # A key's own spelling beats any other, and `hp.max` beats `hp.value`.
+        for found in (keys | main, exact, maxima, filled):
             self._claim({column: name for column, name in found.items() if self._is_free(column, name)})
 
         for column in others.keys() - self.names.keys() - self.doubts.keys():

@@ -65,7 +65,8 @@ class ParsedRoster:
         self.problems: dict[int, RowProblem] = {}
         self.noted: dict[str, list[Line]] = {}
         """The rows that each note is about."""
-        self.has_totals = False
+        self.may_be_totals = False
+        """Whether a row gives a bonus and not its attribute, and the roster does not say how that is meant."""
         self._first_named: dict[str, Line] = {}
 
         headings = roster.header.cells
@@ -191,13 +192,15 @@ class ParsedRoster:
                 line = self._line_with({}, bonuses="totals")
                 advice = f'If so, as on a character sheet, write {line}. If not, bonuses = "extra"'
                 raise BonusInDoubt(f"{self.roster.file}: {question} {advice}", question)
+            if not said:
+                self.may_be_totals = True
+                continue
             own[name] = own.get(name, getattr(sheet, name)) - bonus
             if is_rolled:
                 own[attribute] = average
                 row.notes.append("bonuses are played as totals, with an average score for each attribute behind them")
             if bonus:
                 row.notes.append("a total is shown less its attribute's bonus, which is added in play")
-            self.has_totals = True
         return own
 
     def _columns_of(self, names: Sequence[str], row: Row, line: Line) -> tuple[int, ...]:
