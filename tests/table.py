@@ -47,7 +47,7 @@ def rolled(roll, count, seed=0, first=0, moment="test", engine="numpy"):
     """What `roll(luck)` gives in each of so many trials."""
 
     def trial(roller):
-        roller.luck.begin(draw(roller.key, salt(moment)), NO_SALT)
+        roller.luck.key = draw(roller.key, salt(moment))
         roller.result = float(roll(roller.luck))
         roller.luck.end()
 

@@ -33,9 +33,6 @@ class Luck(Scratchpad):
         """The same for calls that count as happening at once."""
         self.rolls: dict[str, int] = defaultdict(int)
 
-    def begin(self, key: int, moment: int) -> None:
-        self.key, self.moment = key, moment
-
     def end(self) -> None:
         self.key = self.moment = NO_SALT
         self.rolls.clear()

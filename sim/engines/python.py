@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from operator import attrgetter
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,33 +28,34 @@ class _Player:
     """Plays the trials of one case, and puts its records back as they began after each."""
 
     def __init__(self, job: Job, case: Case) -> None:
-        self._job, self._tables = job, case.tables
-        self._root = next(iter(case.tables.values()))[0]
-        own = [vars(record) for records in case.tables.values() for record in records]
+        self._job, self._root = job, next(iter(case.tables.values()))[0]
+        pads = [each for each in vars(self._root).values() if isinstance(each, Scratchpad)]
+        records = [record for table in case.tables.values() for record in table]
+        for each in (*records, *pads):  # CPython is slow to read a dict that shares its keys with its class
+            object.__setattr__(each, "__dict__", dict(vars(each)))
+        own = list(map(vars, records))
         for fields in (*own, *(vars(twin) for twins in case.twins.values() for twin in twins)):
             fields.update({name: value for name, value in case.overrides.items() if name in fields})
-        pads = [each for each in vars(self._root).values() if isinstance(each, Scratchpad)]
         self._pads = [(vars(each), deepcopy(vars(each))) for each in pads]
         self._fields = [(fields, dict(fields)) for fields in own]
         self._lists = [(each, list(each)) for fields in own for each in fields.values() if isinstance(each, list)]
-        self._readers = [
-            (case.tables[table], attrgetter(name), isinstance(getattr(case.tables[table][0], name), list))
-            for table, name in job.outputs
-        ]
+        self._inputs = [(vars(record), name) for table, name in job.inputs for record in case.tables[table]]
+        self._outputs = [(vars(record), name) for table, name in job.outputs for record in case.tables[table]]
 
-    def play(self, inputs: Sequence[Sequence[int]], is_watched: bool) -> list[list[Any]]:
-        """Play one trial, and give each output by slot."""
-        for (table, name), values in zip(self._job.inputs, inputs, strict=True):
-            for record, value in zip(self._tables[table], values, strict=False):
-                setattr(record, name, value)
+    def play(self, inputs: Sequence[int], is_watched: bool) -> list[Any]:
+        """Play one trial. Its inputs, and the outputs that it gives, are in the order of field, slot and item."""
+        for (fields, name), value in zip(self._inputs, inputs, strict=True):
+            fields[name] = value
         if is_watched:
             watched(MOST_TURNS, self._job.function, self._root)
         else:
             self._job.function(self._root)
-        found = [
-            [tuple(read(each)) for each in records] if is_list else list(map(read, records))
-            for records, read, is_list in self._readers
-        ]
+        found: list[Any] = []
+        for fields, name in self._outputs:
+            if isinstance(value := fields[name], list):
+                found += value
+            else:
+                found.append(value)
         self._put_back()
         return found
 
@@ -80,9 +81,9 @@ def play(job: Job, trials: Sequence[int]) -> None:
             _store(job, job.cases[case], own, _results(job, job.cases[case], own))
 
 
-def _results(job: Job, case: Case, trials: Any) -> list[list[list[Any]]]:
-    player, results = _Player(job, case), list[list[list[Any]]]()
-    inputs = list(zip(*(each[:, trials].T.tolist() for each in job.inputs.values()), strict=True))
+def _results(job: Job, case: Case, trials: Any) -> list[list[Any]]:
+    player, results = _Player(job, case), list[list[Any]]()
+    inputs = np.vstack([bits[: len(case.tables[table]), trials] for (table, _), bits in job.inputs.items()]).T.tolist()
     is_overdue = job.is_watched
     while len(results) < len(trials):
         try:
@@ -121,13 +122,11 @@ def _interrupted_if_stuck(results: list[Any]) -> Iterator[None]:
         watcher.join()
 
 
-def _store(job: Job, case: Case, trials: Any, results: list[list[list[Any]]]) -> None:
-    for ((table, name), array), values in zip(job.outputs.items(), zip(*results, strict=True), strict=True):
-        record = case.tables[table][0]
-        is_list, declared = isinstance(getattr(record, name), list), getattr(type(record), name, None)
-        if isinstance(declared, Field) and declared.kind is object:
-            code = job.objects.code_of
-            values = tuple([list(map(code, each)) if is_list else code(each) for each in slots] for slots in values)
-        by_trial = np.array(values, array.dtype)
-        by_item = by_trial.T if is_list else by_trial.T[None]
-        array[: by_item.shape[0], : by_item.shape[1], trials] = by_item
+def _store(job: Job, case: Case, trials: Any, results: list[list[Any]]) -> None:
+    by_trial = zip(*results, strict=True)
+    for (table, name), array in job.outputs.items():
+        for slot, record in enumerate(case.tables[table]):
+            first, declared = vars(record)[name], getattr(type(record), name, None)
+            is_coded = isinstance(declared, Field) and declared.kind is object
+            for item, values in enumerate(islice(by_trial, len(first) if isinstance(first, list) else 1)):
+                array[item, slot, trials] = list(map(job.objects.code_of, values)) if is_coded else values

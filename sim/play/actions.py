@@ -19,11 +19,12 @@ _TURN, _TARGET, _SEVERITY = map(salt, ("turn", "target", "severity"))
 def act(trial: Trial, place: Place, moment: int, action: int) -> None:
     """Its dice follow from which of his own actions it is, and not from anyone's initiative."""
     own_moment = draw(moment, numbered_salt(action, "act"))
-    if trial.rules.house.has("turn", TURN):
+    if TURN in trial.rules.house.moments:
         ally = worst_hurt_ally(trial, place, moment) if trial.rules.house.names_an_ally else None
         if not (trial.call_hook(hooks.turn, place, draw(own_moment, _TURN), ally) and place.stands):
             return
-    special, usual = take_special(place), tuple([getattr(place.figure, name) for name in trial.special_keys])
+    special = take_special(place) if place.group.specials else None
+    usual = tuple([getattr(place.figure, name) for name in trial.special_keys]) if trial.special_keys else ()
     if special is not None:
         place.figure.note(f"uses {special.name.replace('_', ' ')}" if trial.log else "")
         change_keys(trial, place, special, tuple([getattr(special.sheet, name) for name in trial.special_keys]))
@@ -38,7 +39,7 @@ def attack(trial: Trial, place: Place, targets: int, key: int, moment: int) -> N
     for number in range(targets):
         own_key = draw(key, numbered_salt(number, "target")) if number else key
         foe = target(trial, place.side, own_key, moment)
-        trial.luck.begin(own_key, own_key)
+        trial.luck.key = trial.luck.moment = own_key
         trial.rules.act(place.figure, foe.figure)
         trial.luck.end()
         if number + 1 < targets:

@@ -50,7 +50,7 @@ def fight(trial: Trial, moment: int, name: str = "") -> None:
 
 def begin(trial: Trial, moment: int) -> None:
     trial.verdict, trial.rounds, trial.phase.is_fight = Verdict.UNDECIDED, 0, True
-    for place in trial.places if trial.rules.house.has("fight", FIGHT) else ():
+    for place in trial.places if FIGHT in trial.rules.house.moments else ():
         if place.came and not place.figure._dead:
             trial.call_hook(hooks.open_fight, place, draw(moment, _OPEN))
     for side in trial.sides:
@@ -83,16 +83,18 @@ def play_round(trial: Trial, round: int, fight_moment: int, name: str) -> bool:
         for place in front:
             trial.call_hook(trial.rules.begin_round, place, draw(moment, _BEGIN))
         is_over = take_stock(trial)
-    turns = sorted([turn_of(trial, place, moment) for place in front], key=_IN_ORDER, reverse=True)
+    ordering, ties = draw(moment, _ORDER), draw(moment, _TIES)
+    turns = sorted([turn_of(trial, place, ordering, ties) for place in front], key=_IN_ORDER, reverse=True)
     if not (take_stock(trial) or is_over):
         take_turns(trial, turns, moment)
     for place in front:
         place.actions_to_come = place.actions_lost = 0
 
-    if trial.ends_rounds or trial.rules.house.has("end_round", END_ROUND):
+    if trial.ends_rounds or END_ROUND in trial.rules.house.moments:
+        ending = draw(moment, _END)
         for place in trial.places:
             if place.came and not place.figure._dead:
-                trial.call_hook(hooks.end_round, place, draw(moment, _END))
+                trial.call_hook(hooks.end_round, place, ending)
         take_stock(trial)
     if trial.may_withdraw and trial.verdict == Verdict.UNDECIDED:
         withdraw(trial)
@@ -104,10 +106,10 @@ def play_round(trial: Trial, round: int, fight_moment: int, name: str) -> bool:
     return max(turn.end - turn.first for turn in turns) <= 0
 
 
-def turn_of(trial: Trial, place: Place, moment: int) -> Turn:
-    rank, actions, first = trial.call_hook(hooks.order, place, draw(moment, _ORDER))
+def turn_of(trial: Trial, place: Place, moment: int, ties: int) -> Turn:
+    rank, actions, first = trial.call_hook(hooks.order, place, moment)
     place.actions_to_come = 0 if place.side.is_surprised and trial.phase.round == 1 else actions
-    return Turn(rank, draw(place.key, draw(moment, _TIES)) >> 34, place, first, first + actions)
+    return Turn(rank, draw(place.key, ties) >> 34, place, first, first + actions)
 
 
 def take_turns(trial: Trial, turns: list[Turn], moment: int) -> None:

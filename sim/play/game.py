@@ -71,7 +71,7 @@ def play_fights(trial: Games, party: Sequence[Place], first: int, count: int, na
 def take_a_breather(trial: Games, party: Sequence[Place], moment: int, name: str) -> None:
     """For the down and the fled too. One who is stood up plays the next fight, unless he fled."""
     trial.heading(f"{name}, breather")
-    for place in party if trial.breather or trial.rules.house.has("breather", BREATHER) else ():
+    for place in party if trial.breather or BREATHER in trial.rules.house.moments else ():
         if not place.figure._dead:
             trial.call_hook(hooks.breather, place, draw(moment, _BREATHER))
 

@@ -23,6 +23,8 @@ def make(me: Figure) -> None:
 
 def order(me: Figure) -> tuple[float, int, int]:
     given = me._rules.order(me)
+    if type(given) is int:
+        return given, 1, 0
     rank, actions, first_pass = given if isinstance(given, Order) else (given, 1, 0)
     if not isinstance(rank, _NUMBER) or rank != rank:
         raise BadResult("order", f"order must return a number or a sim.Order, not {quoted(rank)}")
@@ -51,14 +53,14 @@ def turn(me: Figure, ally: Figure | None) -> bool:
 
 def end_round(me: Figure) -> None:
     me._rules.end_round(me)
-    if me._rules.house.has("end_round", END_ROUND) and not me.dead:
+    if END_ROUND in me._rules.house.moments and not me.dead:
         me.house_rules("end_round")
 
 
 def breather(me: Figure) -> None:
     if me._trial.breather:
         me._trial.breather(me._rules, me)
-    if me._rules.house.has("breather", BREATHER) and not me.dead:
+    if BREATHER in me._rules.house.moments and not me.dead:
         me.house_rules("breather")
 
 
@@ -83,7 +85,7 @@ def recover(me: Figure, care: Care, horizon_days: float) -> None:
             raise BadResult("recover", "recover returns nothing; it sets me.downtime, in days")
         if not me.downtime >= 0:
             raise BadResult("recover", f"recover left a downtime of {me.downtime:g} days, and the least is 0")
-        if me._rules.house.has("recovery", RECOVERY) and not me.dead and me.downtime <= horizon_days + INSTANT:
+        if RECOVERY in me._rules.house.moments and not me.dead and me.downtime <= horizon_days + INSTANT:
             me.downtime = max(me.house_rules("recovery", days=me.downtime, state=state), 0.0)
 
 

@@ -181,8 +181,8 @@ class Trial(Record):
     def call_hook(self, hook: Callable[..., Any], place: Place, moment: int, *arguments: Any) -> Any:
         """Call one of the rules for one figure, with his dice for this moment."""
         luck = self.luck
-        luck.begin(draw(place.key, moment), moment)
-        answer = hook(place.figure, *arguments)
+        luck.key, luck.moment = draw(place.key, moment), moment
+        answer = hook(place.figure, *arguments) if arguments else hook(place.figure)  # a plain call is far quicker
         if luck.rolls:
             self.could_differ = True
         luck.end()

@@ -119,7 +119,8 @@ class Figure(Record):
         if self._dead:
             return
         place = states.index(state)
-        self.note(f"state: {state}" if self._log and place != self._state else "")
+        if self._log and place != self._state:
+            self.note(f"state: {state}")
         self._state = place
         if place and not self._hurt:
             self._hurt = True

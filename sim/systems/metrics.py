@@ -48,7 +48,7 @@ class OwnMetric:
         if is_a_word(value):
             self.words_seen.add(value)
         else:
-            self.kinds_seen.add(isinstance(value, bool | np.bool_))
+            self.kinds_seen.add(isinstance(value, (bool, np.bool_)))
 
     def forget(self) -> None:
         """Before trials are played to find out what a method without an annotation returns."""
@@ -71,7 +71,7 @@ class OwnMetric:
 
 def is_a_word(value: Any) -> bool:
     """Text, or a member of an enum that is not a number."""
-    return isinstance(value, str | Enum) and not isinstance(value, int | float)
+    return isinstance(value, (str, Enum)) and not isinstance(value, (int, float))
 
 
 def word_of(choice: Any) -> str:

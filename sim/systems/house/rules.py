@@ -86,17 +86,14 @@ class House:
             for name, value in rule.settings.items()
         }
         """Each rule's uses and own numbers. All are floats, so that a sweep over 2 and 2.5 is one table."""
-        self._system = system
-        self._moments = moments_of(system)
+        self._system, moments = system, moments_of(system)
         self._at = {
             when: tuple((place, rule.play) for place, rule in enumerate(self.rules) if rule.when == when)
-            for when in self._moments
+            for when in moments
         }
         """The rules of each moment, with their places among all."""
-
-    def has(self, when: str, moment: Moment) -> bool:
-        """Whether any rule comes at this built-in moment. A plugin's own moment may have taken its name."""
-        return self._moments.get(when) is moment and len(self._at[when]) > 0
+        self.moments = frozenset(moments[when] for when, rules in self._at.items() if rules)
+        """Those that have any rule. A plugin's own moment is not the built-in one whose name it has taken."""
 
     def apply(self, when: str, me: Any, numbers: Numbers) -> Any:
         """Play the rules of one moment, and give the numbers that it can change. `Figure.house_rules` calls this."""

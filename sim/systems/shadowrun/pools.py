@@ -36,7 +36,7 @@ class Tests(Chapter):
     def successes(self, me: Runner, dice: int, tn: int, name: str) -> int:
         """How many of his dice reach the TN, which is at least 2."""
         hits = me.roll(pool(dice, tn), name)
-        if me._trial.phase.is_fight and self.house.has("test", TEST):
+        if me._trial.phase.is_fight and TEST in self.house.moments:
             hits = max(me.house_rules("test", successes=hits, dice=dice, tn=tn, kind=name), 0)
         return hits
 
