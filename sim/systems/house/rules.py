@@ -13,7 +13,7 @@ from sim.systems.faults import NEEDED, Fault, within
 from .clauses import PlayRule, read_if, read_then, whole_rule
 from .counters import Counter, refuse_taken
 from .formulas import LIMIT, Numbers
-from .moments import Moment, moments_of
+from .moments import moments_of
 from .names import RuleNames
 
 MOST_RULES = 100
