@@ -8,9 +8,14 @@ from pathlib import Path
 import pytest
 
 import sim
+from sim.app import takeaways
+from sim.app.answers import beside_before
+from sim.app.desk import Desk
 from sim.montecarlo import Simulator
 from sim.plugins.registry import RULESETS
+from sim.questions.command import Question
 from sim.reports import outline_of, page, played
+from sim.reports.rules_played import rules_played
 from sim.systems.house.recipes import recipes_for
 
 PARTY = """
@@ -163,6 +168,121 @@ def test_a_post_calls_a_change_little_only_if_it_is_and_enough_was_played_to_tel
     assert is_little("damage -= 1", 5000) and not is_little("damage -= 1", 100) and not is_little("damage = 0", 5000)
 
 
+def test_a_real_rise_of_a_third_in_a_small_chance_is_not_little(folder):
+    fatal = {"when": "fight", "if": "target.side == 'a' and roll('1d1000') <= odds", "then": "kill(target)"}
+    rout = {"when": "turn", "if": "target.side == 'b'", "then": "flee(target)"}
+    study = BATTLE | SIDES | {"trials": 10_000}
+    before, after = (
+        sim.load(study | {"rules": {"house": {"rout": rout, "fatal": fatal | {"odds": odds}}}}) for odds in (9, 13)
+    )
+    (found,) = played(outline_of([after], None, {}, quick=False, before=before), Simulator(1)).exhibits.values()
+    told = " ".join([found.answer.title, *found.answer.sentences])
+    assert "little" not in told and re.search(r"chance of dying rises .* It also rises for (Rook|Tess)", told)
+
+
+SHOOTOUT = {"scenario": "battle", "ruleset": "sr2", "trials": 200, "both": {"weapon": "9M"}}
+SHOOTOUT |= {"a": {"Wisp": {}}, "b": {"guards": {"count": 2}}}
+
+
+def test_the_range_is_told_with_the_fight_and_holds_with_and_without_the_house_rule(folder):
+    post = post_on(SHOOTOUT | {"rules": {"range_tn": 9, "recipes": {"luck": True}}})
+    assert "## The house rule\n" in post and "Range" not in post and "TN of 9, as at extreme range." in post
+    short, far = (sim.run(SHOOTOUT, set={"rules.range_tn": each}).value("a.win") for each in (4, 9))
+    assert is_rounded(row(post, "The party wins")[0], far) and not is_rounded(row(post, "The party wins")[0], short)
+    alone = post_on(SHOOTOUT | {"rules": {"range_tn": 7}}, trials=20)
+    assert "house rule" not in alone and "Every shot has a base TN of 7." in alone
+
+
+def test_a_range_that_two_rulesets_differ_in_is_told_as_their_difference(folder):
+    (folder / "far.toml").write_text('extends = "sr2"\nrange_tn = 6')
+    post = post_on(SHOOTOUT, ruleset="far.toml", trials=20)
+    assert "Here it is 6, in place of the usual 4." in post and "Every shot" not in post
+    (far,), (book,) = (outline_of([], each, {}, quick=True).rules for each in ("far.toml", "sr2"))
+    assert far.changes and not [*far.circumstances_in_words()]
+    assert [*book.circumstances_in_words()] == ["Every shot is at short range (TN 4)."]
+
+
+@pytest.mark.parametrize(
+    ("parts", "told"),
+    [
+        ([("hit", "damage > 3", "damage = 0")], "It applies to both sides"),
+        ([("hit", 'damage > 3 and Target.side != "b"', "damage = 0")], "It applies only to attacks on the party"),
+        ([("attack", "attacker.side == 'b'", "bonus = 1")], "It applies only to attacks by the enemy"),
+        ([("breather", "", "heal(target, 1)")], "It applies only to the party"),
+        ([("hit", "target.side == 'a' or damage > 3", "damage = 0")], ""),
+        ([("turn", "target.shaken > 0", "acts = false")], ""),
+        (
+            [
+                ("hit", "target.side == 'a'", "target.shaken = 1"),
+                ("turn", "target.shaken", "acts = false"),
+                ("breather", "", "target.shaken = 0"),
+            ],
+            "It applies only to attacks on the party",
+        ),
+        (
+            [("turn", "target.side == 'a'", "target.shaken = 1"), ("turn", "target.shaken == 0", "acts = false")],
+            "Part of it applies only to the party",
+        ),
+        (
+            [("turn", "target.side == 'a'", "acts = true"), ("turn", "target.side == 'b'", "acts = false")],
+            "It treats the two sides differently",
+        ),
+    ],
+)
+def test_a_post_says_whom_a_rule_affects_if_its_text_settles_that(parts, told):
+    house = {
+        f"r{at}": dict(zip(("when", "if", "then"), each, strict=True), about="Words") for at, each in enumerate(parts)
+    }
+    (rules,) = rules_played(
+        [Question(sim.load(BATTLE | SIDES | {"rules": {"house": house, "counters": {"shaken": 0}}}))]
+    )
+    assert rules.changes == [("R0", f"Words. {told}." if told else "Words.")]
+
+
+def test_a_post_tells_of_more_wounds_and_that_their_lower_average_is_no_faster_healing(folder):
+    scratch = {"when": "fight", "if": "target.side == 'a'", "then": "harm(target, 1)", "about": "A scratch"}
+    study = BATTLE | SIDES | {"b": {"foe": {"attacks": 1}}}
+    post = post_on(study | {"rules": {"house": {"scratch": scratch}}})
+    before = re.search(r"(Rook|Tess)'s chance of being hurt rises from (\S+) to 100%", post)
+    assert is_rounded(before[2], sim.run(study).value(f"a.{before[1]}.hurt"))
+    assert "need not mean faster healing" in post and "time to heal falls" not in post
+
+
+def test_a_post_tells_who_is_no_longer_fit_for_the_next_game(folder):
+    slow = {"when": "recovery", "then": "days += 30", "about": "A month more"}
+    post = post_on(BATTLE | SIDES | {"b": {"foe": {}}, "rules": {"house": {"slow": slow}}})
+    assert "chance of being fit a week later falls" in post and "being hurt" not in post
+
+
+def test_a_post_gives_a_sheets_totals_and_no_speed_that_the_sheet_lacks(folder):
+    (folder / "party.csv").write_text("name,P.S.,P.P.,P.E.,strike,parry,dodge,damage\nAldous,19,18,17,+3,+6,+5,2d6\n")
+    sides = {"a": {"file": "party.csv", "bonuses": "totals"}, "b": {"foe": {"pp": "3d6+12", "strike": 1}}}
+    post = post_on(BATTLE | sides, trials=20)
+    assert "+3 to strike, +6 to parry, +5 to dodge" in post and "+1 to strike" in post and "Spd" not in post
+
+
+def test_a_pin_that_lacks_only_the_house_rule_is_the_book_and_else_the_rules_parts_are_one_change():
+    house = {
+        "Adrenaline": {"when": "attack", "then": "tn -= attacker.fresh", "about": "Wounds hurt later"},
+        "my_rule": {"when": "wound", "then": "target.fresh = level"},
+    }
+    book = SHOOTOUT | {"trials": 20, "rules": {"range_tn": 6}}
+    study = book | {"title": "Mine", "rules": {"range_tn": 6, "house": house, "counters": {"fresh": 0}}}
+    rewritten = study | {
+        "rules": study["rules"] | {"house": house | {"my_rule": {"when": "wound", "then": "target.fresh = 1"}}}
+    }
+
+    def post(before):
+        return next(takeaways.post(Desk(study=study, before=before), Simulator(1)))["html"]
+
+    def changes(before):
+        return beside_before(Desk(study=study, before=before), sim.load(study))[1]
+
+    assert post(book) == post(None) != post(book | {"rules": {}})
+    assert changes(book | {"rules": {}}) == ["range TN: the usual → 6", "with Adrenaline"]
+    assert changes(rewritten) == ["with a new version of Adrenaline"]
+
+
 def test_a_post_says_that_nobody_runs_only_if_nobody_can(folder):
     ways = [{}, {"battle.b.breaks_at": 0.5}, {"a.Rook.withdraws_at": "wounded"}]
     ways.append({"rules.house.panic": {"when": "wound", "then": "flee(target)", "about": "The hurt run"}})
@@ -243,11 +363,14 @@ def test_a_post_names_whom_a_rule_harms_and_counts_its_parts_as_one(folder):
     }
     rules = {"counters": {"marks": 0}, "house": house}
     post = post_on(BATTLE | SIDES | {"rules": rules}, set={"a.Rook.marks": 1})
-    assert "## The house rule\n\n- **Mark.** A mark. Luck.\n" in post and " alone" not in post
+    assert (
+        "## The house rule\n\n- **Mark.** A mark. Luck. It applies only to the party.\n" in post
+        and " alone" not in post
+    )
     assert "Rook's chance of dying falls" in post and "Tess's chance of dying rises" in post
     assert post.count("one mark") == 1
     del house["mark"]["about"]
-    assert "- **Mark.** Luck.\n" in post_on(BATTLE | SIDES | {"rules": rules}, trials=20)
+    assert "- **Mark.** Luck. It" in post_on(BATTLE | SIDES | {"rules": rules}, trials=20)
 
 
 def test_a_post_on_a_sweep_counts_the_setups_and_headlines_none(folder):

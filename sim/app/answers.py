@@ -2,7 +2,7 @@
 
 import threading
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -21,9 +21,11 @@ from sim.render.estimates import MarkNote
 from sim.render.plots import plot
 from sim.render.pyplot import apart_from_pyplot
 from sim.render.wording import brief, capital
-from sim.reports.rules_played import against_the_book, changes_by_name
+from sim.reports.passages import key_in_words
+from sim.reports.rules_played import against_the_book, changes_by_name, rules_played
 from sim.study import Study
-from sim.study.paths import Path, Table
+from sim.study.paths import Path, Table, folded
+from sim.systems.settings import settings_of
 
 from .desk import Desk, playable
 from .words import html, plainly, with_names
@@ -33,7 +35,6 @@ _ROUGH, _FAIR = 2000, 1e6
 """The effort of a first answer, which Python plays while the rules could not yet be translated, and of a second."""
 _FEWEST_TRIALS, _MOST_WARNINGS, _NARROW_INCHES = 10, 3, 4
 _HOPELESS, _HARMLESS = 0.05, 0.01
-NAMED_RULES = ("recipes", "house", "counters")
 _SHARED = ("title", "about", "sweep", "variants", "trials", "precision", "seed")
 """What a pinned study takes from the present one, so that both are played on the same dice."""
 _SPREADS = {"downtime": "Days out of play, as curves", "ready_by": "Well by each day", "state": "How badly hurt"}
@@ -67,12 +68,26 @@ def beside_before(desk: Desk, study: Study) -> tuple[Question | None, list[str]]
         return book, [*changes_by_name(book)] if book else []
     own = {name: value for name, value in desk.before.items() if name not in _SHARED}
     before = desk.model_copy(update={"study": own | {name: desk.study[name] for name in _SHARED if name in desk.study}})
-    changes = [*changes_since(playable(before.study), playable(desk.study), alone.plan)]
+    comparison = None
     with suppress(InputError):
-        if changes and before.game == desk.game and before.study["scenario"] == desk.study["scenario"]:
+        if before.game == desk.game and before.study["scenario"] == desk.study["scenario"]:
             pinned = Question(before.loaded().pinned(study.pins), (), "compare", after=study)
-            return pinned if pinned.is_valid else None, changes
-    return None, changes
+            comparison = pinned if pinned.is_valid else None
+    played = rules_played([Question(comparison.study), alone] if comparison else [])
+    wholes = {part.name: parts[0].name for rules in played for parts in rules.named.values() for part in parts}
+    changes = [*dict.fromkeys(_changes_since(playable(before.study), playable(desk.study), alone.plan, wholes))]
+    return comparison if changes else None, changes
+
+
+def is_against_the_book(desk: Desk, pinned: Question) -> bool:
+    """Whether the pinned study is this one without its house rules, and so the book's side of a post."""
+    book = against_the_book(Question(desk.loaded()))
+    before, after = (playable(each or {}) | dict.fromkeys(("rules", *_SHARED)) for each in (desk.before, desk.study))
+    if not book or any(_changes_since(before, after, pinned.plan, {})):
+        return False
+    sides = [each.cells[0].setup.rules for each in (pinned, book)]
+    ours, the_books = ([each for each in settings_of(rules) if each.basis != "house"] for rules in sides)
+    return ours == the_books and all(rule.uses == 0 for rule in sides[0].house)
 
 
 @contextmanager
@@ -120,18 +135,33 @@ def _stages(plan: RunPlan) -> Iterator[tuple[int | None, str]]:
     yield None, "auto"
 
 
-def changes_since(before: Table, after: Table, plan: Plan, path: Path = ()) -> Iterator[str]:
-    """How a study differs from the pinned one. A group or a rule that comes or goes is one change."""
+def _changes_since(
+    before: Table, after: Table, plan: Plan, wholes: Mapping[str, str], path: Path = ()
+) -> Iterator[str]:
+    """How a study differs from the pinned one. A group or a rule that comes or goes is one change.
+
+    `wholes` gives each part of a house rule the name of its first part.
+    """
     sides = [(each.side,) for each in plan.cells[0].setup.groups if each.is_named]
     for key in after | before:
         old, new = before.get(key), after.get(key)
-        if path in (*sides, *(("rules", each) for each in NAMED_RULES)) and None in (old, new):
-            yield f"{'without' if new is None else 'with'} {key}"
+        if key == "about" or (path == ("rules", "counters") and None in (old, new)):  # a counter is part of its rule
+            continue
+        if path == ("rules", "house") and _code_of(old) != _code_of(new):
+            whole = next((each for each in after | before if folded(each) == wholes.get(folded(key))), key)
+            verb = "without" if whole not in after else "with a new version of" if whole in before else "with"
+            yield f"{verb} {key_in_words(whole)}"
+        elif path in (*sides, ("rules", "recipes")) and None in (old, new):
+            yield f"{'without' if new is None else 'with'} {key_in_words(key)}"
         elif isinstance(old, dict | None) and isinstance(new, dict | None):
-            yield from changes_since(old or {}, new or {}, plan, (*path, key))
+            yield from _changes_since(old or {}, new or {}, plan, wholes, (*path, key))
         elif old != new:
             values = ("the usual" if each is None else brief(each) for each in (old, new))
             yield f"{plan.labels.path('.'.join([*path, key]))}: {' → '.join(values)}"
+
+
+def _code_of(rule: Table | None) -> list[str]:
+    return [(rule or {}).get(key, "") for key in ("when", "if", "then")]
 
 
 def _picture(desk: Desk, result: Result, plan: ShownPlan) -> str:

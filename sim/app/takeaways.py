@@ -19,7 +19,7 @@ from sim.render.wording import capital
 from sim.reports import outline_of, page, played
 from sim.study.paths import Table
 
-from .answers import NAMED_RULES, ShownPlan, beside_before, drawing
+from .answers import ShownPlan, beside_before, drawing, is_against_the_book
 from .desk import Desk, playable
 from .words import html
 
@@ -71,9 +71,8 @@ def _report(desk: Desk, simulator: Simulator, format: str) -> dict[str, bytes]:
     """A pinned “before” that lacks only the house rules is told as the book."""
     plan = ShownPlan(desk)
     comparison, changes = beside_before(desk, plan.study)
-    has_settings = desk.study.get("rules", {}).keys() - NAMED_RULES
-    is_the_book = not desk.before or (not has_settings and desk.study | {"rules": {}} == {"rules": {}} | desk.before)
-    before = comparison.study if comparison and not is_the_book else None
+    is_an_earlier_study = comparison and desk.before and not is_against_the_book(desk, comparison)
+    before = comparison.study if comparison and is_an_earlier_study else None
     study, title = replace(plan.study, name=f"{_stem(desk)}.toml"), desk.study.get("title") or _UNTITLED
     outline = outline_of([study], None, {}, quick=False, title=title, before=before)
     told = [capital(plan.told(each)) for each in changes if before]

@@ -1,4 +1,4 @@
-"""How a study is played, in sentences: its games, its fights, morale and care."""
+"""How a study is played, in sentences: its range, games, fights, morale and care."""
 
 from collections.abc import Iterator, Mapping
 
@@ -13,6 +13,7 @@ from sim.systems import Care, Entry
 
 from .declarations import StatBlock, stat_block_of
 from .passages import key_in_words
+from .rules_played import rules_played
 
 _CARE = {
     "intensive": "intensive care",
@@ -31,7 +32,8 @@ def circumstances(question: Question) -> str:
     """What is true of every cell. The results say how the cells differ."""
     written = question.study.resolved()
     first, *others = (list(_sentences(cell, written)) for cell in question.plan.cells)
-    return " ".join(sentence(each) for each in first if all(each in own for own in others))
+    in_common = [sentence(each) for each in first if all(each in own for own in others)]
+    return " ".join([*rules_played([question])[-1].circumstances_in_words(), *in_common])
 
 
 def state_in_words(state: str) -> str:

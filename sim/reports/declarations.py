@@ -92,7 +92,7 @@ class Ruling(Model):
 
 
 class StatBlock(Model):
-    phrases: dict[str, str] = key({}, "For a key of a figure or of care, its words, with `{}` for the value")
+    phrases: dict[str, str] = key({}, "The words for a key or a circumstance, with `{}` for the value")
     always: tuple[str, ...] = key((), "The keys of a figure that are given even if the study left them out")
     usual: dict[str, str] = key({}, "For a key of a figure, the words for its default, if its value would not do")
     notes: dict[str, str] = key({}, "For some words in a stat line, a sentence on what they leave unsaid")
@@ -102,13 +102,13 @@ class StatBlock(Model):
         """One key in words: `Body 6`, `+2 to save`, `magician`. A 0, or a yes or no as usual, goes without saying."""
         words = name.replace("_", " ")
         if isinstance(value, bool):
-            usual = value == table.model_fields[name].default
+            usual = name in table.model_fields and value == table.model_fields[name].default
             return "" if usual else self.phrases.get(name, words if value else f"not {words}")
         if isinstance(value, tuple):  # its items may name other keys
             value = listed([self.phrases.get(each, str(each)).removesuffix(" {}") for each in value]) or "nothing"
         shown = str(value).removesuffix(".0")
         told = self.phrases.get(name, f"{words} {{}}").replace("{}", shown).replace("+-", "-")
-        return "" if value == 0 else told
+        return self.phrases.get(f"{name} = {shown}", "" if value == 0 else told)
 
 
 class BalanceReport(Model):

@@ -5,7 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from sim.metric_catalogue import ANY_DEAD, DEAD, DEATHS, DEATHS_PER_FIGHT, DOWN, GAMES_MISSED, HURT, WIN, Meaning
+from sim.metric_catalogue import (
+    ANY_DEAD,
+    DEAD,
+    DEATHS,
+    DEATHS_PER_FIGHT,
+    DOWN,
+    GAMES_MISSED,
+    HURT,
+    READY_BY,
+    READY_NEXT,
+    WIN,
+    Meaning,
+)
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
 from sim.play.battle import Duel
@@ -98,6 +110,15 @@ class Findings:
     @property
     def deaths(self) -> list[Metric]:
         return [each for each in self._metrics if each.meaning is DEAD and each.who.side]
+
+    @property
+    def hurt(self) -> list[Metric]:
+        return [each for each in self._metrics if each.meaning is HURT]
+
+    @property
+    def ready(self) -> list[Metric]:
+        """Each character's chance of being alive and well for the next game, which after one fight is in a week."""
+        return [each for each in self._metrics if (each.meaning, each.which) in ((READY_NEXT, ""), (READY_BY, 7))]
 
     @property
     def days_out(self) -> list[Metric]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from sim.metric_catalogue import READY_BY
@@ -11,7 +12,7 @@ from sim.render.answer import Grid
 from sim.render.chart import Chart
 
 from .claims import ClaimPlan
-from .rules_played import rules_played
+from .rules_played import RulesPlayed, rules_played
 
 
 @dataclass(frozen=True)
@@ -117,11 +118,15 @@ class Outline:
     def questions(self) -> list[Question]:
         return [each.question for each in self.exhibits] + [each for claim in self.claims for each in claim.questions]
 
+    @cached_property
+    def rules(self) -> list[RulesPlayed]:
+        return rules_played(self.rests_on, () if self.is_own else self.questions)
+
     @property
     def advice(self) -> list[str]:
         """The notes on a user's studies that are for him, and not for his readers."""
         plans = [each.question.plan for each in self.exhibits if self.is_own]
         notes = [note for plan in plans for note in plan.notes]
-        wordless = (rule.name for rules in rules_played(self.rests_on) for rule in rules.house if not rule.about)
+        wordless = (rule.name for rules in self.rules for rule in rules.house if not rule.about)
         notes += [f"The house rule {name} has no about, so the report shows its code." for name in wordless]
         return list(dict.fromkeys(notes))

@@ -22,7 +22,7 @@ from .outline import Outline, Part
 from .passages import Passage
 from .pictures import Picture, pictures_of
 from .report import Report
-from .rules_played import assumptions, credits_for, rules_played, worth_telling
+from .rules_played import assumptions, credits_for, worth_telling
 
 PAGES = {"html": "index.html", "markdown": "post.md"}
 _CLAIMS = "claims.csv"
@@ -43,7 +43,7 @@ def files_of(
     report: Report, format: str, folder: Path, flags: Sequence[str], pins: Mapping[str, Any], quick: bool
 ) -> dict[str, bytes]:
     """Every file of a report, by name. `flags` are those that every command on the page needs."""
-    outline, exhibits, rules = report.outline, report.exhibits.values(), rules_played(report.outline.rests_on)
+    outline, exhibits, rules = report.outline, report.exhibits.values(), report.outline.rules
     pictures = _pictures(report, format, quick)
     context = {
         "report": report,
@@ -73,7 +73,7 @@ def files_of(
 
 def _what_was_played(outline: Outline) -> Iterator[Passage]:
     """The rules, and for a user's own studies who takes part."""
-    rules = worth_telling(rules_played(outline.rests_on))
+    rules = worth_telling(outline.rules)
     for each in rules:
         yield from each.passages(is_alone=len(rules) == 1)
     if outline.is_own:
@@ -108,6 +108,7 @@ def _method(report: Report) -> Iterator[str]:
         yield "A comparison has the same rolls on both sides. Other dice would give slightly different numbers."
         yield "Unless a picture says otherwise, the dark line on a bar or the band around a curve shows by how much:"
         yield "the true value is inside 19 times in 20."
+        yield from dict.fromkeys(each for rules in report.outline.rules for each in rules.circumstances_in_words())
     if any(each.result.cells[0].setup.scenario.fights for each in report.exhibits.values()):
         yield "There is no map, so nobody moves or takes cover."
 

@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sim.grammar import counted
+from sim.play import Setup
 from sim.plugins.registry import BUILT_IN, RULESETS
+from sim.questions import ComparePlan
 from sim.questions.command import Question
 from sim.questions.rules import default_values, summary
 from sim.render.answer import Answer, Grid
@@ -21,6 +23,7 @@ from sim.systems.settings import Setting, settings_of
 
 from .declarations import BalanceReport, Ruling, declarations, stat_block_of
 from .passages import Passage, key_in_words, name_in_words, value_in_words, values_in_words
+from .whom import BOTH_SIDES, whom_it_affects
 
 
 def first_registered(classes: Iterable[type]) -> str | None:
@@ -61,6 +64,10 @@ class RulesPlayed:
     versions: Sequence[System]
     spellings: Mapping[str, str]
     """The house rules' names, as the studies write them."""
+    setup: Setup
+    """One in which they are played, which has the names of the sides."""
+    compared: set[str]
+    """The circumstances in which the two rulesets of a comparison differ. There they count as rules."""
 
     @property
     def system(self) -> type[System]:
@@ -104,6 +111,19 @@ class RulesPlayed:
         steady = {path: each for path, each in declared if path in self.settings and not self.settings[path].values[1:]}
         return {path: each for path, each in steady.items() if self.house or self.settings[path].is_usual}
 
+    @cached_property
+    def circumstances(self) -> dict[str, SettingPlayed]:
+        """The settings that describe the fight, and so are no change to the rules."""
+        found = self.settings.items()
+        return {path: each for path, each in found if each.setting.circumstance and path not in self.compared}
+
+    def circumstances_in_words(self) -> Iterator[str]:
+        """Those that no sweep varies."""
+        for path, (setting, values, _) in self.circumstances.items():
+            is_read = not setting.why_unread(self.versions[0], self.setup.scenario.fights)
+            if is_read and not values[1:] and (told := stat_block_of(self.system).phrase(path, values[0], self.system)):
+                yield sentence(told)
+
     def ruled(self, path: str) -> str:
         return self.rulings[path].on if self.settings[path].values[0] else self.rulings[path].off
 
@@ -112,7 +132,7 @@ class RulesPlayed:
         """How the rules differ from their base, each by name: house rules, settings, and a plugin's own functions."""
         found = [(name, told) for name, parts in self.named.items() if (told := self._in_words(parts))]
         for path, each in self.settings.items():
-            if not each.is_usual and each.setting.basis != "house" and path not in self.rulings:
+            if not each.is_usual and each.setting.basis != "house" and path not in self.rulings | self.circumstances:
                 about = each.setting.about and sentence(each.setting.about.replace("`", ""))
                 found.append((capital(key_in_words(path)), f"{about} Here it is {each.against_the_default}.".strip()))
         for owner in (each for each in self.system.__mro__ if each not in RULESETS[self.base].__mro__):
@@ -171,6 +191,9 @@ class RulesPlayed:
                 is_said = counted(uses, "times") in rule.about.casefold()
             if not (is_said or uses == UNLIMITED):
                 told.append(f"Each character can use it {counted(uses, 'times a game')}")
+        whom = whom_it_affects(parts, self.setup)
+        if told and whom and (whom == BOTH_SIDES or wording not in recipes):  # a recipe for one side says so
+            told.append(whom)
         return " ".join(map(sentence, dict.fromkeys(told)))
 
 
@@ -193,13 +216,25 @@ def _filled(told: str, values: Mapping[str, str]) -> str:
     return re.sub(r"\{(.+?)\}", number, told)
 
 
-def rules_played(questions: Sequence[Question]) -> list[RulesPlayed]:
+def rules_played(questions: Sequence[Question], others: Sequence[Question] = ()) -> list[RulesPlayed]:
+    """The rules of these questions. Any `others` add only their fights and their comparisons."""
     found: dict[str, dict[int, System]] = {}
     for cell in (cell for question in questions for cell in question.cells):
         found.setdefault(cell.ruleset, {})[id(cell.setup.rules)] = cell.setup.rules
     paths = (path for question in questions for path, _ in leaves(question.study.written))
     spellings = {folded(key): str(key) for path in paths for key in path}
-    return [RulesPlayed(name, list(versions.values()), spellings) for name, versions in found.items()]
+    cells = (cell for question in (*questions, *others) for cell in question.cells)
+    fullest_last = sorted(cells, key=lambda cell: (cell.setup.scenario.fights, cell.setup.figures))
+    setups = {cell.ruleset: cell.setup for cell in fullest_last}
+    compared = {path for question in (*questions, *others) for path in _circumstances_compared(question)}
+    return [RulesPlayed(name, [*own.values()], spellings, setups[name], compared) for name, own in found.items()]
+
+
+def _circumstances_compared(question: Question) -> list[str]:
+    if not isinstance(question.plan, ComparePlan):
+        return []
+    before, after = ({each.path: each for each in settings_of(cell.setup.rules)} for cell in question.plan.pairs[0])
+    return [path for path, each in after.items() if each.circumstance and before.get(path, each).value != each.value]
 
 
 def worth_telling(played: Sequence[RulesPlayed]) -> list[RulesPlayed]:
@@ -220,7 +255,11 @@ def against_the_book(question: Question) -> Question | None:
     switches = {f"house.{each.name}.uses": 0 for each in rules.house}
     for path, (_, values, default) in rules.settings.items():
         default = switches.get(path, default)
-        if default is not None and len(values) == 1 and values[0] != default and path not in rules.rulings:
+        if default is None or values[1:] or values[0] == default or path in rules.rulings:
+            continue
+        if path in rules.circumstances:  # pinned, since it may come with a plugin that the book's side lacks
+            before[f"rules.{path}"] = values[0]
+        else:
             before[f"rules.{path}"], after[f"rules.{path}"] = default, values[0]
     beside = Question(question.study.pinned(before), (), "compare", after)
     return beside if after and beside.is_valid else None

@@ -1,13 +1,14 @@
 """What a post says of its findings: a few sentences above its picture, and the notes under its tables."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from sim.grammar import counted, doing
-from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, STALLED, STATE
+from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, HURT, STALLED, STATE
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
 from sim.questions import CompareResult
-from sim.questions.changes import FALLS, MOVED, RISES, TOO_CLOSE, Change
+from sim.questions.changes import FALLS, MOVED, RISES, TOO_CLOSE, Change, beyond_chance
 from sim.questions.command import Question
 from sim.render.answer import Answer
 from sim.render.estimates import too_few
@@ -17,8 +18,16 @@ from .findings import Findings, roughly, two_figures
 from .rules_played import rules_played
 
 _VERBS = {FALLS: "falls", RISES: "rises"}
-_SLIGHT_SHARE, _SLIGHT_POINTS = 0.15, (0.01, 0.04)
-"""A change is slight within this share of what it was. For a chance, that allowance is kept between these two."""
+_SLIGHT_SHARE, _MOST_SLIGHT = 0.15, 0.04
+"""A change is slight within this share of what it was, and for a chance within these points too."""
+_A_POINT, _TOO_SMALL_TO_SHOW = 0.01, 0.001
+_WHO_IS_COUNTED = {
+    (DEAD, FALLS, RISES): "Saving lives can make these times longer, because the worst hurt now live to be counted.",
+    (DEAD, RISES, FALLS): "More deaths can make these times shorter, as the worst hurt no longer live to be counted.",
+    (HURT, RISES, FALLS): "A shorter time need not mean faster healing, because more wounds are now counted.",
+    (HURT, FALLS, RISES): "A longer time need not mean slower healing, because fewer wounds are now counted.",
+}
+"""By what moved, which way, and which way the days to heal did."""
 
 
 def summary(findings: Findings, question: Question) -> Answer:
@@ -32,7 +41,7 @@ def summary(findings: Findings, question: Question) -> Answer:
     else:
         lines, rest = _compared(findings, result, whole)
         lines[0] = f"With {findings.change_is}, {lines[0]}"
-        if _is_slight(findings, result):
+        if _makes_little_difference(findings, result):
             lines.insert(0, f"{doing(findings.change_is, 'makes')} little difference here")
     rest += [] if result.varied else _firings(findings, question)
     title = " ".join(map(sentence, lines))
@@ -71,39 +80,71 @@ def _most_at_risk(findings: Findings) -> Iterator[str]:
         yield f"The chance of dying is highest for {_name(metric.who)}, at {roughly(metric, most)}"
 
 
+def _changes_in(result: CompareResult, metrics: Sequence[Metric]) -> list[Change]:
+    names = {each.name for each in metrics}
+    return [each for each in result.every_change if each.metric.name in names]
+
+
 def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]) -> tuple[list[str], list[str]]:
-    """The main sentences, and the rest. Healing is told where no change in deaths muddles it."""
-
-    def changes_in(metrics: Sequence[Metric]) -> list[Change]:
-        names = {each.name for each in metrics}
-        return [each for each in result.every_change if each.metric.name in names]
-
+    """The main sentences, and the rest. Healing is told where no change in who dies or is hurt muddles it."""
+    changes_in = partial(_changes_in, result)
+    hurt, ready = _hurt_and_ready(findings, result)
+    furthest = max([*hurt, *ready], key=_distance, default=None)
     if result.varied:
         times = [changes_in([each]) for each in findings.healing]
         times = [own for own in times if any(map(_has_moved, own)) and not any(each.deaths_moved for each in own)]
         main = [changes_in([each]) for each in (*whole, *findings.deaths)][:2]
-        return [*map(_across_cases, main)], [*map(_across_cases, times[:1])]
-    deaths = list(_for_whom("chance of dying", changes_in(findings.deaths), "", findings.margin))
+        rest = [changes_in([furthest.metric])] if furthest else []
+        return [*map(_across_cases, main)], [*map(_across_cases, rest + ([] if hurt else times[:1]))]
+    for_whom = partial(_for_whom, cast=len(findings.deaths))
+    deaths = list(for_whom("chance of dying", changes_in(findings.deaths)))
     why = list(_standing_longer(result, changes_in(findings.deaths)))
     days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
-    healing = [] if deaths else list(_for_whom("average time to heal", days, " days"))
+    fit = f"chance of being fit {'for the next game' if findings.is_campaign else 'a week later'}"
+    wounds = list(for_whom("chance of being hurt", hurt) if furthest in hurt else for_whom(fit, ready))
+    wounds += [] if deaths or hurt else for_whom("average time to heal", days, " days")
     of_the_whole = sorted((each for one in whole for each in changes_in([one])), key=_has_moved, reverse=True)
     told = [_before_and_after(each) for each in of_the_whole]
-    if any(map(_has_moved, of_the_whole)) or not (deaths or healing):
-        return told, [*deaths, *_unmoved(changes_in(findings.deaths), findings.margin), *why, *healing]
-    first, *others = *deaths, *why, *healing
+    if any(map(_has_moved, of_the_whole)) or not (deaths or wounds):
+        return told, [*deaths, *_unmoved(changes_in(findings.deaths)), *why, *wounds]
+    first, *others = *deaths, *why, *wounds
     return [first], [*others, *told]
 
 
-def _is_slight(findings: Findings, result: CompareResult) -> bool:
+def _hurt_and_ready(findings: Findings, result: CompareResult) -> tuple[list[Change], list[Change]]:
+    """The clear changes in who is hurt, and those in who is ready for the next game that deaths do not explain."""
+    hurt, ready = (
+        [each for each in _changes_in(result, metrics) if _has_moved(each) and _distance(each) > _MOST_SLIGHT]
+        for metrics in (findings.hurt, findings.ready)
+    )
+    dying = (each for each in result.every_change if each.metric.meaning is DEAD)
+    deaths = {(each.cell, each.metric.who.path): each.shift.value or 0 for each in dying}
+
+    def is_explained(change: Change) -> bool:
+        shift = change.shift.value or 0
+        return -deaths.get((change.cell, change.metric.who.path), 0) / shift > 0.5
+
+    return hurt, [each for each in ready if not is_explained(each)]
+
+
+def _distance(change: Change) -> float:
+    return abs(change.shift.value or 0)
+
+
+def _makes_little_difference(findings: Findings, result: CompareResult) -> bool:
     """Whether enough was played to tell, and nothing that the post gives moves by more than a little."""
-    given = [metric for listing in findings.listings for metric in listing.metrics.values()]
-    least, most = _SLIGHT_POINTS
-    for each in (each for each in result.every_change if each.metric in given):
-        allowed = _SLIGHT_SHARE * (each.base.value or 0)
-        if abs(each.shift.value or 0) > (min(max(allowed, least), most) if each.metric.share else allowed):
-            return False
-    return findings.margin < most / 2
+    given = _changes_in(result, [metric for listing in findings.listings for metric in listing.metrics.values()])
+    is_all_slight = all(map(_is_slight, given)) and not any(_hurt_and_ready(findings, result))
+    return is_all_slight and findings.margin < _MOST_SLIGHT / 2
+
+
+def _is_slight(change: Change) -> bool:
+    """A chance is measured from the nearer of none and all. Up to a point of it may be put down to luck."""
+    before = change.base.value or 0
+    if not change.metric.share:
+        return _distance(change) <= _SLIGHT_SHARE * before
+    allowed = min(_SLIGHT_SHARE * min(before, 1 - before), _MOST_SLIGHT)
+    return _distance(change) <= max(allowed, _TOO_SMALL_TO_SHOW if beyond_chance(change.shift) else _A_POINT)
 
 
 def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterator[str]:
@@ -117,12 +158,12 @@ def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterato
         yield "Staying up when badly hurt means staying a target, and the next hit can kill"
 
 
-def _unmoved(deaths: Sequence[Change], margin: float) -> Iterator[str]:
-    told = [each for own in _by_direction(deaths, margin) for each in own]
-    if not told and deaths:
+def _unmoved(deaths: Sequence[Change]) -> Iterator[str]:
+    names = [_name(each.metric.who) for each in deaths if not _has_moved(each)]
+    if names and len(names) == len(deaths):
         yield "No character's own chance of dying shows a clear change"
-    elif names := [_name(each.metric.who) for each in deaths if not any(each is other for other in told)]:
-        yield f"For {listed(names)} there is little or no change"
+    elif names:
+        yield f"For {listed(names)} there is no clear change"
 
 
 def _has_moved(change: Change) -> bool:
@@ -142,23 +183,19 @@ def _before_and_after(change: Change) -> str:
     return f"{told}, against {before} without" + (", which is too close to call" if change.verdict == TOO_CLOSE else "")
 
 
-def _by_direction(changes: Sequence[Change], margin: float) -> Iterator[list[Change]]:
-    """For each way that something moved, its furthest move, and any others well beyond the post's margin."""
-    moved = sorted(filter(_has_moved, changes), key=lambda each: -abs(each.shift.value or 0))
+def _for_whom(what: str, changes: Sequence[Change], unit: str = "", *, cast: int) -> Iterator[str]:
+    """A line for each way that something moved, led by the character for whom it moved furthest."""
+    moved = sorted(filter(_has_moved, changes), key=_distance, reverse=True)
     for verdict in dict.fromkeys(each.verdict for each in moved):
         first, *others = (each for each in moved if each.verdict == verdict)
-        yield [first, *(each for each in others if abs(each.shift.value or 0) > 2 * margin)]
-
-
-def _for_whom(what: str, changes: Sequence[Change], unit: str, margin: float = 0) -> Iterator[str]:
-    """A line for each way that something moved, led by the character for whom it moved furthest."""
-    for first, *others in _by_direction(changes, margin):
         verb, names = _VERBS[first.verdict], [_name(each.metric.who) for each in others]
         before, after = (roughly(first.metric, each) for each in (first.base, first.changed))
         who = first.metric.who
         is_several = who.group and who.group != who.words
         subject = f"for {who.words}, the {what}" if is_several else f"{who.words}'s {what}"
-        also = f". It also {verb} for {listed(names)}" if names else ""
+        also = (
+            f". It also {verb} for {'everyone else' if len(names) == cast - 1 > 1 else listed(names)}" if names else ""
+        )
         yield f"{subject} {verb} from {before} to {after}{unit}{also}"
 
 
@@ -166,7 +203,7 @@ def _across_cases(changes: Sequence[Change]) -> str:
     """In how many cases of a sweep a metric moved, and how far: no one case stands for the rest."""
     metric, told = changes[0].metric, []
     for verdict, verb in _VERBS.items():
-        if moved := [abs(each.shift.value or 0) for each in changes if each.verdict == verdict and _has_moved(each)]:
+        if moved := [_distance(each) for each in changes if each.verdict == verdict and _has_moved(each)]:
             ends = (two_figures(metric, end(moved)).removesuffix("%") for end in (min, max))
             amount = counted(" to ".join(dict.fromkeys(ends)), "percentage points" if metric.share else metric.unit)
             cases = "every setup" if len(moved) == len(changes) else f"{len(moved)} of the {len(changes)} setups"
@@ -246,13 +283,10 @@ def _most_die_afterwards(findings: Findings) -> bool:
 
 
 def _survivors(findings: Findings, result: CompareResult) -> Iterator[str]:
-    """A warning, if healing looks slower where more live, or quicker where more die."""
-    dying = (each for each in result.every_change if each.metric.meaning is DEAD)
-    deaths = {(each.cell, each.metric.who.path): each.verdict for each in dying}
-    names = {each.name for each in findings.healing}
-    days = [each for each in result.every_change if each.metric.name in names and _has_moved(each)]
-    pairs = {(deaths.get((each.cell, each.metric.who.path)), each.verdict) for each in days}
-    if (FALLS, RISES) in pairs:
-        yield "Saving lives can make these times longer, because the worst hurt now live to be counted."
-    if (RISES, FALLS) in pairs:
-        yield "More deaths can make these times shorter, because the worst hurt no longer live to be counted."
+    """A warning, if healing looks slower or quicker because other people are counted."""
+    dying = [each for each in result.every_change if each.metric.meaning is DEAD]
+    hurt, _ = _hurt_and_ready(findings, result)
+    days = filter(_has_moved, _changes_in(result, findings.healing))
+    healing = {(each.cell, each.metric.who.path): each.verdict for each in days}
+    ways = {(one.metric.meaning, one.verdict, healing.get((one.cell, one.metric.who.path))) for one in (*dying, *hurt)}
+    yield from (warning for way, warning in _WHO_IS_COUNTED.items() if way in ways)

@@ -20,15 +20,17 @@ def setting(
     readings: Sequence[Any] = (),
     when: Mapping[str, Any] | None = None,
     fights_only: bool = False,
+    circumstance: bool = False,
     **limits: Any,
 ) -> Any:
     """Declare a setting of a ruleset.
 
     `basis` says where the value comes from, by value if that differs between rulesets. `readings` are the other
-    defensible values. `when` names the settings that must hold for this one to be read.
+    defensible values. `when` names the settings that must hold for this one to be read. A `circumstance`, such
+    as the range, describes the fight and is no rule, so it holds with a house rule and without it.
     """
     facts: dict[str, Any] = {"basis": basis, "readings": readings, "when": when or {}, "fights_only": fights_only}
-    return Field(default, description=about, json_schema_extra=facts, **limits)
+    return Field(default, description=about, json_schema_extra=facts | {"circumstance": circumstance}, **limits)
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Setting:
     fights_only: bool
     choices: tuple[Any, ...] = ()
     """All that it can be, if its type lists them."""
+    circumstance: bool = False
 
     def why_unread(self, rules: Model, fights: bool) -> str | None:
         """What keeps these rules from reading the setting, in a scenario with or without fights, if anything does."""
@@ -78,6 +81,7 @@ def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
             when=facts.get("when", {}),
             fights_only=facts.get("fights_only", False),
             choices=get_args(field.annotation) if get_origin(field.annotation) is Literal else (),
+            circumstance=facts.get("circumstance", False),
         )
     for rule in getattr(rules, "house", ()):
         for name, value in rule.settings.items():

@@ -40,7 +40,14 @@ class ShadowrunCombat(Chapter):
         ),
     }
 
-    range_tn: Amount = setting(4, "The TN of a shot: 4 at short range, then 5, 6, 9", basis="canon", fights_only=True)
+    range_tn: Amount = setting(
+        4,
+        "The TN of a shot: 4 at short range, then 5, 6, 9",
+        basis="canon",
+        fights_only=True,
+        circumstance=True,
+        title="range TN",
+    )
     wounds_cancel_turn: bool = setting(
         True,
         "He loses the turn if wounds bring Reaction to 0. If not, he acts while his initiative total is above 0",
