@@ -5,7 +5,7 @@ from table import Trial, cells_of
 
 import sim
 from sim.errors import InputError
-from sim.play import Piece
+from sim.play import Piece, play
 from sim.plugins.registry import BUILT_IN
 from sim.questions.conform import compare_engines
 from sim.systems.house.recipes import recipes_for
@@ -35,6 +35,15 @@ def test_under_walker_harm_is_wound_dice_and_heal_goes_to_the_worst_loss():
     assert trial.told("has Spd, PS, PE and PP of (.*)") == ["10, 10, 10, 9"]
     assert (trial["a.hurt"], trial["a.down"]) == (1, 0)
     assert opening("harm(target, 1)", "walker", {}, hero=False)["a.dead"]
+
+
+def test_a_rule_reads_a_runners_injury_modifier_on_every_engine():
+    hurt = rule("fight", "harm(target, roll('1d6')); target.felt = target.injury_modifier")
+    study = duel({"x": hurt}, "sr2", {"felt": 0}, b={"pain_tolerance": 6})
+    for engine in ("python", "numpy"):
+        result = sim.run(study, trials=60, workers=1, engine=engine)
+        assert 1.4 < result.value("a.felt") < 2.3 and result.value("b.felt") == 0
+    assert not play([Piece(cells_of(study)[0], 0, 5)], engine="numpy").slow_lines()
 
 
 def test_under_palladium_harm_skips_sdc_and_heal_wakes_him():

@@ -275,5 +275,8 @@ def _syntax_hint(text: str) -> str:
         return f"dice are written roll('{dice[0]}')"
     if unquoted.count("(") != unquoted.count(")"):
         return "its brackets do not match"
+    word = r"\b(?!(?:and|or|not|if|else|in|is|true|false)\b)[a-z_]+\b"
+    if spaced := re.search(f"{word} {word}", unquoted):
+        return f"{quoted(spaced[0])} is two words, and a name has no spaces"
     has_one_equals = re.search("(?<![=!<>])=(?!=)", unquoted)
     return "== compares, = changes, and ; comes between changes" if has_one_equals else _ALLOWED

@@ -59,13 +59,14 @@ class RuleNames:
     def figure(self, name: str) -> Callable[[Any, Numbers], Any]:
         """How to find a figure that a rule changes or acts on."""
         if name not in self.moment.figures:
-            raise InputError(f"{quoted(name)} is no figure {self.where}; {suggestion(name, self.moment.figures)}")
+            hint = self._hint(name) if name in ("attacker", "ally") else suggestion(name, self.moment.figures)
+            raise InputError(f"{quoted(name)} is no figure {self.where}; {hint}")
         self.read.add(name)
         return (lambda me, numbers: me) if self.moment.figures[name] else (lambda me, numbers: numbers[name])
 
     def _hint(self, name: str) -> str:
         if name in ("attacker", "ally"):
-            return f"it has no {name}"
+            return f"it has no {name}, so write {next(iter(self.moment.figures))} for the one that it happens to"
         if name in self.counters:
             return f"say whose it is, as in target.{name}"
         if name in map(str.lower, self.system.states):
@@ -146,6 +147,7 @@ def parts_of(annotation: Any) -> Parts:
     if issubclass(kind, Figure):
         fields = {name: field.annotation for name, field in fields_of(kind).items() if not name.startswith("_")}
         fields = dict(sorted(fields.items(), key=lambda each: hasattr(Figure, each[0])))  # his own come first
+        fields |= getattr(kind, "house_rules_read", {})  # properties, with their types
         parts = {name.lower(): (name, each) for name, each in (_EVERYONE_HAS | fields | {"start": kind}).items()}
         return parts | {name: each for name, each in _OF_HIS_PLACE.items() if name not in parts}
     if issubclass(kind, Model):

@@ -1,7 +1,7 @@
 """A Shadowrun figure, and his care."""
 
 import inspect
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from sim.systems.contract import Care
 from sim.systems.fields import declared, rolled
@@ -18,6 +18,7 @@ NEVER = 10**9
 
 class Runner(Figure):
     written_as = ShadowrunEntry
+    house_rules_read: ClassVar = {"injury_modifier": int}
 
     attributes: Attribute = key(3, "A number or dice for each attribute")
     body: int = rolled(None, "Natural Body, in place of `attributes`. `6(7)` gives a `body_bonus` too", OneAttribute)
@@ -76,6 +77,11 @@ class Runner(Figure):
             }
             cls.catalogue = presets  # type: ignore[attr-defined]
         super().__init_subclass__()
+
+    @property
+    def injury_modifier(self) -> int:
+        """What his wounds add to his target numbers."""
+        return self._rules.injury_modifier(self)
 
     @property
     def toughness(self) -> int:
