@@ -13,12 +13,11 @@ from sim.questions.rules import default_values
 from sim.study.examples import example_text
 from sim.study.files import MEGABYTE, decoded, parse_assignment
 from sim.study.paths import Path, folded
-from sim.systems.house import moments_of
 
 from . import scenes, spreadsheet
 from .desk import Desk
 from .form import Form
-from .house import RuleForm
+from .house import RuleForm, bring_rules
 from .opening import desk_of, study_in, tidy_name
 
 _RANGE = re.compile(r"(?P<from>\S+) to (?P<to>\S+)(?: (?:by|step|in steps of) (?P<step>\S+))?")
@@ -78,11 +77,11 @@ class StudyEdit:
         self._add(tidy_name(name), 0)
 
     def add_rule(self, _: Any) -> None:
-        rule = RuleForm(self.desk, self._add("my rule", {"if": "target.side == 'a'", "then": ""}))
-        rule.write("when", "wound" if "wound" in moments_of(self.desk.system) else "recovery")
+        self._add("my rule", {"then": ""})
 
     def rule(self, typed: str) -> None:
-        RuleForm(self.desk, self.path[2]).write(self.path[3], typed)
+        RuleForm(self.desk, self.path[2]).write(typed, *self.path[3:])
+        bring_rules(self.desk)
 
     def rename(self, typed: str) -> None:
         table, old, new = self.desk.at(self.path[:-1]), self.path[-1], tidy_name(typed)
@@ -94,6 +93,7 @@ class StudyEdit:
     def remove(self, _: Any) -> None:
         self.desk.at(self.path[:-1]).pop(self.path[-1], None)
         self._follow(None)
+        bring_rules(self.desk)
 
     def encounter(self, is_in: bool) -> None:
         """The path ends in a fight's place and a group's name. A fight with nobody left in it is gone."""

@@ -13,7 +13,7 @@ from sim.systems.settings import unread_keys
 
 from .controls import Control, controls_of
 from .desk import CALLED, Desk, playable
-from .words import figure_in_words, plainly
+from .words import figure_in_words, plainly, totals_of
 
 _MAIN_KEYS = 3
 
@@ -29,6 +29,9 @@ class FigureRow:
         self.read_as = figure_in_words(system, sheet, unread) if sheet else ""
 
         keys = controls_of(desk, system.sheet, path, self.name, sheet, unread)
+        totals = totals_of(system, sheet) if sheet else {}
+        for control in (each for each in keys if each.path[-1] in totals):
+            control.about += f". With what his attributes add, it is {totals[control.path[-1]]:+}"
         behaviour = controls_of(desk, conduct, path, self.name) if fights else []
         preset = Control(desk, (*path, "preset"), "Ready-made", self.name, "none", catalogue=system.sheet.catalogue)
         self.main = [each for each in behaviour if each.path[-1] == "count"] + ([preset] if preset.catalogue else [])

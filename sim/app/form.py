@@ -1,6 +1,7 @@
 """The form for a desk. Its fields come from the declarations of the ruleset and the scenario, and are never listed."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,14 +13,14 @@ from sim.study.options import CellOptions
 from sim.study.paths import tidied
 from sim.systems import Model
 from sim.systems.faults import checked
-from sim.systems.house import moments_of
 from sim.systems.house.recipes import recipes_for
 from sim.systems.settings import settings_of
 
 from .controls import Control, controls_of
 from .desk import Desk
 from .figures import FigureRow
-from .house import RuleForm
+from .house import own_rules
+from .phrases import wording
 from .words import heading
 
 SIDE_NAMES = {"a": "The party", "b": "Their foes", "target": "Who is hit"}
@@ -29,12 +30,11 @@ _BASES = {"text": "What the rules say", "canon": "From the published game", "ass
 class Form:
     def __init__(self, desk: Desk) -> None:
         self.desk, self.system, self.scenario = desk, desk.system, desk.layout.scenario
-        self.moments = moments_of(self.system)
         self.recipes = recipes_for(self.system) if self.system.has_built_in("recipes") else {}
-        self.house = [RuleForm(desk, name) for name in desk.at(("rules", "house")) or ()]
+        self.house = own_rules(desk)
         self.sides = {side: self._rows(side) for side in self.scenario.sides}
         self.harm, self.circumstances, self.settings = self._harm(), self._circumstances(), self._settings()
-        starts = desk.at(("rules", "counters")) or ()
+        starts = [name for name in desk.at(("rules", "counters")) or () if name not in wording(self.system, "counters")]
         self.counter_starts = [Control(desk, ("rules", "counters", name), heading(name), "Counter") for name in starts]
         size = "trials" if "precision" in desk.study else "precision"
         skipped = ["scenario", "ruleset", size, *(() if self.scenario.fights else ["max_rounds"])]
@@ -45,6 +45,15 @@ class Form:
         controls = chain(*rules, self.harm, *figures, *self.circumstances.values(), *self.settings.values())
         self.variables = {each.axis: each for each in controls if not each.is_prose}
         """Every field that can be swept or searched."""
+
+    def table_switches(self) -> list[Control]:
+        """The few things on which tables differ most, to stand beside the fight. One of `both` is a yes or no."""
+        found = []
+        for axis, words in wording(self.system, "table").items() if self.scenario.fights else ():
+            if axis in self.variables or axis.startswith("both."):
+                control = self.variables.get(axis) or Control(self.desk, tuple(axis.split(".")), words, usual=False)
+                found.append(replace(control, label=words, owner="At your table"))
+        return found
 
     def recipe_numbers(self, name: str) -> list[Control]:
         if self.desk.at(path := ("rules", "recipes", name)) in (None, False):

@@ -89,7 +89,7 @@ def figure_table(written: Any) -> Table:
         if name == "specials":
             table[name] = {special: figure_table(keys) for special, keys in value.items()}
         elif isinstance(value, Mapping) and (isinstance(value, Patch) or "preset" in value):
-            table |= {name if key == "preset" else f"{name}.{key}": _plain(each) for key, each in value.items()}
+            table |= {name if key == "preset" else f"{name}.{key}": each for key, each in _plain(value).items()}
         elif isinstance(value, str) and re.fullmatch("-?[0-9]{1,15}", value):  # as a roster has its numbers
             table[name] = int(value)
         else:

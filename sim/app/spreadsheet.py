@@ -1,6 +1,6 @@
 """A spreadsheet that was dropped on the page: how it is read, and the choices that settle it before it is a side."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path as FilePath
@@ -13,10 +13,10 @@ from sim.render.wording import brief, listed
 from sim.study.checking import checked_sheet
 from sim.study.groups import conduct_of
 from sim.study.paths import Path, Table
-from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster
+from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster, reader_of
 from sim.study.rosters.columns import Columns, Doubt, vocabulary
-from sim.study.rosters.parse import BonusInDoubt, filled_cells
-from sim.study.rosters.roster import Roster, lines_in
+from sim.study.rosters.parse import filled_cells
+from sim.study.rosters.roster import lines_in
 from sim.study.rosters.row import NOTES, RACE
 from sim.study.rosters.spreadsheets import HEADER_WITHIN, Header, find_header
 from sim.study.rosters.workbooks import SeveralRosters
@@ -80,25 +80,27 @@ class SheetReading:
     def __init__(self, desk: Desk) -> None:
         line = dict(desk.sheet or {})
         self.side, self.tabs = line.pop("side"), {title: title for title in line.pop("tabs")}
-        self.roster = self._read(line)
+        line["bonuses"] = line.get("bonuses") or "totals"  # what is dropped on the page is a character sheet
+        own = reader_of(desk.system.sheet).on_a_character_sheet
+        usual = {heading: own[letters(heading)] for heading in line["lines"][0][1] if letters(heading) in own}
+        line["columns"] = usual | line["columns"]
+        self.roster = read_roster(checked(RosterFile, line, ()), FilePath(), self.side, is_a_side=True)
         self._conduct, self._ignored = conduct_of(desk.system, True, ()), desk.system.ignores
         self._type = RowType(desk.system.sheet, desk.system, self._conduct)
         self.columns = Columns(self.roster, filled_cells(self.roster), self._type)
         self._doubt_unread_gear()
         self.parsed: ParsedRoster | None = None
-        self.bonus_question = self.problem = ""
-        try:
+        with suppress(InputError):  # a column is in doubt, or none is read
             self.parsed = None if self.columns.doubts else ParsedRoster(self.roster, self._type)
-            if self.parsed and self.parsed.may_be_totals:  # what is dropped on the page is a character sheet
-                self.roster = self._read(line | {"bonuses": "totals"})
-                self.parsed = ParsedRoster(self.roster, self._type)
-        except BonusInDoubt as doubt:
-            self.bonus_question = doubt.question
-        except InputError:
-            self.problem = "No column is read yet. Choose what each one holds."
 
-    def _read(self, line: Table) -> Roster:
-        return read_roster(checked(RosterFile, line, ()), FilePath(), self.side, is_a_side=True)
+    def catalogue(self, column: int) -> Collection[str]:
+        """The names that a cell of this column could hold."""
+        model = (
+            self._type.model
+            if self.meaning(column) == "preset"
+            else gear_of(self._type.model).get(self.meaning(column))
+        )
+        return getattr(model, "catalogue", ())
 
     def meaning(self, column: int) -> str:
         """What a column is read as, which is nothing while it is in doubt."""
@@ -188,7 +190,7 @@ class SheetEdit:
             cells += [*[""] * (width - len(cells)), column.get(number, "")]
 
     def bonuses(self, answer: str) -> None:
-        self._sheet["bonuses"] = answer or None
+        self._sheet["bonuses"] = answer
 
     def cancel(self, _: Any) -> None:
         self.desk.sheet = None

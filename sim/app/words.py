@@ -11,6 +11,7 @@ from sim.plugins.registry import BUILT_IN
 from sim.render.chart import KINDS
 from sim.render.wording import capital, sentence
 from sim.reports.declarations import stat_block_of
+from sim.study.rosters import reader_of
 from sim.systems import Entry, Model, System
 from sim.systems.spelling import letters
 
@@ -20,7 +21,7 @@ _SPELT = {letters(word): word for word in " ".join([*_PHRASES, "HP TN"]).split()
 _PATH = re.compile(r"(?<![\w.])(?:[ab]|both|rules|care|battle|campaign)\.[^\W\d]{2}\w*(?:\.\w+)*")
 _DUELLIST = re.compile(r"(?<![\w.'/-])(?:b(?!\.?\w)|a(?=\.?$|'s|[:,;)]| (?!\w+[su]s\b)(?:\w+s|with|and|cannot)\b))")
 """A `b` by itself, or an `a` that is no article."""
-_FIGURE = re.compile(r"((?<![\w.])(?<!fight )\d[\d,]*(?:\.\d+)?%?(?![^(]*\)))")
+_FIGURE = re.compile(r"((?<![\w.])(?<!fight )\d+(?:,\d+)*(?:\.\d+)?%?(?![^(]*\)))")
 
 
 def heading(key: str) -> str:
@@ -51,10 +52,19 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
     return _DUELLIST.sub(lambda found: names.get(found[0], found[0]), text)
 
 
+def totals_of(system: type[System], sheet: Model) -> dict[str, int]:
+    """Each bonus that a fixed attribute adds to, as a character sheet has it."""
+    totals: dict[str, int] = {}
+    for key, attribute, score, bonus in reader_of(type(sheet)).attribute_bonuses(sheet, system):
+        if getattr(sheet, attribute).bounds == (score, score):
+            totals[key] = totals.get(key, getattr(sheet, key)) + bonus
+    return totals
+
+
 def figure_in_words(system: type[System], sheet: Model, ignored: Collection[str] = ()) -> str:
     """What a figure was given, in the words that a post will use."""
     phrase, parts = stat_block_of(system).phrase, []
-    for key, value in sheet:
+    for key, value in (dict(sheet) | totals_of(system, sheet)).items():
         if key in sheet.model_fields_set and key not in (*ignored, *system.ignores):
             parts.append(f"{key} {value.in_words()}" if isinstance(value, Entry) else phrase(key, value, type(sheet)))
     return " · ".join(capital(plainly(each)) for each in parts if each) or "An ordinary start, with every default"

@@ -18,13 +18,17 @@ pytest.importorskip("starlette", reason="the page needs the extra app")
 
 from sim.app.answers import answer, beside_before
 from sim.app.desk import Desk
+from sim.app.house import RuleForm, bring_rules, own_rules
 from sim.app.jobs import Abandoned, StoppableSimulator, streamed
 from sim.app.opening import desk_of
 from sim.app.page import edited
+from sim.app.phrases import phrases_for
 from sim.app.takeaways import post, study_text, web_page
 from sim.montecarlo import Simulator
+from sim.plugins.registry import BUILT_IN
 from sim.reports import outline_of
 from sim.study.files import parse_toml
+from sim.systems.house import moments_of
 
 
 def rows_of(study):
@@ -160,7 +164,8 @@ def test_weapons_that_may_be_guns_are_settled_on_the_page():
 
 def rule_after(*fields):
     edits = [("rule", f"rules/house/my_rule/{field}", typed) for field, typed in fields]
-    study, reply = after("rifts-party", ("add_rule", "rules/house", ""), *edits)
+    for_the_party = ("rule", "rules/house/my_rule/whom", "a")
+    study, reply = after("rifts-party", ("add_rule", "rules/house", ""), for_the_party, *edits)
     assert not reply["fault"]
     return study["rules"]["house"]["my_rule"]
 
@@ -170,8 +175,9 @@ def rule_after(*fields):
     [
         ("dice = 2 or d6 > 4", "target.side == 'a' and (dice == 2 or roll('d6') > 4)"),
         ("target.side is party and attacker is not hurt", "target.side == 'a' and not attacker.hurt"),
-        ("attacker.side == “the party”", "attacker.side == 'a'"),
-        ("roll(2d6+1) > 7 and target.side = foes", "roll('2d6+1') > 7 and target.side == 'b'"),
+        ("attacker.side == “the foes”", "target.side == 'a' and attacker.side == 'b'"),
+        ("(dice > 2 or d6 > 4) and target.hurt", "target.side == 'a' and (dice > 2 or roll('d6') > 4) and target.hurt"),
+        ("roll(2d6+1) > 7 and target.side = foes", "target.side == 'b' and roll('2d6+1') > 7"),
     ],
 )
 def test_a_condition_is_taken_as_a_game_master_writes_it_and_keeps_through_other_edits(typed, written):
@@ -184,6 +190,66 @@ def test_a_condition_is_taken_as_a_game_master_writes_it_and_keeps_through_other
 
 def test_a_slip_in_a_condition_does_not_change_whom_the_rule_is_for():
     assert rule_after(("if", "target.side == 'x'"), ("if", "dice > 1"))["if"] == "target.side == 'a' and dice > 1"
+    assert rule_after(("if", "x or (y"), ("when", "hit"))["if"] == "target.side == 'a' and x or (y"
+
+
+@pytest.mark.parametrize("ruleset", ["walker", "palladium", "sr2"])
+def test_every_phrase_is_a_working_formula_at_each_of_its_moments_and_reads_back_as_itself(ruleset):
+    system, tried = BUILT_IN[ruleset], 0
+    for field in ("if", "then"):
+        for phrase in phrases_for(system, field):
+            for when in set(phrase.moments) & moments_of(system).keys():
+                desk = Desk(study={"scenario": "duel", "ruleset": ruleset, "rules": {"house": {"x": {"when": when}}}})
+                RuleForm(desk, "x").write(phrase.words, field, "add")
+                bring_rules(desk)
+                rules, form = desk.study["rules"], RuleForm(desk, "x")
+                assert (form.when, form.clauses[field][0].phrase) == (when, phrase)
+                form.written["then"] = form.written["then"] or "kill(target)"
+                assert system.model_validate(rules).house.rules[0].when == when
+                tried += 1
+    assert tried > 60
+
+
+def test_a_rule_in_plain_words_finds_its_moment_and_its_words_for_the_post():
+    flees, heavy = ("then/add", "he flees"), ("if/add", "the hit does {10} damage or more")
+    assert rule_after(flees)["when"] == "end_round"
+    assert rule_after(flees, heavy, ("if/0", "2D6+1")) == {
+        "when": "hit",
+        "if": "target.side == 'a' and damage >= roll('2D6+1')",
+        "then": "flee(target)",
+        "about": "When one of the party is hit and the hit does 2D6+1 damage or more, he flees.",
+    }
+    aimed = rule_after(("if/add", "he is already hurt"), ("then/add", "he is at -{2} to strike"))
+    assert aimed["if"] == "attacker.side == 'a' and attacker.hurt"
+    assert "about" not in rule_after(flees, ("if", "round > 2 * 2"))
+
+
+def test_words_of_ones_own_are_kept_and_a_number_that_is_none_is_refused():
+    rule = "rules/house/my_rule"
+    edits = [("add_rule", "rules/house", ""), ("write", f"{rule}/about", "Mine")]
+    edits += [("rule", f"{rule}/then/add", "the wound dice go up by {1}"), ("rule", f"{rule}/then/0", "a few")]
+    study, reply = after("rifts-party", *edits)
+    assert study["rules"]["house"]["my_rule"].items() >= {("about", "Mine"), ("then", "dice += 1")}
+    assert reply["refusal"]["path"][-2:] == ("then", "0")
+
+
+def test_a_lost_action_brings_the_rule_that_plays_it_and_takes_it_away_again():
+    edits = [("add_rule", "rules/house", ""), ("rule", "rules/house/my_rule/then/add", "he loses his next action")]
+    study, _ = after("rifts-party", *edits)
+    assert sim.run(study, trials=10, workers=1, engine="python").value("fired.lost_actions") > 0
+    reopened = desk_of(sim.load(parse_toml(study_text(Desk(study=study)).decode())))
+    assert [each.title for each in own_rules(reopened)] == ["My rule"]
+    for undone in (("rule", "rules/house/my_rule/then/remove", "0"), ("remove", "rules/house/my_rule", "")):
+        assert "lost_actions" not in str(after("rifts-party", *edits, undone)[0])
+
+
+def test_a_wound_penalty_may_be_written_in_words():
+    edits = [
+        ("rule", f"rules/house/my_rule/{key}", text)
+        for key, text in (("when", "attack"), ("then", "tn - wound penalty"))
+    ]
+    study, reply = after("shadowrun-run", ("add_rule", "rules/house", ""), *edits)
+    assert study["rules"]["house"]["my_rule"]["then"] == "tn = tn - attacker.injury_modifier" and not reply["fault"]
 
 
 def test_a_new_rule_is_not_in_play_until_it_does_something():
@@ -204,7 +270,7 @@ def test_a_wounds_level_may_be_a_word():
     ]
     study, reply = after("shadowrun-run", ("add_rule", "rules/house", ""), *edits)
     rule = study["rules"]["house"]["my_rule"]
-    assert (rule["if"], rule["then"], reply["fault"]) == ("target.side == 'a' and level == 4", "level = 3", None)
+    assert (rule["if"], rule["then"], reply["fault"]) == ("level == 4", "level = 3", None)
 
 
 def test_a_rule_holds_a_named_number_only_while_it_reads_it():
@@ -238,6 +304,16 @@ def shown_for(*edits):
 def test_a_mark_is_explained_in_view_and_other_notes_are_folded_away():
     in_view, folded = shown_for(("set", "rules/margin_per_die", "1")).split("Notes on these figures")
     assert "Deaths changed too" in in_view and "seed 0" in folded
+
+
+def test_a_counter_that_a_phrase_brings_is_kept_out_of_the_answers_opening():
+    words = "he ignores the penalty for wounds taken in this Combat Turn"
+    edits = [("set", "trials", "60"), ("add_rule", "rules/house", ""), ("rule", "rules/house/my_rule/then/add", words)]
+    shown = next(
+        each for each in answer(Desk(study=after("shadowrun-run", *edits)[0]), Simulator(1)) if not each["rough"]
+    )
+    in_view, folded = shown["answer"].split("Notes on these figures")
+    assert "Earlier wounds at the end" in folded and "Earlier wounds at the end" not in in_view
 
 
 def test_a_one_sided_fight_is_said_to_be_one():
@@ -275,6 +351,20 @@ def test_a_dropped_sheets_bonuses_are_totals_unless_its_owner_says_not():
 
     assert (int(vee()["pp"]), vee()["parry"]) == (11, 8)
     assert "pp" not in vee(("bonuses", "sheet/bonuses", "extra"))
+
+
+def test_a_sheets_totals_are_shown_as_totals():
+    study, reply = after("rifts-party", dropped("Name,P.P.,Parry\nVee,23,+7"), ("use", "sheet", ""))
+    assert study["a"]["Vee"]["parry"] == 3 and "+7 to parry" in reply["form"] and "+3 to parry" not in reply["form"]
+
+
+def test_a_gun_that_plays_as_one_of_the_catalogues_keeps_its_name_and_a_list_of_skills_is_read():
+    sheet = dropped('Name,Race / Type,Skills,Gun\nVee,Troll merc,"Unarmed 5, Firearms 2",AK-97')
+    _, reply = after("shadowrun-run", sheet)
+    assert '<option value="AK-97 (assault rifle)">' in reply["form"]
+    study, _ = after("shadowrun-run", sheet, ("cell", "sheet/cell/2/3", "AK-97 (assault rifle)"), ("use", "sheet", ""))
+    assert (study["a"]["Vee"]["skill"], study["a"]["Vee"]["weapon"]) == (2, "assault rifle")
+    assert Desk(study=study).called == {"a.Vee": "Troll merc", "a.Vee.weapon": "AK-97"}
 
 
 def test_a_spreadsheet_that_is_plainly_of_the_other_game_brings_its_rules():

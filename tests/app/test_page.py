@@ -198,10 +198,10 @@ def test_a_dropped_spreadsheet_and_a_rule_of_ones_own_end_as_a_post(page, addres
     drop(page, "[data-side=a]", "party.csv", SHEET)
     expect(page.get_by_role("button", name="Use these")).to_be_disabled()
     page.get_by_label("What does the column “Fights with” hold?").select_option(label="Weapon (our guess)")
-    page.get_by_label("already hold").select_option("totals")
+    expect(page.get_by_label("Bonuses such as")).to_have_value("totals")
     expect(page.locator(".sheet")).to_contain_text("Weapon 2d6")
     expect(page.locator(".sheet")).to_contain_text("did you mean '9 mm pistol'?")
-    enter(page, "Row 3, Fights with", "9 mm pistol")
+    page.get_by_label("What Bo's Fights with plays as").select_option("9 mm pistol")
     press(page, "Use these as the party")
     assert "Ann" in settled(page)
     assert study_on(page)["a"]["Ann"] == {"pp": 18, "weapon": "long sword", "strike": 1}
@@ -209,13 +209,18 @@ def test_a_dropped_spreadsheet_and_a_rule_of_ones_own_end_as_a_post(page, addres
     press(page, "Next: try a house rule")
     press(page, "Write a house rule")
     expect(page.get_by_label("My rule: Name")).to_be_focused()
+    page.get_by_role("button", name="The party", exact=True).click()
+    page.get_by_text("As formulas").click()
     enter(page, "My rule: To vary one of its numbers, give it a name", "heavy = 2")
     expect(page.locator(".rule")).to_contain_text("Now write heavy")
     expect(page.locator("[aria-invalid=true]")).to_have_count(0)
-    enter(page, "My rule: If", "target.side == 'party' and dice >= heavy")
+    enter(page, "My rule: If", "dice >= heavy")
     expect(page.get_by_label("My rule: Heavy")).to_have_value("2")
     assert "Beside the book" not in settled(page)
-    press(page, "dice = dice / 2")
+    page.get_by_label("add to What happens").select_option(label="The wound dice go down by 1")
+    enter(page, "My rule: the wound dice go down by …", "2")
+    rule = study_on(page)["rules"]["house"]["my_rule"]
+    assert (rule["if"], rule["then"]) == ("target.side == 'a' and dice >= heavy", "dice -= 2")
     assert "Beside the book's rules, with your change: My rule" in settled(page)
 
     press(page, "Next: write the post")
@@ -274,9 +279,11 @@ def test_rules_are_changed_beside_a_pinned_before(page, address):
     enter(page, "Setting: Margin per die", "8")
     press(page, "Write a house rule")
     page.get_by_label("My rule: When").select_option("hit")
-    expect(page.locator(".rule .names")).to_contain_text("critical")
-    expect(page.get_by_label("My rule: Then")).to_have_value("")
-    page.get_by_role("button", name="damage", exact=True).click()
+    page.get_by_role("button", name="The party", exact=True).click()
+    page.get_by_text("As formulas").click()
+    expect(page.get_by_label("a name for If")).to_contain_text("critical")
+    page.get_by_label("My rule: If").focus()  # a name goes to the box beside its list, and not to the last one used
+    page.get_by_label("a name for Then").select_option("damage")
     page.keyboard.type(" = 0\n")
 
     answer = settled(page)
@@ -377,6 +384,27 @@ def test_bad_input_is_marked_and_survives_a_refresh_and_back(page, address):
     expect(page.get_by_label("Mara: Weapon", exact=True)).to_have_value("assault rifle")
     assert settled(page) == answer
     expect(page.locator("[aria-invalid=true]")).to_have_count(0)
+
+
+def test_beside_a_fault_the_text_and_the_picture_are_of_one_answer(page, address):
+    visit(page, address)
+    settled(page, "done")
+    rough = {"answer": "<p>A rough answer</p>", "headline": "", "played": "9 battles", "rough": True}
+    page.route("**/answer", lambda route: route.fulfill(body=f'{json.dumps(rough)}\n{{"done": true}}\n'), times=1)
+    enter(page, "bandits: How many", "1")
+    assert settled(page) == "A rough answer"
+    study, older = study_on(page), page.locator("#picture img").get_attribute("src")
+    enter(page, "Mara: Weapon", "asault rifle")
+    expect(page.locator("#answer.old")).to_contain_text(opening_of(study))
+    expect(page.locator("#picture img")).not_to_have_attribute("src", older)
+
+
+def test_how_the_table_plays_is_set_beside_the_fight(page, address):
+    visit(page, address, ruleset="palladium")
+    page.get_by_label("Everyone spends actions to dodge").check()
+    page.get_by_label("The last point of M.D.C. stops the whole hit").check()
+    study = study_on(page)
+    assert (study["both"], study["rules"]) == ({"dodges": True}, {"last_mdc_stops_all": True})
 
 
 def test_a_change_made_while_the_server_is_away_is_kept(page, server):

@@ -57,6 +57,22 @@ def played(ruleset, path, headings, *rows, line=None, **study):
         ("walker", "a", "Armor", "Crusader (95 M.D.C.)", "armor (scale 1, sdc 95)"),
         ("sr2", "a", "Weapon;Armor", "katana (STR+4)M;Duster 4/2", "weapon ((STR+4)M, melee, reach 1), armor (4/2)"),
         ("sr2", "a", "Body;Strength", "6 (8);4(7)", "body 6, strength 7, body_bonus 2"),
+        (
+            "sr2",
+            "a",
+            "Skill;Gun",
+            "Firearms (Pistols) 6, Armed Combat 5;Ares (heavy pistol)",
+            "skill 6, weapon (9M, SA)",
+        ),
+        ("sr2", "a", "Skill List;Weapon", "Unarmed Combat 3, Armed 5;knife", "skill 5, weapon ((STR)L, melee)"),
+        ("sr2", "a", "Body;Skills", "4;Firearms 6, Stealth 4", "body 4"),
+        (
+            "palladium",
+            "a",
+            "HP;S.D.C.;Armor MDC",
+            "20/34;52 / 52;48/60",
+            "armor (scale 1, sdc 60), hit_points 34, sdc 52",
+        ),
         ("walker", "a", "Ranged Weapon", "2d6 S.D.C.", "weapon (2d6, scale 0, ranged)"),
         ("walker", "a", "Melee Weapon", "knife", "weapon (1d6, scale 0, melee)"),
         ("walker", "a", "Weapon;Melee Weapon", "2d6 S.D.C.;no", "weapon (2d6, scale 0, ranged)"),
@@ -120,11 +136,17 @@ def test_a_race_or_a_class_that_is_a_stock_figure_is_the_preset():
     zip_, sage = rows.split(" | ")
     assert "attacks 7" in zip_ and "auto_dodge" in zip_
     assert sage == "attacks 2"
-    assert "Juicer is read as the preset: Zip" in notes
+    assert "the catalogue's Juicer gives any number that the row does not: Zip" in notes
     rows, notes = played("walker", "a", "Preset;Class", "bandit;juicer")
     assert "auto_dodge" not in rows
-    assert "juicer is not read as the preset" in notes
-    assert "Rogue Juicer is not read as the preset" in played("walker", "a", "Class;Attacks", "Rogue Juicer;3")[1]
+    assert "the class or race is only a name" in notes
+    assert "the class or race is only a name" in played("walker", "a", "Class;Attacks", "Rogue Juicer;3")[1]
+
+
+def test_points_that_are_written_as_current_and_maximum_are_never_taken_for_a_division():
+    assert "20/34 is read as current/maximum, and plays at the full 34" in played("palladium", "a", "HP", "20/34")[1]
+    with pytest.raises(sim.InputError, match="'34/20' is not what is left and then the most"):
+        played("palladium", "a", "HP", "34/20")
 
 
 SHEET = ("palladium", "a", "P.P.;P.E.;Strike;Parry;Save;Weapon")

@@ -12,6 +12,7 @@ const ASKED_BY_BUTTON = [...document.querySelectorAll("[data-work]")].map((butto
 let link = "";
 let question = null; // what the answer on show, or on its way, is the answer to
 let lastGood = ""; // the link of the last study that could be played
+let isPictured = false; // whether the last answer asked for is on show whole, with its own picture
 let queue = Promise.resolve();
 let waiting = 0;
 
@@ -73,9 +74,12 @@ function showFault(fault) {
   $("answer").classList.add("old");
   $("picture").classList.add("old");
   setState("wrong", "Something needs mending. This is the last good answer.");
-  if (!$("answer").hasChildNodes() && lastGood && lastGood !== link) {
+  if (isPictured) return;
+  $("picture").replaceChildren(); // it is that of an earlier answer than the text
+  if (lastGood && lastGood !== link) {
     work("answer", lastGood, (message) => {
       for (const id of ["answer", "picture"]) if (message[id]) $(id).innerHTML = message[id];
+      isPictured = Boolean(message.picture);
     });
   }
 }
@@ -86,11 +90,13 @@ async function play() {
   $("picture").classList.add("old");
   setState("old", "Playing the change…");
   let played = "";
+  isPictured = false;
   const ending = await work("answer", link, (message) => {
     for (const id of ["answer", "picture"].filter((id) => message[id])) {
       morphChildren($(id), Object.assign(document.createElement("template"), { innerHTML: message[id] }).content);
       $(id).classList.remove("old");
     }
+    isPictured ||= Boolean(message.picture);
     if (!message.answer) return;
     played = message.played;
     $("headline").textContent = (message.rough ? "Roughly: " : "") + message.headline;
@@ -131,7 +137,7 @@ async function edit(body) {
   if (isNew) history.pushState({ lastGood, path: body.path }, "", `#${link}`);
   if (body.edit === "upload" && !reply.refusal && $("sheet").firstElementChild) {
     reveal($("sheet").firstElementChild);
-    $("sheet").querySelector(".doubted.asked select, button")?.focus({ preventScroll: true }); // past the table's many cells
+    $("sheet").querySelector(".doubted :is(select, input), button.primary")?.focus({ preventScroll: true });
   }
   if (body.edit === "view" && ASKED_BY_BUTTON.includes(body.path[0])) forget(body.path[0]);
   if (body.edit === "add_rule") reveal([...document.querySelectorAll(".rule .top input")].at(-1));

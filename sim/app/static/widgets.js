@@ -63,22 +63,15 @@ export function save({ name, data }) {
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
-let lastClause = null;
-document.addEventListener("focusin", ({ target }) => {
-  if (target.matches(".code input")) lastClause = target;
-});
-
-function insert(button) {
-  const clauses = all(".code input", button.closest(".rule"));
-  const sampleOf = button.closest(".about")?.previousElementSibling.querySelector("input");
-  const clause = sampleOf ?? (clauses.includes(lastClause) ? lastClause : clauses.at(-1));
-  if (sampleOf) clause.setSelectionRange(clause.value.length, clause.value.length);
-  const joint = !sampleOf ? " " : clause === clauses[0] ? " and " : "; ";
-  const gap = /[^\s(]$/.test(clause.value.slice(0, clause.selectionStart)) ? joint : "";
-  clause.setRangeText(gap + button.dataset.insert, clause.selectionStart, clause.selectionEnd, "end");
-  clause.focus();
-  clause.dispatchEvent(new Event("input", { bubbles: true }));
-  if (sampleOf) clause.dispatchEvent(new Event("change", { bubbles: true }));
+/** Each formula has its own list of names, which puts one in at the caret. */
+function insert(list) {
+  const box = list.closest(".formula").querySelector("input");
+  const before = box.value.slice(0, box.selectionStart);
+  const gap = /[\w)']$/.test(before) ? list.dataset.insert : /[^\s(]$/.test(before) ? " " : "";
+  box.setRangeText(gap + list.value, box.selectionStart, box.selectionEnd, "end");
+  list.value = "";
+  box.focus();
+  box.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function step(button) {
@@ -112,8 +105,8 @@ document.addEventListener("keydown", (event) => {
   target.showPicker();
 });
 
+document.addEventListener("change", ({ target }) => target.dataset.insert && insert(target));
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset.insert) insert(target);
   if (target.dataset.show) reveal(document.querySelector(target.dataset.show) ?? $("who"));
   if (target.dataset.step) step(target);
   if (target.dataset.jump) jump(target);

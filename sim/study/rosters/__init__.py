@@ -1,7 +1,7 @@
 """Rosters: spreadsheets of figures or gear, turned into tables as a study would write them.
 
 `roster` reads a file into rows of text, `columns` matches its headings, and `parse` makes each row a table.
-A game's headings and words are in the file of its family, and those of any game's weapons in `weapons`.
+Headings are in `vocabulary.toml`. What cells mean is in each family's file, and for any game's weapons in `weapons`.
 """
 
 from .columns import RowType, reader_of

@@ -149,6 +149,8 @@ class Columns:
     def _by_words(self, column: int) -> str | None:
         """What a heading stands for without its filler, in either order: `body.value`, `bonuses.strike`."""
         words = [word for word in words_of(self._in_our_nouns(column)) if not re.fullmatch(_FILLER, word)]
+        if {self._known.get(word) for word in words} == {RACE}:  # such as `Race / Type`
+            return RACE
         singular = [_PLURAL.sub("", word) for word in words]
         forms = map("".join, (words, singular, reversed(singular)))
         return next((self._known[form] for form in forms if form in self._known), None)

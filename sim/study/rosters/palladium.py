@@ -4,29 +4,22 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from sim.errors import quoted
 from sim.systems import System
 from sim.systems.palladium.codes import split_unit
 
-from .row import TYPE, BadCells, Row, RowReader, agreed, yes_or_no
+from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed, yes_or_no
 from .weapons import WeaponReader
 
 _SCALES = {"mega-damage": "mega damage, megadamage, mega, md, mdc", "S.D.C.": "sdc, sd"}
-_MEGA_FLAGS = "is mega damage, is md, is mdc, mega"
 _SCALED = {"mega_damage": 1, "sdc_damage": 0}
+_NOW_AND_FULL = re.compile(r"(?i)(?P<now>-?[0-9]{1,15}) *(/|of) *(?P<full>[0-9]{1,15})( ?[mshdcp. ]+)?")
 _BONUSES = {"pp": "strike parry dodge", "ps": "melee_damage_bonus", "pe": "save", "spd": "initiative dodge"}
 """The keys that each attribute adds to."""
 
 
 class PalladiumWeaponReader(WeaponReader):
-    headings = {
-        "mega_damage": "md, mdc, md damage, mdc damage, damage md, damage mdc",
-        "is_mega": _MEGA_FLAGS,
-        "sdc_damage": "sdc, damage sdc, is sdc",
-        "damage_bonus": "dmg bonus, damage modifier",
-        "damage_multiplier": "multiplier",
-        TYPE: "wp, proficiency, weapon proficiency, damage type, damage scale, damage class, damage unit, md or sdc",
-        "notes": "rate, rate of fire, rof, payload, length, reach",
-    }
+    headings = VOCABULARY["palladium_weapon"]["headings"]
     words = _SCALES | {"gun or bow": "archery"}
     given_by = WeaponReader.given_by | dict.fromkeys(("damage", *_SCALED), "damage preset mega_damage sdc_damage")
     essentials = ("scale", "ranged")
@@ -62,15 +55,7 @@ class PalladiumWeaponReader(WeaponReader):
 
 
 class PalladiumArmorReader(RowReader):
-    headings = {
-        "rating": "ar, armor rating, armour rating",
-        "sdc": "armor sdc, sdc main body, main body sdc, structural damage capacity",
-        "mdc": "armor mdc, mdc main body, main body mdc, mega damage, mega damage capacity",
-        "is_mega": _MEGA_FLAGS,
-        "preset": "armour",
-        TYPE: "armor type, damage type, category, class",
-        "notes": "cost, price, weight, source, description",
-    }
+    headings = VOCABULARY["palladium_armor"]["headings"]
     words = _SCALES
     nouns = "armour|body armor|body armour|suit|protection"
     essentials = ("rating", "sdc")
@@ -89,36 +74,7 @@ class PalladiumArmorReader(RowReader):
 
 
 class PalladiumFigureReader(RowReader):
-    headings = {
-        "ps": "strength, physical strength, str",
-        "pp": "prowess, physical prowess",
-        "pe": "endurance, physical endurance",
-        "spd": "speed",
-        "hit_points": "hp, max hp, hp max, health",
-        "sdc": "max sdc, sdc max, structural damage capacity",
-        "mdc": "main body mdc, mdc main body, mega damage capacity",
-        "is_mega": _MEGA_FLAGS,
-        "natural_armor": "natural ar, nat ar, natural armour, natural armor rating, natural armour rating",
-        "ar": "",
-        "attack": "natural weapon",
-        "attacks": "attacks per melee, attacks per round, attacks per melee round, attacks/melee, melee attacks, apm, "
-        "actions, actions per melee, number of attacks, no of attacks, num attacks, # of attacks, # of actions, "
-        "number of actions, # of attacks per melee, number of attacks per melee",
-        "strike": "strike bonus, attack bonus, to hit",
-        "parry": "parry bonus, parry/dodge",
-        "dodge": "dodge bonus",
-        "melee_damage_bonus": "damage bonus, dmg bonus, damage modifier",
-        "initiative": "init, initiative bonus, init bonus",
-        "auto_dodge": "automatic dodge",
-        "level": "lvl, experience level",
-        "armor.preset": "armour, body armor",
-        "weapon.damage": "damage, dmg, attack damage, damage dice",
-        "weapon.mega_damage": "mega damage",
-        "weapon.ranged": "ranged",
-        "weapon.range": "range",
-        "weapon.type": "attack type, damage type",
-        "notes": "iq, me, ma, pb, ppe, isp, hf, horror factor, size, alignment, saves, bonuses, vulnerabilities",
-    }
+    headings = VOCABULARY["palladium_figure"]["headings"]
     given_by = {"attack": "attacks weapon.preset weapon.damage", "ar": "natural_armor armor.rating", "mdc": "armor.mdc"}
     essentials = ("ps", "pp", "pe", "weapon", "armor", "attacks", "strike", "parry", "hit_points", "sdc")
 
@@ -194,6 +150,11 @@ def _take_mdc(row: Row, scales: dict[str, int]) -> str:
     """The points in an M.D.C. column, unless it only says yes or no. Either way it may add to `scales`."""
     for pool in row.keys() & {"hit_points", "sdc", "mdc"}:  # points are whole, so 1,200 is no decimal
         row[pool] = re.sub(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))", "", row[pool])
+        if found := _NOW_AND_FULL.fullmatch(row[pool]):
+            if int(found["now"]) > int(found["full"]):
+                raise BadCells(f"{quoted(row[pool])} is not what is left and then the most; write one number", pool)
+            row.notes.append(f"{row[pool]} is read as current/maximum, and plays at the full {found['full']}")
+            row[pool] = row[pool][found.start("full") :]
     cells = {name: text for name in ("mdc", "is_mega") if (text := row.take(name)) not in ("", "0")}
     scales |= {name: int(yes_or_no(text) is not False) for name, text in cells.items()}
     return next((text for text in cells.values() if yes_or_no(text) is None), "")

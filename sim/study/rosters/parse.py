@@ -39,14 +39,6 @@ class RowProblem(NamedTuple):
     text: str
 
 
-class BonusInDoubt(InputError):
-    """A roster gives a bonus and the attribute that adds to it, and does not say whether the one holds the other."""
-
-    def __init__(self, message: str, question: str = "") -> None:
-        super().__init__(message)
-        self.question = question
-
-
 def filled_cells(roster: Roster) -> dict[int, list[str]]:
     """The cells that say anything, in each column but the names'."""
     return {
@@ -66,7 +58,7 @@ class ParsedRoster:
         self.noted: dict[str, list[Line]] = {}
         """The rows that each note is about."""
         self.may_be_totals = False
-        """Whether a row gives a bonus and not its attribute, and the roster does not say how that is meant."""
+        """Whether any row gives a bonus that could hold an attribute's."""
         self._first_named: dict[str, Line] = {}
 
         headings = roster.header.cells
@@ -185,22 +177,22 @@ class ParsedRoster:
         for name, attribute, average, bonus in reader_of(type(sheet)).attribute_bonuses(sheet, self.row_type.system):
             is_given = bool(table.keys() & {attribute, "attributes"})
             is_rolled = getattr(sheet, attribute).bounds != (average, average)
-            if name not in table or said == "extra" or (is_given and is_rolled):  # no total holds the bonus of dice
+            if name not in table or (is_given and is_rolled):  # no total holds the bonus of dice
                 continue
+            self.may_be_totals = True
             if is_given and not said:
                 question = f"does {row.title}'s {name} already hold the {bonus:+} for {attribute}?"
                 line = self._line_with({}, bonuses="totals")
                 advice = f'If so, as on a character sheet, write {line}. If not, bonuses = "extra"'
-                raise BonusInDoubt(f"{self.roster.file}: {question} {advice}", question)
-            if not said:
-                self.may_be_totals = True
+                raise InputError(f"{self.roster.file}: {question} {advice}")
+            if said != "totals":
                 continue
             own[name] = own.get(name, getattr(sheet, name)) - bonus
             if is_rolled:
                 own[attribute] = average
-                row.notes.append("bonuses are played as totals, with an average score for each attribute behind them")
+                row.notes.append("an attribute that is not given is average, so that bonuses are played as totals")
             if bonus:
-                row.notes.append("a total is shown less its attribute's bonus, which is added in play")
+                row.notes.append("each total is kept in two parts: its attribute's bonus, and the rest")
         return own
 
     def _columns_of(self, names: Sequence[str], row: Row, line: Line) -> tuple[int, ...]:

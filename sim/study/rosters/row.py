@@ -1,9 +1,11 @@
 """One row of a roster, and the base of the readers that turn its cells into the keys of a table."""
 
 import re
+import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from importlib.resources import files
 from typing import Any, ClassVar
 
 from sim.errors import InputError, nearest, quoted
@@ -12,6 +14,7 @@ from sim.systems.spelling import letters, meanings_in, phrases_in, spellings
 
 NOTES, TYPE, RACE = "notes", "type", "race"
 """Names for `headings`: columns that are no part of the game, that hold `words`, or that may name a stock figure."""
+VOCABULARY = tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8"))
 
 _YES, _NO = ("yes", "y", "true", "t", "on", "1", "x", "✓", "✔"), ("no", "n", "false", "f", "off", "0")
 _AMOUNT = r"[0-9]*d[0-9]|[0-9]+[lmsd]\b|\(?str\b|[0-9]+/[0-9]|[0-9]+ ?[ms]\.?d"
@@ -98,6 +101,8 @@ class RowReader:
     """What else a heading may call such gear in a roster of figures, with bars between."""
     given_by: ClassVar[Mapping[str, str]] = {}
     """For a name in `headings`, the other names whose columns give the same, with spaces between."""
+    on_a_character_sheet: ClassVar[Mapping[str, str]] = {}
+    """For the bare letters of a heading that a study's roster leaves unread, what the app reads it as."""
 
     def __init__(self, entry: type[Entry]) -> None:
         self.entry = entry
@@ -115,7 +120,7 @@ class RowReader:
         if name in self.entry.model_fields:
             return True
         if name == RACE:
-            return any(map(self._presets_in, set(cells)))
+            return any({*map(letters, self.entry.catalogue)}.intersection(phrases_in(cell)) for cell in set(cells))
         return name != TYPE or any(map(self.meanings, set(cells)))
 
     def attribute_bonuses(self, sheet: Any, system: type[System]) -> Sequence[tuple[str, str, int, int]]:
@@ -127,18 +132,22 @@ class RowReader:
         if RACE not in row or RACE in self.entry.model_fields:
             return
         row.label = row.take(RACE)
-        alike = [name for name in row.label.split(", ") if self._presets_in(name)]
-        stock = [name for name in alike if self.entry.listed(name) is not None]
+        stock = [name for name in row.label.split(", ") if self.entry.listed(name) is not None]
         if stock and "preset" not in row:
             row.give("preset", stock[-1], RACE)
-        notes = [f"{name} is {'' if name == row.get('preset') else 'not '}read as the preset" for name in alike]
-        row.notes += notes or ["a class or race that is not in the catalogue adds nothing to the numbers in its row"]
+            row.notes.append(f"the catalogue's {stock[-1]} gives any number that the row does not")
+        else:
+            row.notes.append("the class or race is only a name, and adds no numbers from the catalogue")
 
     def take_label(self, row: Row, *numbers: str) -> None:
         """Beside any of these keys, a name that is not in the catalogue is only a name. It becomes `row.label`.
 
-        Without them, the numbers may follow the name in its own cell, as in `Crusader (95 M.D.C.)`.
+        Without them, the numbers may follow the name in its own cell, as in `Crusader (95 M.D.C.)`. So may the
+        name of the catalogue's gear that it plays as: `Ares Predator (heavy pistol)`.
         """
+        name, _, kind = row.get("preset", "").removesuffix(")").rpartition(" (")
+        if name and not row.keys() & numbers and self.entry.listed(kind) is not None:
+            row.label, row["preset"] = name, kind
         if not row.keys() & numbers and (found := _NAME_AND_NUMBERS.fullmatch(row.get("preset", ""))):
             with suppress(InputError):  # the whole cell is then refused
                 for key, value in (self.entry.shorthand(found["numbers"]) | {"preset": found["name"]}).items():
@@ -151,6 +160,3 @@ class RowReader:
         except InputError:
             row.notes.append("gear that is not in the catalogue has only the numbers in its row")
             row.label = row.take("preset")
-
-    def _presets_in(self, cell: str) -> set[str]:
-        return {*map(letters, self.entry.catalogue)}.intersection(phrases_in(cell))

@@ -11,7 +11,7 @@ from sim.systems.shadowrun.codes import Code, read_code
 from sim.systems.shadowrun.gear import ShadowrunWeapon
 from sim.systems.spelling import letters
 
-from .row import TYPE, BadCells, Row, RowReader, agreed
+from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed
 from .weapons import WeaponReader
 
 _MODES = {
@@ -24,32 +24,18 @@ _MODES = {
 _MODE_FLAGS = ("ss", "sa", "bf", "fa")
 _BEFORE = ("mode", "fire mode", "firing mode", "can", "is")
 _SMARTLINK = -2
-_COMBAT_SKILLS = ("firearms", "armed_combat", "unarmed_combat")
+_COMBAT_SKILLS = {"f": "firearms", "a": "armed_combat", "u": "unarmed_combat"}
+_SKILL_IN_A_LIST = re.compile(r"(?i)\b(firearms?|armed|unarmed)(?: combat)?(?: ?\([^0-9)]*\))?[-: (]*([0-9]+)")
 _POWER = re.compile(r"(?i)[0-9]+|\(?str[-+/0-9 ]*\)?")
 _LEVEL = re.compile(r"(?i)(light|moderate|serious|deadly|[lmsd])((?: .*)?)")
 _REACH_AFTER_DAMAGE = re.compile(r"(?i)[,;]? *\(?(?:([+-]?[0-9]+) *reach|reach:? *([+-]?[0-9]+))\)?$")
 
 
 class ShadowrunWeaponReader(WeaponReader):
-    headings = {
-        "damage": "code, dmg code",
-        "power": "damage power, power level",
-        "level": "damage level, wound level",
-        "mode": "modes, fire mode, fire modes, firing mode, firing modes",
-        **{mode: ", ".join(map(" ".join, product(_BEFORE, _MODES[mode.upper()].split("|")))) for mode in _MODE_FLAGS},
-        "reach": "reach bonus, reach modifier",
-        "stun": "is stun, stun damage, is stun damage, nonlethal",
-        "track": "damage type, dmg type, damage track",
-        "recoil_comp": "rc, recoil compensation",
-        "smartlink": "smartgun, smartgun link, smartlinked",
-        "natural": "is natural, natural weapon",
-        "notes": "conceal, concealability, availability, street index, legality, recoil",
+    headings = VOCABULARY["shadowrun_weapon"]["headings"] | {
+        mode: ", ".join(map(" ".join, product(_BEFORE, _MODES[mode.upper()].split("|")))) for mode in _MODE_FLAGS
     }
-    words = {
-        "stun": "stun, non lethal, nonlethal",
-        "physical damage": "physical",
-        "firing mode": "ss, sa, bf, fa, single shot, semi automatic, semi auto, burst fire, full auto",
-    }
+    words = VOCABULARY["shadowrun_weapon"]["words"]
     given_by = WeaponReader.given_by | {"damage": "preset power", "level": "damage", "power": "damage"}
     essentials = ("mode",)
 
@@ -154,14 +140,7 @@ def _join_power_and_level(row: Row) -> None:
 
 
 class ShadowrunArmorReader(RowReader):
-    headings = {
-        "ballistic": "b, bal, ball, ballistic rating, ballistic armor, armor ballistic",
-        "impact": "i, imp, impact rating, impact armor, armor impact",
-        "preset": "b/i, ballistic/impact, bal/imp, armour, armor rating, armor b/i, ratings",
-        "layered": "is layered, helmet, is helmet, accessory, is accessory, stacks, stackable, cumulative",
-        TYPE: "armor type, category",
-        "notes": "conceal, concealability, cost, price, weight, availability, street index, image",
-    }
+    headings = VOCABULARY["shadowrun_armor"]["headings"]
     nouns = "armour|body armor|body armour|suit|vest|protection"
     words = {"armor piece": "helmet, helm, shield", "whole suit": "suit, armor, jacket, coat, vest, with, w, and"}
 
@@ -174,36 +153,9 @@ class ShadowrunArmorReader(RowReader):
 
 
 class ShadowrunFigureReader(RowReader):
-    headings = {
-        "body": "b, bod",
-        "quickness": "q, qui, qck, quick",
-        "strength": "s, str",
-        "intelligence": "i, int",
-        "willpower": "w, wil, will",
-        "reaction": "r, rea, rct, react",
-        "initiative": "init, ini",
-        "initiative_dice": "init dice",
-        "essence": "e, ess",
-        "body_bonus": "dermal armor",
-        "skill": "combat skill, attack skill, weapon skill",
-        "firearms": "firearms skill",
-        "armed_combat": "armed combat skill",
-        "unarmed_combat": "unarmed combat skill",
-        "biotech": "biotech skill, first aid",
-        "attack": "attacks, damage, dmg, damage code, attack damage, natural weapon",
-        "armor.preset": "armour, b/i, ballistic/impact, armor b/i",
-        "armor.ballistic": "ballistic, ballistic armor",
-        "armor.impact": "impact, impact armor",
-        "weapon.mode": "mode, fire mode, firing mode, firing modes",
-        "weapon.recoil_comp": "rc, recoil comp, recoil compensation",
-        "weapon.tn_modifier": "tn modifier, tn mod",
-        "weapon.smartlink": "smartlink, smartgun, smartgun link",
-        "weapon.range": "range",
-        "weapon.type": "attack type",
-        "weapon.track": "damage type",
-        "notes": "c, cha, charisma, m, magic, skills, powers, weaknesses, combat pool, karma pool",
-    }
+    headings = VOCABULARY["shadowrun_figure"]["headings"]
     given_by = {"attack": "weapon.preset", "initiative": "initiative_dice", "skill": "firearms armed_combat"}
+    on_a_character_sheet = {"skills": "skill_list", "activeskills": "skill_list"}
     essentials = ("body", "quickness", "strength", "intelligence", "willpower", "skill", "weapon", "armor")
 
     def read_row(self, row: Row) -> None:
@@ -257,13 +209,17 @@ def _read_attack(row: Row) -> None:
 
 
 def _read_combat_skill(row: Row) -> None:
-    """Of his combat skills, a figure rolls the one that his weapon needs."""
-    ratings = {name: text for name in _COMBAT_SKILLS if (text := row.take(name))}
-    if not ratings or "skill" in row:
+    """Of his combat skills, a figure rolls the one that his weapon needs. One cell may list them all."""
+    listed = row.take("skill_list") + (row.take("skill") if _SKILL_IN_A_LIST.search(row.get("skill", "")) else "")
+    ratings = {_COMBAT_SKILLS[name[0].lower()]: rating for name, rating in _SKILL_IN_A_LIST.findall(listed)}
+    ratings |= {name: text for name in _COMBAT_SKILLS.values() if (text := row.take(name))}
+    if not (ratings or listed) or "skill" in row:
         return
-    if (needed := _skill_for(row.within("weapon"))) is None and len(ratings) > 1:
-        raise BadCells("which of these he rolls depends on his weapon; give the row one, or a Skill", *ratings)
-    if (name := needed or next(iter(ratings))) not in ratings:
+    needed = _skill_for(row.within("weapon"))
+    if needed is None and len(ratings) > 1 and "weapon.preset" not in row:  # an unknown weapon has its own error
+        problem = "which of these he rolls depends on his weapon; give the row one, or a Skill"
+        raise BadCells(problem, *ratings, "skill_list")
+    if (name := needed or " ".join(ratings)) not in ratings:
         row.notes.append("one with no rating in the skill for his weapon keeps the usual skill")
         return
     if specialized := re.fullmatch(r"([0-9]+) ?[(\[/].*", ratings[name]):

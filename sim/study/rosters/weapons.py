@@ -4,7 +4,7 @@ import re
 
 from sim.errors import quoted
 
-from .row import TYPE, BadCells, Row, RowReader, agreed
+from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed
 
 _DISTANCE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(?:(m|met(?:er|re)s?|yds?|yards?)|ft|feet|foot|')?\.?(?: ?\(.*\))?")
 _THOUSANDS_MARK = re.compile(r"(?<=[0-9])[,. ](?=[0-9]{3})")
@@ -16,29 +16,13 @@ _MOST_FEET_IN_MELEE = 10
 class WeaponReader(RowReader):
     """The base of a family's reader of weapons, whose `read_row` calls `take_label` and then `is_melee`."""
 
-    headings = {
-        "damage": "dmg, dam, damage code, damage dice, damage roll, damage formula, base damage, weapon damage",
-        "range": "effective range, max range, maximum range, range ft, range feet, range m, range meters, rng",
-        "melee": "is melee, melee weapon",
-        "ranged": "is ranged, ranged weapon",
-        TYPE: "weapon type, attack type, category, weapon category, subcategory, subtype, class, weapon class, kind, "
-        "group, weapon group, skill, weapon skill",
-        "notes": "cost, price, weight, mass, model, mods, ammo, ammunition, image, page, book, source, description",
-    }
+    headings = VOCABULARY["weapon"]["headings"]
     nouns = (
         "melee weapon|ranged weapon|armament|sidearm|side arm|firearm|gun|handgun|railgun|rail gun|shotgun|pistol|"
         "rifle|cannon|launcher|bow|blade|sword|knife|axe"
     )
     given_by = {"damage": "preset", "range": "melee ranged mode type", "melee": "ranged", "ranged": "melee"}
-    words = {
-        "melee": "melee, close combat, hand to hand, armed combat, unarmed, natural weapon, natural attack",
-        "ranged": "ranged, firearm, sidearm, projectile, missile weapon, gunnery",
-        "thrown weapon": "thrown, throwing, grenade, explosive, shuriken",
-        "hand weapon": "blade, edged, sword, knife, knives, dagger, axe, club, blunt, mace, hammer, staff, staves, "
-        "pole arm, polearm, spear, whip, flail, chain, baton, bite, claw, talon, fang, punch, kick, fist",
-        "gun or bow": "gun, pistol, handgun, revolver, hold out, holdout, rifle, carbine, shotgun, smg, lmg, mmg, hmg, "
-        "machinegun, railgun, cannon, launcher, heavy weapon, sniper, taser, bow, longbow, crossbow, sling, missile",
-    }
+    words = VOCABULARY["weapon"]["words"]
 
     def is_melee(self, row: Row, **plainly: bool | None) -> bool | None:
         """What the row says, if anything. It takes out the cells that are read only for this.
