@@ -7,13 +7,14 @@ from sim.errors import InputError
 from sim.study.checking import checked_sheet
 from sim.study.groups import SpecialUse, conduct_of
 from sim.study.paths import Path, opened, tidied
+from sim.study.rosters import totals_of
 from sim.systems import Model
 from sim.systems.model import gear_of
 from sim.systems.settings import unread_keys
 
 from .controls import Control, controls_of
 from .desk import CALLED, Desk, playable
-from .words import figure_in_words, plainly, totals_of
+from .words import figure_in_words, plainly
 
 _MAIN_KEYS = 3
 

@@ -11,7 +11,7 @@ from sim.plugins.registry import BUILT_IN
 from sim.render.chart import KINDS
 from sim.render.wording import capital, sentence
 from sim.reports.declarations import stat_block_of
-from sim.study.rosters import reader_of
+from sim.study.rosters import totals_of
 from sim.systems import Entry, Model, System
 from sim.systems.spelling import letters
 
@@ -50,15 +50,6 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
     "Ann wins a duel with Bo's sword"
     """
     return _DUELLIST.sub(lambda found: names.get(found[0], found[0]), text)
-
-
-def totals_of(system: type[System], sheet: Model) -> dict[str, int]:
-    """Each bonus that a fixed attribute adds to, as a character sheet has it."""
-    totals: dict[str, int] = {}
-    for key, attribute, score, bonus in reader_of(type(sheet)).attribute_bonuses(sheet, system):
-        if getattr(sheet, attribute).bounds == (score, score):
-            totals[key] = totals.get(key, getattr(sheet, key)) + bonus
-    return totals
 
 
 def figure_in_words(system: type[System], sheet: Model, ignored: Collection[str] = ()) -> str:

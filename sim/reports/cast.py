@@ -10,7 +10,7 @@ from sim.play.cell import Group, Special
 from sim.questions.command import Question
 from sim.render.wording import brief, capital, listed, sentence
 from sim.study.paths import Table
-from sim.study.rosters import reader_of
+from sim.study.rosters import totals_of
 from sim.systems import Entry, Model
 from sim.systems.model import attributes_of
 from sim.systems.settings import unread_keys
@@ -95,9 +95,7 @@ def _traits(group: Group, sheet: Model, written: Table, setup: Setup, called: Ma
     yield Trait("count", f"({group.size})" if group.size > 1 else "")
     path, preset = group.name or group.side, "" if group.side == "b" and group.is_named else written.get("preset", "")
     yield Trait("preset", called.get(path) or brief(preset))
-    for key, attribute, score, bonus in reader_of(type(sheet)).attribute_bonuses(sheet, type(setup.rules)):
-        if key in values and getattr(sheet, attribute).bounds == (score, score):  # a total, as on a sheet
-            values[key] += bonus
+    values |= {key: total for key, total in totals_of(type(setup.rules), sheet).items() if key in values}
     unread = unread_keys(setup.rules, setup.scenario.fights)
     if all(key in given for key in attributes_of(type(sheet))):
         unread.append("attributes")

@@ -4,7 +4,7 @@
 Headings are in `vocabulary.toml`. What cells mean is in each family's file, and for any game's weapons in `weapons`.
 """
 
-from .columns import RowType, reader_of
+from .columns import RowType, reader_of, totals_of
 from .parse import ParsedRoster, parse_roster
 from .roster import Roster, RosterFile, read_roster, with_option
 from .spreadsheets import Line
@@ -18,5 +18,6 @@ __all__ = [
     "parse_roster",
     "read_roster",
     "reader_of",
+    "totals_of",
     "with_option",
 ]

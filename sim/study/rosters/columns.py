@@ -44,6 +44,15 @@ class RowType(NamedTuple):
     """If the rows are figures, the keys that they have under any rules."""
 
 
+def totals_of(system: type[System], sheet: Model) -> dict[str, int]:
+    """Each bonus that a fixed attribute adds to, as a character sheet has it."""
+    totals: dict[str, int] = {}
+    for key, attribute, score, bonus in reader_of(type(sheet)).attribute_bonuses(sheet, system):
+        if getattr(sheet, attribute).bounds == (score, score):
+            totals[key] = totals.get(key, getattr(sheet, key)) + bonus
+    return totals
+
+
 class Doubt(NamedTuple):
     """Why a column that may decide play is not read, and what it most likely stands for."""
 
