@@ -42,7 +42,7 @@ sim.plugins.registry.register("trap", Trap)  # which plays no trials
 def pytest_sessionstart():
     """Many tests start a process. Under PYTHONDONTWRITEBYTECODE, each would compile all of Woundlab again."""
     compileall.compile_dir(ROOT / "sim", quiet=2)
-    gc.set_threshold(10_000, 20, 100)  # at Python's own, much of the time goes on searching for garbage
+    gc.set_threshold(100_000, 50, 100)  # at Python's own, much of the time goes on searching for garbage
 
 
 def pytest_collection_finish():

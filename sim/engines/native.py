@@ -20,7 +20,8 @@ from .llvm import Assembly, as_int64
 _PLAY = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _ASK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _COMPILING = Lock()
-_WORTH_OPTIMIZING = 0.08
+_FIRST_TRIALS = 200
+_WORTH_OPTIMIZING = 0.06
 """Seconds of play. Optimized code takes six times as long to compile, and then plays in two thirds of the time."""
 
 
@@ -52,7 +53,7 @@ class Native:
         self._program = program
         self._assembly = Assembly(program, [job.outputs[each].dtype for each in program.outputs])
         self.reasons = list(self._assembly.reasons)
-        self._seconds_played = 0.0
+        self._trials_played, self._seconds_played = 0, 0.0
 
     def play(self, job: Job, failures: Ints, replay: Callable[[int], None]) -> None:
         """Fill the job's outputs, and for each trial that is left to Python, its place in `reasons`."""
@@ -78,13 +79,20 @@ class Native:
 
         trial = 0
         while trial < job.trials:
-            play, _code = _compiled(assembly.text, self._seconds_played >= _WORTH_OPTIMIZING)
-            end, began = min(2 * trial + 100, job.trials), perf_counter()
-            trial = _interruptibly(stop, play, memory.ctypes.data, addresses.ctypes.data, job.trials, trial, end)
+            is_long = self._seconds_played >= _WORTH_OPTIMIZING
+            play, _code = _compiled(assembly.text, is_long)
+            end = job.trials if is_long else min(trial + self._trials_until_long(), job.trials)
+            first, began = trial, perf_counter()
+            trial = _interruptibly(stop, play, memory.ctypes.data, addresses.ctypes.data, job.trials, first, end)
+            self._trials_played += trial - first
             self._seconds_played += perf_counter() - began
             if trial < end:
                 replay(trial)
                 trial += 1
+
+    def _trials_until_long(self) -> int:
+        share_done = self._seconds_played / _WORTH_OPTIMIZING
+        return _FIRST_TRIALS + (int(self._trials_played * (1 / share_done - 1)) if share_done else 0)
 
 
 def _interruptibly(stop: Ints, function: Callable[..., int], *arguments: int) -> int:

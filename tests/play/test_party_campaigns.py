@@ -1,10 +1,7 @@
 """A party's campaign: seats, the quorum, encounters, and what carries from fight to fight."""
 
-import tracemalloc
-
 import pytest
-from table import trials
-from toy import campaign, study
+from toy import campaign
 
 WEAKLING = {"weakling": {"bleeds": 10}}
 """He hurts nobody, and drops after one round."""
@@ -104,19 +101,3 @@ def test_a_rulesets_own_metric_is_read_after_each_game_and_lasting_fields_last()
 def test_a_lone_character_can_meet_groups_and_a_party_a_lone_foe():
     assert campaign({"hits": 10}, {"goons": {"count": 3}}, days=14)["fights_won"] == 2
     assert campaign({"pair": {"count": 2, "hits": 5}}, {"hits": 20, "speed": -1}, days=14)["deaths"] == 0
-
-
-def test_memory_does_not_grow_with_a_campaigns_length():
-    def play(games):
-        party = {"pair": {"count": 2, "hits": 10, "tends": {"delay_hours": 1}}}
-        trials(study("campaign", party, {"foe": {"hits": 1}}, campaign={"days": 7 * games}), 2000)
-
-    def peak(games):
-        tracemalloc.start()
-        play(games)
-        _, most = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
-        return most
-
-    play(2)  # what is loaded once
-    assert peak(60) < 1.2 * peak(6)

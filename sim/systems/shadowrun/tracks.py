@@ -46,10 +46,7 @@ class Tracks(Chapter):
 
     def level_of(self, boxes: int) -> int:
         """Light (1) at 1 box, moderate (2) at 3, serious (3) at 6 and deadly (4) from 10."""
-        for level in (DEADLY, SERIOUS, MODERATE, LIGHT):
-            if boxes >= BOXES[level]:
-                return level
-        return NOTHING
+        return (boxes >= BOXES[LIGHT]) + (boxes >= BOXES[MODERATE]) + (boxes >= BOXES[SERIOUS]) + (boxes >= FULL)
 
     def a_level_down(self, boxes: int) -> int:
         """The lowest box of the level below that of so many boxes."""
