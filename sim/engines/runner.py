@@ -79,7 +79,7 @@ class JobRunner:
         if must_translate or job.trials > _MOST_FOR_PYTHON or "program" in vars(self):
             return best
         seconds: list[float] = []
-        while len(seconds) < min(job.trials, 5) and sum(seconds) < 0.005:
+        while len(seconds) < min(job.trials, 3) and sum(seconds) < 0.005:
             began = perf_counter()
             python.play(job, [len(seconds) * 7919 % job.trials])
             seconds.append(perf_counter() - began)

@@ -118,7 +118,8 @@ class Calls(Operations):
         given = [*arguments, *named.values()]
         is_known = all(is_listed(each) and _is_tabulable(each) and not callable(each) for each in given)
         if is_known and self.go_together(given) and function not in (list, sorted, getattr, setattr, range):
-            return self._as_a_table(function, arguments, named)
+            is_plainly_pure = own and function is not next and not named
+            return self.tabulate(function, *given) if is_plainly_pure else self._as_a_table(function, arguments, named)
         return own(*arguments, **named) if own else self._call_other(function, arguments, named)
 
     def _call_any_of(self, functions: Any, arguments: Sequence[Any], named: Named) -> Any:

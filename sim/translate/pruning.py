@@ -19,9 +19,9 @@ def prune(program: Program) -> None:
     _list_needs(program.body, None, needs, pending)
     needed = set()
     while pending:
-        if (thing := pending.pop()) in needs and thing not in needed:
+        if (thing := pending.pop()) in needs:
             needed.add(thing)
-            pending += needs[thing]
+            pending += needs.pop(thing)
     program.body = _kept(program.body, needed)
 
 
