@@ -1,7 +1,7 @@
 """The numpy engine: it plays array code a run of trials at a time, and has the steps that are too long for a line."""
 
 from collections.abc import Callable, Sequence
-from math import ceil, prod
+from math import ceil, inf, prod
 from time import thread_time
 from typing import Any
 
@@ -34,7 +34,7 @@ class Vectorized:
         )
         longest = min(_MOST_TRIALS, _MOST_BYTES // (each_trial + 200) + 1)
         self._seconds = dict.fromkeys((longest, min(longest, _CACHED_TRIALS)), 0.0)
-        """For each length of run, what a trial last took. Each is tried once, and then the quicker is used."""
+        """For each length of run, the least that a trial took. Each is tried once, and then the quicker is used."""
 
     def play(self, job: Job, failures: Ints, replay: Callable[[int], None]) -> None:
         """Fill the job's outputs, and for each trial that is left to Python, its place in `reasons`."""
@@ -43,7 +43,7 @@ class Vectorized:
             length, began = min(self._seconds, key=self._seconds.__getitem__), thread_time()
             size = left // ceil(left / length)
             self._play_run(job, slice(start, start + size), failures, replay)
-            self._seconds[length] = (thread_time() - began) / size
+            self._seconds[length] = min((thread_time() - began) / size, self._seconds[length] or inf)
             start += size
 
     def _play_run(self, job: Job, trials: slice, failures: Ints, replay: Callable[[int], None]) -> None:
