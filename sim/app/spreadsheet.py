@@ -13,8 +13,9 @@ from sim.render.wording import brief, listed
 from sim.study.checking import checked_sheet
 from sim.study.groups import conduct_of
 from sim.study.paths import Path, Table
-from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster, reader_of
+from sim.study.rosters import Line, ParsedRoster, RosterFile, RowType, read_roster
 from sim.study.rosters.columns import Columns, Doubt, vocabulary
+from sim.study.rosters.palladium import weapons_without_scale
 from sim.study.rosters.parse import filled_cells
 from sim.study.rosters.roster import lines_in
 from sim.study.rosters.row import NOTES, RACE
@@ -22,6 +23,7 @@ from sim.study.rosters.spreadsheets import HEADER_WITHIN, Header, find_header
 from sim.study.rosters.workbooks import SeveralRosters
 from sim.systems.faults import checked
 from sim.systems.model import Entry, gear_of, paths_of
+from sim.systems.palladium.entry import PalladiumEntry
 from sim.systems.spelling import letters
 
 from .desk import Desk
@@ -74,6 +76,13 @@ def _rows(source: RosterFile, data: bytes) -> Table:
     return {"lines": [list(line) for line in lines], "columns": {lines[0].cell(header.name_column): "name"}}
 
 
+def _remarks_in(rows: Sequence[tuple[int, list[str]]]) -> dict[int, str]:
+    """The text of each row that has one cell filled, such as a footnote, if other rows have three or more."""
+    filled = {number: [*filter(None, cells)] for number, cells in rows}
+    is_among_filled = any(len(cells) > 2 for cells in filled.values())
+    return {number: cells[0] for number, cells in filled.items() if len(cells) == 1 and is_among_filled}
+
+
 class SheetReading:
     """How the desk's spreadsheet is read, as far as it can be."""
 
@@ -81,17 +90,39 @@ class SheetReading:
         line = dict(desk.sheet or {})
         self.side, self.tabs = line.pop("side"), {title: title for title in line.pop("tabs")}
         line["bonuses"] = line.get("bonuses") or "totals"  # what is dropped on the page is a character sheet
-        own = reader_of(desk.system.sheet).on_a_character_sheet
-        usual = {heading: own[letters(heading)] for heading in line["lines"][0][1] if letters(heading) in own}
-        line["columns"] = usual | line["columns"]
+        self.scale = line.pop("scale", "")
+        self.remarks = _remarks_in(line["lines"][1:])
+        line["lines"] = [each for each in line["lines"] if each[0] not in self.remarks]
         self.roster = read_roster(checked(RosterFile, line, ()), FilePath(), self.side, is_a_side=True)
         self._conduct, self._ignored = conduct_of(desk.system, True, ()), desk.system.ignores
-        self._type = RowType(desk.system.sheet, desk.system, self._conduct)
+        self._type = RowType(desk.system.sheet, desk.system, self._conduct, is_a_character_sheet=True)
         self.columns = Columns(self.roster, filled_cells(self.roster), self._type)
         self._doubt_unread_gear()
         self.parsed: ParsedRoster | None = None
         with suppress(InputError):  # a column is in doubt, or none is read
             self.parsed = None if self.columns.doubts else ParsedRoster(self.roster, self._type)
+        self.unscaled: list[str] = []
+        """Those whose damage has no unit."""
+        if self.parsed and issubclass(self._type.model, PalladiumEntry):
+            self._settle_scale(self.parsed.tables)
+
+    def _sheet_of(self, table: Table) -> Any:
+        """None if it lacks a key that is needed, which the grid will ask for."""
+        own = {key: value for key, value in table.items() if key not in self._conduct.model_fields}
+        with suppress(InputError):
+            return checked_sheet(self._type.model, [own], ())
+
+    def _settle_scale(self, tables: dict[int, Table]) -> None:
+        """Until the user says, damage with no unit is mega-damage if any weapon or armor in the spreadsheet is."""
+        sheets = {row.number: self._sheet_of(tables[row.number]) for row in self.roster.rows if row.number in tables}
+        is_any_mega = any(each.weapon.scale or each.armor.scale for each in sheets.values() if each)
+        self.scale = self.scale or ("mega" if is_any_mega else "sdc")
+        for row in self.roster.rows:
+            sheet = sheets.get(row.number)
+            if sheet and not sheet.scale and (weapons := list(weapons_without_scale(tables[row.number]))):
+                self.unscaled.append(self.roster.name_of(row))
+                for weapon in weapons if self.scale == "mega" else ():
+                    weapon["scale"] = 1
 
     def catalogue(self, column: int) -> Collection[str]:
         """The names that a cell of this column could hold."""
@@ -146,13 +177,11 @@ class SheetReading:
         return [*found, f"The rules chosen above make no use of {listed(unread)}."] if unread else found
 
     def read_as(self, row: Line) -> str:
-        if self.parsed and row.number in self.parsed.tables:
-            own = dict(self.parsed.tables[row.number])
-            conduct = [f"{heading(key)} {brief(own.pop(key))}" for key in self._conduct.model_fields if key in own]
-            with suppress(InputError):  # it lacks a key that is needed, which the grid will ask for
-                sheet = checked_sheet(self._type.model, [own], ())
-                return " · ".join([figure_in_words(self._type.system, sheet), *map(plainly, conduct)])
-        return ""
+        table = self.parsed.tables.get(row.number) if self.parsed else None
+        if table is None or not (sheet := self._sheet_of(table)):
+            return ""
+        conduct = [f"{heading(key)} {brief(table[key])}" for key in self._conduct.model_fields if key in table]
+        return " · ".join([figure_in_words(self._type.system, sheet), *map(plainly, conduct)])
 
 
 class SheetEdit:
@@ -191,6 +220,9 @@ class SheetEdit:
 
     def bonuses(self, answer: str) -> None:
         self._sheet["bonuses"] = answer
+
+    def scale(self, answer: str) -> None:
+        self._sheet["scale"] = answer
 
     def cancel(self, _: Any) -> None:
         self.desk.sheet = None

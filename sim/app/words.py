@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from sim.plugins.registry import BUILT_IN
 from sim.render.chart import KINDS
-from sim.render.wording import capital, sentence
+from sim.render.wording import capital, listed, sentence
 from sim.reports.declarations import stat_block_of
 from sim.study.rosters import totals_of
 from sim.systems import Entry, Model, System
@@ -76,7 +76,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("sim.app"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.globals["plot_kinds"] = KINDS
-_TEMPLATES.filters |= {each.__name__: each for each in (heading, plainly, capital, sentence)}
+_TEMPLATES.filters |= {each.__name__: each for each in (heading, plainly, capital, listed, sentence)}
 _TEMPLATES.filters |= {"bold_figures": _with_bold_figures, "share": _share_in}
 
 

@@ -32,6 +32,11 @@ _PLURAL = re.compile(r"(?<=us)es$|(?<=..[^us])s$")
 _ONLY_A_PART = re.compile("bonus|mod(ifier)?s?$|min(imum)?$|penalt")
 _RATING = re.compile(r"[-+]?[0-9]+ ?(%|\(.*)?")
 _NUMBER_OF_GEAR = re.compile(r" (range|reach|scale|ar|sdc|mdc|ballistic|impact)$")
+_SECOND_WEAPON = re.compile(
+    r"\b(back ?up|second(ary)?|2 nd|spare|off ?hand|side ?arm)"
+    r"|\b(other|alt\w*) (weapon|gun)|\b(weapon|gun|dmg|damage) [2-9]"
+)
+_MELEE_WEAPON = re.compile("melee( weapons?)?( dmg| damage)?")
 _REPEATABLE = re.compile(rf"(.*\.)?({TYPE}|{RACE})")
 
 
@@ -42,6 +47,8 @@ class RowType(NamedTuple):
     system: type[System]
     conduct: type[Model] | None = None
     """If the rows are figures, the keys that they have under any rules."""
+    is_a_character_sheet: bool = False
+    """Whether to read it as the app does, which finds more in it than a study's roster gives."""
 
 
 def totals_of(system: type[System], sheet: Model) -> dict[str, int]:
@@ -97,6 +104,10 @@ class Columns:
         if row_type.conduct and "specials" in row_type.conduct.model_fields:
             given = self._of_specials() | given
         main, spare = self._main_and_spare_gear(given)
+        if row_type.is_a_character_sheet:
+            spare += self._second_weapons()
+            more = reader_of(self._model).on_a_character_sheet
+            self._known |= {heading: name for heading, name in more.items() if self._known.get(heading, NOTES) == NOTES}
         given = dict.fromkeys(spare, NOTES) | given
         others = {column: letters(self._header[column]) for column in cells if column not in given}
         exact = {column: self._known[heading] for column, heading in others.items() if heading in self._known}
@@ -155,6 +166,19 @@ class Columns:
         others = {headings[at] for at, name in gear.items() if at not in main and name in main.values()}
         return main, [at for at, heading in headings.items() if heading.startswith(tuple(others - self._known.keys()))]
 
+    def _second_weapons(self) -> list[int]:
+        """Columns such as `Backup`, `Weapon 2` or `Melee`, if another column names a weapon."""
+        second = []
+        for column in self._cells:
+            heading = " ".join(words_of(self._header[column]))
+            if _SECOND_WEAPON.search(heading) or (_MELEE_WEAPON.fullmatch(heading) and not self._has_ratings(column)):
+                second.append(column)
+        has_a_first = any(self._by_words(column) == "weapon.preset" for column in self._cells.keys() - second)
+        return second if has_a_first else []
+
+    def _has_ratings(self, column: int) -> bool:
+        return all(yes_or_no(cell) is not None or _RATING.fullmatch(cell) for cell in self._cells[column])
+
     def _by_words(self, column: int) -> str | None:
         """What a heading stands for without its filler, in either order: `body.value`, `bonuses.strike`."""
         words = [word for word in words_of(self._in_our_nouns(column)) if not re.fullmatch(_FILLER, word)]
@@ -167,8 +191,7 @@ class Columns:
     def _in_our_nouns(self, column: int) -> str:
         """A heading with `weapon` for `Gun` and the like, unless its cells are only ratings, as a skill's would be."""
         heading = " ".join(words_of(self._header[column]))
-        are_ratings = all(yes_or_no(cell) is not None or _RATING.fullmatch(cell) for cell in self._cells[column])
-        if are_ratings and not _NUMBER_OF_GEAR.search(heading):
+        if self._has_ratings(column) and not _NUMBER_OF_GEAR.search(heading):
             return heading
         for key, gear in gear_of(self._model).items():
             if nouns := reader_of(gear).nouns:

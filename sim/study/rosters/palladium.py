@@ -1,12 +1,14 @@
 """How Palladium's books and tools head the columns of their tables, and what the cells say."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sim.errors import quoted
+from sim.study.paths import Table
 from sim.systems import System
 from sim.systems.palladium.codes import split_unit
+from sim.systems.palladium.gear import Weapon
 
 from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed, yes_or_no
 from .weapons import WeaponReader
@@ -107,6 +109,15 @@ class PalladiumFigureReader(RowReader):
             if any(modifier(max(end, 1)) for end in dice.bounds):
                 found += [(key, attribute, score, modifier(score)) for key in keys.split() if key not in idle]
         return found
+
+
+def weapons_without_scale(figure: Table) -> Iterator[Table]:
+    """A row's weapon and those of its specials, where neither a unit, a column nor the catalogue gives the scale."""
+    for owner in (figure, *figure.get("specials", {}).values()):
+        weapon = owner.get("weapon", {})
+        dice = weapon.get("damage", weapon.get("preset"))
+        if dice and split_unit(dice)[1] is None and "scale" not in weapon and not Weapon.listed(weapon.get("preset")):
+            yield weapon
 
 
 def _read_armor_rating(row: Row, wears_armor: bool) -> None:

@@ -135,6 +135,7 @@ class ParsedRoster:
 
     def _read(self, line: Line) -> RowProblem | None:
         row = Row(self.roster.name_of(line), {name: self.roster.header.cell(at) for at, name in self.names.items()})
+        row.is_on_a_character_sheet = self.row_type.is_a_character_sheet
         for column, name in self.names.items():
             text = _plain(line.cell(column))
             if _DASH.fullmatch(text):
@@ -161,7 +162,7 @@ class ParsedRoster:
         return None
 
     def _checked(self, table: Table) -> Model:
-        model, _, conduct = self.row_type
+        model, conduct = self.row_type.model, self.row_type.conduct
         own = dict(table)
         try:
             if conduct is None:

@@ -44,6 +44,7 @@ class Row(dict[str, Any]):
         """The cell that each key was worked out from, so that an error can point at it."""
         self.label = ""
         """What it calls a figure's class, or gear that is not in the catalogue."""
+        self.is_on_a_character_sheet = False
 
     def within(self, gear: str) -> "Row":
         """A copy of the cells about one piece of his gear, as a roster of such gear would name them.
@@ -55,6 +56,7 @@ class Row(dict[str, Any]):
         part = Row(self.columns.get(f"{prefix}preset", ""), columns)
         part.update({name.removeprefix(prefix): text for name, text in self.items() if name.startswith(prefix)})
         part.dashes = {name.removeprefix(prefix) for name in self.dashes if name.startswith(prefix)}
+        part.is_on_a_character_sheet = self.is_on_a_character_sheet
         return part
 
     def take(self, name: str) -> str:

@@ -1,6 +1,7 @@
 """How Shadowrun's books and tools head the columns of their tables, and what the cells say."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -23,7 +24,10 @@ _MODES = {
 }
 _MODE_FLAGS = ("ss", "sa", "bf", "fa")
 _BEFORE = ("mode", "fire mode", "firing mode", "can", "is")
-_SMARTLINK = -2
+_TN_OF_SIGHT = {"smartlink": -2, "laser sight": -1}
+_SIGHT_IN_A_NAME = {"smartlink": r"(?i)\bsmart", "laser sight": r"(?i)laser.?sight|([(,+&/]|with|and) *laser\b"}
+_SIGHT_LACKED = re.compile(r"(?i)\b(no|not|non|without|w/o)[- ]+(an? )?\w+")
+_MAGIC_RATING = re.compile(r"(?i)(?P<some>[1-9]|1[0-2]|yes)\b|0|no")
 _COMBAT_SKILLS = {"f": "firearms", "a": "armed_combat", "u": "unarmed_combat"}
 _SKILL_IN_A_LIST = re.compile(r"(?i)\b(firearms?|armed|unarmed)(?: combat)?(?: ?\([^0-9)]*\))?[-: (]*([0-9]+)")
 _POWER = re.compile(r"(?i)[0-9]+|\(?str[-+/0-9 ]*\)?")
@@ -40,6 +44,7 @@ class ShadowrunWeaponReader(WeaponReader):
     essentials = ("mode",)
 
     def read_row(self, row: Row) -> None:
+        self._read_sight(row)
         _join_power_and_level(row)
         self.take_label(row, "damage")
         if found := _REACH_AFTER_DAMAGE.search(row.get("damage", "")):
@@ -50,13 +55,26 @@ class ShadowrunWeaponReader(WeaponReader):
         if found := re.fullmatch(r"([0-9]*) ?\([0-9]+\)", row.get("recoil_comp", "")):
             row["recoil_comp"] = found[1] or 0
             row.notes.append("recoil compensation in brackets is not counted")
-        if row.take_flag("smartlink") and "tn_modifier" not in row:
-            row.give("tn_modifier", _SMARTLINK, "smartlink")
         self._read_stun(row)
         self._read_mode(row)
 
     def tells_its_own_kind(self, row: Row) -> bool:
         return super().tells_its_own_kind(row) or row.get("reach", "0").strip("+") != "0"
+
+    def _read_sight(self, row: Row) -> None:
+        """A TN Modifier column decides, then a Smartlink column, and on a character sheet then the gun's name."""
+        is_linked = row.take_flag("smartlink")
+        if "tn_modifier" in row:
+            return
+        if is_linked:
+            row.give("tn_modifier", _TN_OF_SIGHT["smartlink"], "smartlink")
+        elif row.is_on_a_character_sheet:
+            name = _SIGHT_LACKED.sub("", row.get("preset", ""))
+            named = {sight for sight, spelling in _SIGHT_IN_A_NAME.items() if re.search(spelling, name)}
+            if sights := named - {"smartlink"} if is_linked is False else named:
+                best = min(sights, key=_TN_OF_SIGHT.__getitem__)
+                row.give("tn_modifier", _TN_OF_SIGHT[best], "preset")
+                row.notes.append(f"a {best} in the gun's name is played, as TN {_TN_OF_SIGHT[best]}")
 
     def _code(self, row: Row) -> Code | None:
         """The row's damage code, if it has one that can be read."""
@@ -155,10 +173,21 @@ class ShadowrunArmorReader(RowReader):
 class ShadowrunFigureReader(RowReader):
     headings = VOCABULARY["shadowrun_figure"]["headings"]
     given_by = {"attack": "weapon.preset", "initiative": "initiative_dice", "skill": "firearms armed_combat"}
-    on_a_character_sheet = {"skills": "skill_list", "activeskills": "skill_list"}
+    on_a_character_sheet = dict.fromkeys(("skills", "activeskills"), "skill_list")
+    on_a_character_sheet |= dict.fromkeys(("m", "mag", "magic", "magicrating"), "magic_rating")
     essentials = ("body", "quickness", "strength", "intelligence", "willpower", "skill", "weapon", "armor")
 
+    def suits(self, name: str, cells: Sequence[str], others: Collection[str]) -> bool:
+        """A column of spells, or of magazines, is no Magic rating."""
+        if name == "magic_rating":
+            return all(map(_MAGIC_RATING.match, cells))
+        return super().suits(name, cells, others)
+
     def read_row(self, row: Row) -> None:
+        magic = _MAGIC_RATING.match(row.take("magic_rating"))
+        if magic and magic["some"] and "magician" not in row:
+            row.give("magician", True, "magic_rating")
+            row.notes.append("a Magic rating makes a magician, who is harder to treat but casts no spells")
         _read_critters_line(row)
         _read_augmented(row)
         _read_initiative(row)
