@@ -273,7 +273,8 @@ def test_a_pin_that_lacks_only_the_house_rule_is_the_book_and_else_the_rules_par
     }
 
     def post(before):
-        return next(takeaways.post(Desk(study=study, before=before), Simulator(1)))["html"]
+        shown = next(takeaways.post(Desk(study=study, before=before), Simulator(1)))["html"]
+        return shown[shown.index("<textarea") :]  # the zip, which comes first, holds the time
 
     def changes(before):
         return beside_before(Desk(study=study, before=before), sim.load(study))[1]
@@ -397,3 +398,28 @@ def test_a_post_on_a_sweep_tells_of_a_rule_that_only_slows_healing(folder):
     study = {"scenario": "injury", "ruleset": "sr2", "trials": 100, "sweep": {"wound.physical": [1, 6]}}
     post = post_on(study | {"rules": {"stage_base_hours": {"serious": 4800}}})
     assert re.search(r"The average time to heal for the target rises in 1 of the 2 setups, by \d+ days\.", post)
+
+
+def test_a_post_leads_with_who_is_maimed_if_only_that_moves(folder):
+    scarred = {"when": "wound", "if": "target.side == 'a'", "then": "maim(target)", "about": "Any wound maims"}
+    post = post_on(BATTLE | SIDES, set={"rules.house.scarred": scarred}, trials=100)
+    headline = re.search(r"^\*\*With the house rule, (.*)\*\*$", post, re.M)[1]
+    assert "chance of being maimed rises from 0% to" in headline and "wins" not in headline
+    assert row(post, "Chance of being maimed") and "little difference" not in post
+
+
+def test_a_post_says_that_wounds_kill_where_that_is_why_nobody_heals(folder):
+    spared = {"when": "wound", "if": "target.level == 2", "then": "damage = 1", "about": "Wren is only scratched"}
+    party = {"Wren": {"level": 2}, "Doc": {}}
+    study = BATTLE | {"a": party, "b": {"foe": {"weapon": "laser rifle"}}, "trials": 100}
+    post = post_on(study, set={"rules.house.spared": spared})
+    assert row(post, "Wren")[0] == "wounds nearly always kill" and "A wound nearly always kills Doc." in post
+    assert "hardly ever" not in post and "too rare" not in post
+
+
+def test_a_slight_difference_that_could_be_luck_is_plain_and_kept_out_of_the_headline(folder):
+    slow = {"when": "recovery", "then": "days *= 3", "about": "Healing is slow"}
+    slip = {"when": "fight", "if": "roll('1d200') == 1", "then": "flee(target)", "about": "A few run at once"}
+    post = post_on(BATTLE | SIDES, set={"rules.house": {"slow": slow, "slip": slip}})
+    headline = re.search(r"^\*\*With the house rules, (.*)\*\*$", post, re.M)[1]
+    assert "same as without" in post and "without" not in headline and "too close" not in post

@@ -10,6 +10,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import tomlkit
+from markdown_it import MarkdownIt
 
 from sim.montecarlo import Simulator
 from sim.questions import RunPlan
@@ -82,15 +83,17 @@ def _report(desk: Desk, simulator: Simulator, format: str) -> dict[str, bytes]:
 
 
 def post(desk: Desk, simulator: Simulator) -> Iterator[Table]:
-    """The text to copy, and an archive of it with its pictures and the study."""
+    """A preview, the text to copy, and an archive of the text with its pictures and the study."""
     files = _report(desk, simulator, "markdown") | {f"{_stem(desk)}.toml": study_text(desk)}
     archive = io.BytesIO()
     with ZipFile(archive, "w", ZIP_DEFLATED) as zipped:
         for name, data in files.items():
             zipped.writestr(name, data)
-    pictures = {name: b64encode(data).decode() for name, data in files.items() if name.endswith(".png")}
-    yield {"html": html("post", text=files[page.PAGES["markdown"]].decode(), pictures=pictures, stem=_stem(desk))}
-    yield _file(f"{_stem(desk)}.zip", archive.getvalue())
+    text = files[page.PAGES["markdown"]].decode()
+    preview = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
+    for name in (each for each in files if each.endswith(".png")):
+        preview = preview.replace(f'src="{name}"', f'src="data:image/png;base64,{b64encode(files[name]).decode()}"')
+    yield {"html": html("post", text=text, preview=preview, **_file(f"{_stem(desk)}.zip", archive.getvalue()))}
 
 
 def web_page(desk: Desk, simulator: Simulator) -> Iterator[Table]:

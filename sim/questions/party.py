@@ -67,7 +67,7 @@ class Party(NamedTuple):
         return [f"A campaign has {counted(counts, 'games')}."] if games else []
 
 
-def party_of(plan: Plan) -> Party | None:
+def party_of(plan: Plan, columns: Sequence[Meaning] = PARTY_COLUMNS) -> Party | None:
     """None unless side a is named groups."""
     metrics = [
         each
@@ -76,7 +76,7 @@ def party_of(plan: Plan) -> Party | None:
     ]
     own = [each for each in plan.metrics.values() if each.meaning.in_party_table and is_ours(each)]
     groups = {
-        name: _ranked([each for each in metrics if each.who.group == name], PARTY_COLUMNS)
+        name: _ranked([each for each in metrics if each.who.group == name], columns)
         + [each for each in own if each.who.group == name]
         for name in dict.fromkeys(each.who.group for each in metrics if each.who.group)
     }

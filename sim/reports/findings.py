@@ -13,6 +13,7 @@ from sim.metric_catalogue import (
     DOWN,
     GAMES_MISSED,
     HURT,
+    MAIMED,
     READY_BY,
     READY_NEXT,
     WIN,
@@ -23,6 +24,7 @@ from sim.play import Metric, Who
 from sim.play.battle import Duel
 from sim.play.campaign import Campaign
 from sim.questions import CompareResult, RunResult
+from sim.questions.changes import MOVED, Change, beyond_chance
 from sim.questions.charting import cell_at, dimensions_of, quantity_of
 from sim.render.answer import Grid
 from sim.render.chart import ONE, Chart, Dimension, Point, Quantity, Wishes, shape_of
@@ -34,6 +36,11 @@ from .passages import value_in_words
 
 _OF_THE_WHOLE = (WIN, ANY_DEAD, DEATHS, DEATHS_PER_FIGHT, GAMES_MISSED)
 _OF_AN_INJURY = (HURT, DOWN, DEAD)
+_SLIGHT_SHARE, MOST_SLIGHT = 0.15, 0.04
+"""A change is slight within this share of what it was, and for a chance within these points too."""
+_A_POINT, _TOO_SMALL_TO_SHOW = 0.01, 0.001
+_TOO_RARE = "too rare to say"
+_NEARLY_ALL, _FEWEST_HURT = 0.9, 10
 
 Estimates = Sequence[Mapping[str, Estimate]]
 """Every metric in each cell."""
@@ -49,10 +56,35 @@ class Listing(NamedTuple):
 def roughly(metric: Metric, found: Estimate | None) -> str:
     """An entry of a post's table."""
     if found is None or found.value is None or too_few(metric, found):
-        return "n/a" if found is None else "too rare to say"
+        return "n/a" if found is None else _TOO_RARE
     if metric.meaning.odds_per and 0 < found.value < 0.25:
         return f"1 in {float(f'{1 / found.value:.2g}'):,.0f}"
     return two_figures(metric, found.value)
+
+
+def has_moved(change: Change) -> bool:
+    """Whether it is beyond luck, and large enough to show in the table."""
+    metric, sides = change.metric, (change.base, change.changed)
+    is_shown = len({roughly(metric, each) for each in sides}) > 1 and not any(too_few(metric, each) for each in sides)
+    return change.verdict in MOVED and is_shown
+
+
+def distance(change: Change) -> float:
+    return abs(change.shift.value or 0)
+
+
+def is_slight(change: Change) -> bool:
+    """A chance is measured from the nearer of none and all. Up to a point of it may be put down to luck."""
+    before = change.base.value or 0
+    if not change.metric.share:
+        return distance(change) <= _SLIGHT_SHARE * before
+    allowed = min(_SLIGHT_SHARE * min(before, 1 - before), MOST_SLIGHT)
+    return distance(change) <= max(allowed, _TOO_SMALL_TO_SHOW if beyond_chance(change.shift) else _A_POINT)
+
+
+def moves_maiming(change: Change) -> bool:
+    """Whether it is a clear change in someone's chance of being maimed, and more than a slight one."""
+    return change.metric.meaning is MAIMED and has_moved(change) and not is_slight(change)
 
 
 def two_figures(metric: Metric, value: float) -> str:
@@ -115,6 +147,13 @@ class Findings:
     def hurt(self) -> list[Metric]:
         return [each for each in self._metrics if each.meaning is HURT]
 
+    @cached_property
+    def maimed(self) -> list[Metric]:
+        """Each character's chance of being maimed, if the change clearly moves anyone's."""
+        own = {each.name: each for each in self._metrics if each.meaning is MAIMED}
+        changes = self.result.every_change if isinstance(self.result, CompareResult) else ()
+        return list(own.values()) if any(moves_maiming(each) for each in changes if each.metric.name in own) else []
+
     @property
     def ready(self) -> list[Metric]:
         """Each character's chance of being alive and well for the next game, which after one fight is in a week."""
@@ -131,6 +170,18 @@ class Findings:
         told = {metric.name for metric, each in known if each.value is not None and not too_few(metric, each)}
         return [metric for metric in self.days_out if metric.name in told]
 
+    def dies_if_hurt(self, who: Who, cell: Mapping[str, Estimate]) -> bool:
+        """Whether he is hurt often enough to tell, and then nearly always dies."""
+        own = {each.meaning: cell[each.name] for each in self._metrics if each.who == who and each.name in cell}
+        hurt, dead = (own[each].value or 0 if each in own else 0 for each in (HURT, DEAD))
+        return hurt > 0 and hurt * own[HURT].n >= _FEWEST_HURT and dead >= _NEARLY_ALL * hurt
+
+    def entry(self, metric: Metric, cell: Mapping[str, Estimate]) -> str:
+        """A metric as a table has it. Days to heal that are unknown because the hurt die say so."""
+        told = roughly(metric, cell.get(metric.name))
+        is_fatal = told == _TOO_RARE and metric.meaning.is_days_out and self.dies_if_hurt(metric.who, cell)
+        return "wounds nearly always kill" if is_fatal else told
+
     def estimates_of(self, metrics: Sequence[Metric]) -> list[Estimate]:
         cells = [cell for version in self.versions.values() for cell in version]
         return [cell[each.name] for cell in cells for each in metrics if each.name in cell]
@@ -144,6 +195,7 @@ class Findings:
         else:
             deaths = {self._dies(each.who): each for each in self.deaths}
             found = [Listing(f"Chance per {self.trial}", whole | deaths)]
+        found.append(self._by_name("Chance of being maimed", self.maimed))
         found.append(self._by_name("Average days to heal", self.healing))
         own = [each for each in self._metrics if each.meaning.in_party_table and not self.healing]
         for column in dict.fromkeys(map(self.result.labels.column, own)):
@@ -170,7 +222,7 @@ class Findings:
         for heading, metrics in self.listings:
             if not self.result.varied:
                 rows = [
-                    [name, *(roughly(each, version[0].get(each.name)) for version in self.versions.values())]
+                    [name, *(self.entry(each, version[0]) for version in self.versions.values())]
                     for name, each in metrics.items()
                 ]
                 yield Grid([heading, *self.versions], rows, list(self.versions))
@@ -178,7 +230,7 @@ class Findings:
             is_compared, rows = len(self.versions) > 1, []
             for at, cell in enumerate(self.result.cells):
                 for version, found in self.versions.items():
-                    values = [roughly(each, found[at].get(each.name)) for each in metrics.values()]
+                    values = [self.entry(each, found[at]) for each in metrics.values()]
                     place = [value_in_words(cell.labels[axis]) for axis in self.result.varied]
                     rows.append([*place, *version.lower().split()[:is_compared], *values])
             axes = [capital(self.result.labels.path(axis)) for axis in self.result.varied]
@@ -191,8 +243,9 @@ class Findings:
         versions = Dimension(names, colours=[GREY, BLUE]) if others else ONE
 
         def point(metric: Metric, cell: int, version: int) -> Point:
-            found = self.versions[names[version]][cell].get(metric.name)
-            return Point(None if not found or too_few(metric, found) else found.value, text=roughly(metric, found))
+            estimates = self.versions[names[version]][cell]
+            found, text = estimates.get(metric.name), self.entry(metric, estimates)
+            return Point(None if not found or too_few(metric, found) else found.value, text=text)
 
         chart = Chart()
         if not self.result.varied:

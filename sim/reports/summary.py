@@ -8,19 +8,15 @@ from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, HURT, STALLED,
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
 from sim.questions import CompareResult
-from sim.questions.changes import FALLS, MOVED, RISES, TOO_CLOSE, Change, beyond_chance
+from sim.questions.changes import FALLS, RISES, TOO_CLOSE, Change
 from sim.questions.command import Question
 from sim.render.answer import Answer
-from sim.render.estimates import too_few
 from sim.render.wording import capital, listed, odds, percent, sentence
 
-from .findings import Findings, roughly, two_figures
+from .findings import MOST_SLIGHT, Findings, distance, has_moved, is_slight, roughly, two_figures
 from .rules_played import rules_played
 
 _VERBS = {FALLS: "falls", RISES: "rises"}
-_SLIGHT_SHARE, _MOST_SLIGHT = 0.15, 0.04
-"""A change is slight within this share of what it was, and for a chance within these points too."""
-_A_POINT, _TOO_SMALL_TO_SHOW = 0.01, 0.001
 _WHO_IS_COUNTED = {
     (DEAD, FALLS, RISES): "Saving lives can make these times longer, because the worst hurt now live to be counted.",
     (DEAD, RISES, FALLS): "More deaths can make these times shorter, as the worst hurt no longer live to be counted.",
@@ -89,12 +85,14 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
     """The main sentences, and the rest. Healing is told where no change in who dies or is hurt muddles it."""
     changes_in = partial(_changes_in, result)
     hurt, ready = _hurt_and_ready(findings, result)
-    furthest = max([*hurt, *ready], key=_distance, default=None)
+    furthest = max([*hurt, *ready], key=distance, default=None)
+    maimed = [each for each in changes_in(findings.maimed) if has_moved(each)]
     if result.varied:
         times = [changes_in([each]) for each in findings.healing]
-        times = [own for own in times if any(map(_has_moved, own)) and not any(each.deaths_moved for each in own)]
+        times = [own for own in times if any(map(has_moved, own)) and not any(each.deaths_moved for each in own)]
         main = [changes_in([each]) for each in (*whole, *findings.deaths)][:2]
         rest = [changes_in([furthest.metric])] if furthest else []
+        rest += [changes_in([max(maimed, key=distance).metric])] if maimed else []
         return [*map(_across_cases, main)], [*map(_across_cases, rest + ([] if hurt else times[:1]))]
     for_whom = partial(_for_whom, cast=len(findings.deaths))
     deaths = list(for_whom("chance of dying", changes_in(findings.deaths)))
@@ -103,18 +101,23 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
     fit = f"chance of being fit {'for the next game' if findings.is_campaign else 'a week later'}"
     wounds = list(for_whom("chance of being hurt", hurt) if furthest in hurt else for_whom(fit, ready))
     wounds += [] if deaths or hurt else for_whom("average time to heal", days, " days")
-    of_the_whole = sorted((each for one in whole for each in changes_in([one])), key=_has_moved, reverse=True)
-    told = [_before_and_after(each) for each in of_the_whole]
-    if any(map(_has_moved, of_the_whole)) or not (deaths or wounds):
-        return told, [*deaths, *_unmoved(changes_in(findings.deaths)), *why, *wounds]
+    wounds = [*for_whom("chance of being maimed", maimed), *wounds]
+    of_the_whole = [each for one in whole for each in changes_in([one])]
+    moved = [_before_and_after(each) for each in of_the_whole if has_moved(each)]
+    steady = [_before_and_after(each) for each in of_the_whole if not has_moved(each)]
+    details = [*deaths, *_unmoved(changes_in(findings.deaths)), *why, *wounds]
+    if moved:
+        return moved, [*details, *steady]
+    if not (deaths or wounds):
+        return steady, details
     first, *others = *deaths, *why, *wounds
-    return [first], [*others, *told]
+    return [first], [*others, *steady]
 
 
 def _hurt_and_ready(findings: Findings, result: CompareResult) -> tuple[list[Change], list[Change]]:
     """The clear changes in who is hurt, and those in who is ready for the next game that deaths do not explain."""
     hurt, ready = (
-        [each for each in _changes_in(result, metrics) if _has_moved(each) and _distance(each) > _MOST_SLIGHT]
+        [each for each in _changes_in(result, metrics) if has_moved(each) and distance(each) > MOST_SLIGHT]
         for metrics in (findings.hurt, findings.ready)
     )
     dying = (each for each in result.every_change if each.metric.meaning is DEAD)
@@ -127,31 +130,18 @@ def _hurt_and_ready(findings: Findings, result: CompareResult) -> tuple[list[Cha
     return hurt, [each for each in ready if not is_explained(each)]
 
 
-def _distance(change: Change) -> float:
-    return abs(change.shift.value or 0)
-
-
 def _makes_little_difference(findings: Findings, result: CompareResult) -> bool:
     """Whether enough was played to tell, and nothing that the post gives moves by more than a little."""
     given = _changes_in(result, [metric for listing in findings.listings for metric in listing.metrics.values()])
-    is_all_slight = all(map(_is_slight, given)) and not any(_hurt_and_ready(findings, result))
-    return is_all_slight and findings.margin < _MOST_SLIGHT / 2
-
-
-def _is_slight(change: Change) -> bool:
-    """A chance is measured from the nearer of none and all. Up to a point of it may be put down to luck."""
-    before = change.base.value or 0
-    if not change.metric.share:
-        return _distance(change) <= _SLIGHT_SHARE * before
-    allowed = min(_SLIGHT_SHARE * min(before, 1 - before), _MOST_SLIGHT)
-    return _distance(change) <= max(allowed, _TOO_SMALL_TO_SHOW if beyond_chance(change.shift) else _A_POINT)
+    is_all_slight = all(map(is_slight, given)) and not any(_hurt_and_ready(findings, result))
+    return is_all_slight and findings.margin < MOST_SLIGHT / 2
 
 
 def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterator[str]:
     """Why a rule that helps can kill: someone goes down less often, and dies more often."""
-    dying = {each.metric.who: each.shift.value or 0 for each in deaths if each.verdict == RISES and _has_moved(each)}
+    dying = {each.metric.who: each.shift.value or 0 for each in deaths if each.verdict == RISES and has_moved(each)}
     drops = [each for each in result.every_change if each.metric.meaning is DOWN and each.metric.who in dying]
-    if fewer := [each for each in drops if each.verdict == FALLS and _has_moved(each)]:
+    if fewer := [each for each in drops if each.verdict == FALLS and has_moved(each)]:
         change = max(fewer, key=lambda each: dying[each.metric.who])
         before, after = (roughly(change.metric, each) for each in (change.base, change.changed))
         yield f"Yet the chance of going down falls for {_name(change.metric.who)}, from {before} to {after}"
@@ -159,18 +149,11 @@ def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterato
 
 
 def _unmoved(deaths: Sequence[Change]) -> Iterator[str]:
-    names = [_name(each.metric.who) for each in deaths if not _has_moved(each)]
+    names = [_name(each.metric.who) for each in deaths if not has_moved(each)]
     if names and len(names) == len(deaths):
         yield "No character's own chance of dying shows a clear change"
     elif names:
         yield f"For {listed(names)} there is no clear change"
-
-
-def _has_moved(change: Change) -> bool:
-    """Whether it is beyond luck, and large enough to show in the table."""
-    metric, sides = change.metric, (change.base, change.changed)
-    is_shown = len({roughly(metric, each) for each in sides}) > 1 and not any(too_few(metric, each) for each in sides)
-    return change.verdict in MOVED and is_shown
 
 
 def _before_and_after(change: Change) -> str:
@@ -178,14 +161,16 @@ def _before_and_after(change: Change) -> str:
     told = change.metric.in_words(after)
     if before == after:
         return f"{told}, the same as without"
-    if _has_moved(change) and not change.metric.meaning.odds_per:
+    if has_moved(change) and not change.metric.meaning.odds_per:
         return f"{told}, {change.verdict} from {before}"
-    return f"{told}, against {before} without" + (", which is too close to call" if change.verdict == TOO_CLOSE else "")
+    if change.verdict == TOO_CLOSE and is_slight(change):
+        return f"{told}, about the same as without"
+    return f"{told}, against {before} without" + (", which could be luck" if change.verdict == TOO_CLOSE else "")
 
 
 def _for_whom(what: str, changes: Sequence[Change], unit: str = "", *, cast: int) -> Iterator[str]:
     """A line for each way that something moved, led by the character for whom it moved furthest."""
-    moved = sorted(filter(_has_moved, changes), key=_distance, reverse=True)
+    moved = sorted(filter(has_moved, changes), key=distance, reverse=True)
     for verdict in dict.fromkeys(each.verdict for each in moved):
         first, *others = (each for each in moved if each.verdict == verdict)
         verb, names = _VERBS[first.verdict], [_name(each.metric.who) for each in others]
@@ -203,7 +188,7 @@ def _across_cases(changes: Sequence[Change]) -> str:
     """In how many cases of a sweep a metric moved, and how far: no one case stands for the rest."""
     metric, told = changes[0].metric, []
     for verdict, verb in _VERBS.items():
-        if moved := [_distance(each) for each in changes if each.verdict == verdict and _has_moved(each)]:
+        if moved := [distance(each) for each in changes if each.verdict == verdict and has_moved(each)]:
             ends = (two_figures(metric, end(moved)).removesuffix("%") for end in (min, max))
             amount = counted(" to ".join(dict.fromkeys(ends)), "percentage points" if metric.share else metric.unit)
             cases = "every setup" if len(moved) == len(changes) else f"{len(moved)} of the {len(changes)} setups"
@@ -252,6 +237,9 @@ def _notes(findings: Findings) -> Iterator[str]:
         yield "Here that is most of the deaths."
     if findings.is_campaign and isinstance(result, CompareResult):
         yield "Nobody dies in a game that is missed, so deaths per fight are the fairer test of a rule."
+    untimed = [each.who for each in findings.days_out if each not in findings.healing]
+    cells = [cell for version in findings.versions.values() for cell in version]
+    doomed = [who for who in untimed if who.words and all(findings.dies_if_hurt(who, cell) for cell in cells)]
     if not findings.healing:
         yield "Almost nobody was wounded and lived, so there are no healing times."
     else:
@@ -259,8 +247,10 @@ def _notes(findings: Findings) -> Iterator[str]:
         is_limited = any(each.horizon for each in findings.estimates_of(findings.healing))
         limit = f", and stop counting at {counted(horizon, 'days')}, when some were still not well"
         yield f"Healing times are for those who are wounded and survive{limit if is_limited else ''}."
-        if names := [_name(each.who) for each in findings.days_out if each not in findings.healing]:
+        if names := [_name(who) for who in untimed if who not in doomed]:
             yield f"That hardly ever happened to {listed(names)}."
+    if doomed:
+        yield f"A wound nearly always kills {listed([_name(who) for who in doomed])}."
     if isinstance(result, CompareResult):
         yield from _survivors(findings, result)
     stalls = findings.estimates_of([each for each in result.plan.metrics.values() if each.meaning is STALLED])
@@ -286,7 +276,7 @@ def _survivors(findings: Findings, result: CompareResult) -> Iterator[str]:
     """A warning, if healing looks slower or quicker because other people are counted."""
     dying = [each for each in result.every_change if each.metric.meaning is DEAD]
     hurt, _ = _hurt_and_ready(findings, result)
-    days = filter(_has_moved, _changes_in(result, findings.healing))
+    days = filter(has_moved, _changes_in(result, findings.healing))
     healing = {(each.cell, each.metric.who.path): each.verdict for each in days}
     ways = {(one.metric.meaning, one.verdict, healing.get((one.cell, one.metric.who.path))) for one in (*dying, *hurt)}
     yield from (warning for way, warning in _WHO_IS_COUNTED.items() if way in ways)

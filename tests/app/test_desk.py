@@ -2,10 +2,10 @@
 
 import asyncio
 import base64
+import html
 import io
 import multiprocessing
 import threading
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
@@ -337,8 +337,10 @@ def test_a_post_names_classes_and_gear_as_the_spreadsheet_does():
     edits = [("set", "trials", "5"), dropped(sheet), ("use", "sheet", ""), ("rename", "a/Vee", "Zed")]
 
     def text(*more):
-        _, archive = post(Desk(study=after("rifts-party", *edits, *more)[0]), Simulator(1))
-        return zipfile.ZipFile(io.BytesIO(base64.b64decode(archive["file"]["data"]))).read("post.md").decode()
+        (reply,) = post(Desk(study=after("rifts-party", *edits, *more)[0]), Simulator(1))
+        markdown, preview = reply["html"].split("</textarea>")
+        assert "&lt;b&gt;Cyber-Knight" in preview and "<table>" in preview and 'src="data:image/png' in preview
+        return html.unescape(markdown)
 
     told = text(("set", "a/Zed/armor", "plate"), ("set", "a/Zed/weapon/damage", "4d6"))
     assert r"**Zed.** \<b\>Cyber-Knight." in told and "Wilk's 447 (4d6 M.D., ranged)" in told
@@ -365,6 +367,73 @@ def test_a_gun_that_plays_as_one_of_the_catalogues_keeps_its_name_and_a_list_of_
     study, _ = after("shadowrun-run", sheet, ("cell", "sheet/cell/2/3", "AK-97 (assault rifle)"), ("use", "sheet", ""))
     assert (study["a"]["Vee"]["skill"], study["a"]["Vee"]["weapon"]) == (2, "assault rifle")
     assert Desk(study=study).called == {"a.Vee": "Troll merc", "a.Vee.weapon": "AK-97"}
+
+
+def imported(example, text, *edits):
+    """The import's form, and the sheets of the party as they are then played."""
+    _, reply = after(example, dropped(text), *edits)
+    study, _ = after(example, dropped(text), *edits, ("use", "sheet", ""))
+    return reply["form"], cells_of(Desk(study=study).loaded())[0].sheets[: len(study["a"])]
+
+
+def test_damage_with_no_unit_is_asked_about_once_and_starts_from_the_scale_of_the_rest():
+    def scales(text, *edits):
+        form, party = imported("rifts-party", text, *edits)
+        assert form.count('data-edit="scale"') == 1 and "damage of Ann and Bo has" in form
+        return [each.weapon.scale for each in party]
+
+    sheet = "Name,Weapon,Dmg,Armor\nAnn,JA-11,4D6,{}\nBo,Bolt (3D6),,\nCy,Colt,4D6 SDC,\nDi,knife,,\n"
+    assert scales(sheet.format("leather 20 SDC")) == [0, 0, 0, 0]
+    assert scales(sheet.format("Crusader 95 MDC")) == [1, 1, 0, 0]
+    assert scales(sheet.format("") + "Ed,laser rifle,,") == [1, 1, 0, 0, 1]
+    assert scales(sheet.format("Crusader 95 MDC"), ("scale", "sheet/scale", "sdc")) == [0, 0, 0, 0]
+    assert scales(sheet.format(""), ("scale", "sheet/scale", "mega")) == [1, 1, 0, 0]
+
+
+def test_a_sight_in_a_guns_name_is_played_once_and_only_on_the_page(folder):
+    guns = ["Ares w/ smartlink,", "AS-7 (smart),yes", "Uzi (laser sight),", "Smartgun + laser,", "Ares (smart),no"]
+    guns += ["Ares (no smartlink),", "Ares MP Laser,"]
+    sheet = "Name,Gun,Smartlink,Dmg\n" + "".join(f"R{at},{gun},9M\n" for at, gun in enumerate(guns))
+    form, party = imported("shadowrun-run", sheet)
+    assert [each.weapon.tn_modifier for each in party] == [-2, -2, -1, -2, 0, 0, 0] and "SA, TN -1" in form
+
+    (folder / "crew.csv").write_text(sheet)
+    (cell,) = cells_of({"scenario": "battle", "ruleset": "sr2", "a": {"file": "crew.csv"}, "b": {"foe": "guard"}})
+    assert [each.weapon.tn_modifier for each in cell.sheets[:4]] == [0, -2, 0, 0]
+
+
+def test_a_footnote_is_left_out_with_a_word_but_a_short_sheet_keeps_its_bare_names():
+    form, party = imported("shadowrun-run", "Name,Body,Weapon\nVee,6,knife\nDave owes the fixer,,")
+    assert len(party) == 1 and "row is empty: “Dave owes the fixer”" in form
+    assert len(imported("shadowrun-run", "Name,Body\nVee,6\nZed,")[1]) == 2
+
+
+@pytest.mark.parametrize("heading", ["Backup / melee", "Melee", "Sidearm", "Weapon 2", "Secondary"])
+def test_a_second_weapon_goes_unused_without_a_question(heading):
+    form, (vee,) = imported("shadowrun-run", f"Name,{heading},Gun\nVee,stun baton,shotgun")
+    assert str(vee.weapon.damage) == "10S" and f"Not used: {heading}." in form
+
+
+def test_a_magic_rating_above_0_makes_a_magician():
+    _, party = imported("shadowrun-run", "Name,Body,Mag\nAnn,3,6\nBo,3,0\nCy,3,-\nDi,3,4 (6)")
+    assert [each.magician for each in party] == [True, False, False, True]
+    assert not imported("shadowrun-run", "Name,Body,Mag\nAnn,3,30")[1][0].magician
+
+
+def test_a_hit_that_leaves_him_down_but_alive_never_kills_outright():
+    words = "the hit at worst leaves him down but alive, in a coma at 0 hit points"
+    edits = [("ruleset", "ruleset", "palladium"), ("add_rule", "rules/house", "")]
+    study, _ = after("rifts-party", *edits, ("rule", "rules/house/my_rule/then/add", words))
+    result = sim.run(study, trials=10, workers=1, engine="python")
+    assert result.value("a.mage.state.dead") == 0 < result.value("a.mage.state.coma")
+
+
+def test_the_table_gives_who_is_maimed_only_if_a_change_moves_that():
+    def table(then):
+        rule = [("rule", f"rules/house/my_rule/{key}", text) for key, text in (("when", "recovery"), ("then", then))]
+        return shown_for(("add_rule", "rules/house", ""), *rule).partition("<table")[2].partition("</table>")[0]
+
+    assert "Maimed" in table("maim(target)") and "Maimed" not in table("days *= 2")
 
 
 def test_a_spreadsheet_that_is_plainly_of_the_other_game_brings_its_rules():

@@ -226,7 +226,8 @@ def test_a_dropped_spreadsheet_and_a_rule_of_ones_own_end_as_a_post(page, addres
     press(page, "Next: write the post")
     page.get_by_label("How the post tells").fill("Heroes shrug off a little")
     page.get_by_label("Your own words").fill("They keep dying.")
-    archive = zipfile.ZipFile(io.BytesIO(saved(page, "Write the post")))
+    press(page, "Write the post")
+    archive = zipfile.ZipFile(io.BytesIO(saved(page, "Download it with its pictures")))
     post = archive.read("post.md").decode()
     assert "They keep dying" in post and "Heroes shrug off a little" in post and "Ann" in post
     assert set(re.findall(r"\]\((\S+\.png)\)", post)) <= set(archive.namelist()) and ".png" in post

@@ -122,7 +122,7 @@ async function askByButton(name) {
   const ending = await work(name, link, (message) => {
     if (message.html) outcome.innerHTML = message.html;
     if (message.file) save(message.file);
-    if (message.file && !outcome.hasChildNodes()) outcome.textContent = `Saved as ${message.file.name}`;
+    if (message.file) outcome.textContent = `Saved as ${message.file.name}`;
   });
   if (ending === "stopped") outcome.textContent = "Stopped.";
   if (ending.text && !(ending.path[0] === "goal" && mark(ending))) {

@@ -111,6 +111,7 @@ document.addEventListener("click", ({ target }) => {
   if (target.dataset.step) step(target);
   if (target.dataset.jump) jump(target);
   if (target.dataset.copy) copy(target);
+  if (target.dataset.save) save({ name: target.dataset.save, data: target.value });
   if (target.id === "headline") {
     $("result").focus({ preventScroll: true });
     $("result").scrollIntoView();
