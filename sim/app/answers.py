@@ -13,7 +13,6 @@ from sim.montecarlo.blocks import effort_of
 from sim.play import Metric
 from sim.questions import CompareResult, RunPlan
 from sim.questions.command import Question
-from sim.questions.compare import _before_and_after
 from sim.questions.party import is_ours, party_of
 from sim.questions.plan import Plan
 from sim.questions.result import Result
@@ -121,12 +120,11 @@ def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
 def _with_maimings(result: Result) -> Answer:
     """A result's answer. The party's table gains a column if a change clearly moves who is maimed."""
     told, party = result.answer(), party_of(result.plan, PARTY_COLUMNS_WITH_MAIMED)
-    if not (party and isinstance(result, CompareResult)):
-        return told
-    changes = {(each.cell, each.metric.name): each for each in result.every_change}
-    if not any(moves_maiming(each) for each in changes.values() if is_ours(each.metric)):
-        return told
-    return replace(told, grids=party.grids(lambda cell, metric: _before_and_after(changes.get((cell, metric.name)))))
+    if party and isinstance(result, CompareResult):
+        ours = (each for each in result.every_change if is_ours(each.metric))
+        if any(map(moves_maiming, ours)):
+            return replace(told, grids=result.grids_of(party))
+    return told
 
 
 def _favoured_side(result: Result) -> str | None:
