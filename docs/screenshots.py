@@ -46,6 +46,8 @@ def tour(page):
     page.get_by_role("tab", name="Party").click()
     shoot(page, "app.png")
     page.get_by_label("Open a file").set_input_files({"name": "party.csv", "mimeType": "text/csv", "buffer": SHEET})
+    page.get_by_label("What does the column").select_option(index=1)
+    page.get_by_role("button", name="Use these").and_(page.locator(":enabled")).wait_for()
     shoot(page, "app-spreadsheet.png", ".sheet")
 
 

@@ -91,7 +91,8 @@ def test_a_scheduler_that_dies_is_one_line(cluster, program, folder, trap):
     assert (process.returncode, complaints) == (4, "sim: the Dask scheduler went away, or cancelled the run\n")
 
 
-def test_a_scheduler_that_is_not_there(command):
+def test_a_scheduler_that_is_not_there(command, monkeypatch):
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:  # bound, so that the port is nobody else's, but never listening
         ours.bind(("127.0.0.1", 0))
         done = command(f"run duel --scheduler tcp://127.0.0.1:{ours.getsockname()[1]}")
