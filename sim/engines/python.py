@@ -40,7 +40,8 @@ class _Player:
         self._fields = [(fields, dict(fields)) for fields in own]
         self._lists = [(each, list(each)) for fields in own for each in fields.values() if isinstance(each, list)]
         self._inputs = [(vars(record), name) for table, name in job.inputs for record in case.tables[table]]
-        self._outputs = [(vars(record), name) for table, name in job.outputs for record in case.tables[table]]
+        outputs = [(vars(record), name) for table, name in job.outputs for record in case.tables[table]]
+        self._outputs = [(fields, name, isinstance(fields[name], list)) for fields, name in outputs]
 
     def play(self, inputs: Sequence[int], is_watched: bool) -> list[Any]:
         """Play one trial. Its inputs, and the outputs that it gives, are in the order of field, slot and item."""
@@ -51,11 +52,11 @@ class _Player:
         else:
             self._job.function(self._root)
         found: list[Any] = []
-        for fields, name in self._outputs:
-            if isinstance(value := fields[name], list):
-                found += value
+        for fields, name, is_list in self._outputs:
+            if is_list:
+                found += fields[name]
             else:
-                found.append(value)
+                found.append(fields[name])
         self._put_back()
         return found
 
