@@ -20,6 +20,7 @@ from sim.study.rosters.parse import filled_cells
 from sim.study.rosters.roster import lines_in
 from sim.study.rosters.row import NOTES, RACE
 from sim.study.rosters.spreadsheets import HEADER_WITHIN, Header, find_header
+from sim.study.rosters.weapons import TAKEN_FOR_MELEE
 from sim.study.rosters.workbooks import SeveralRosters
 from sim.systems.faults import checked
 from sim.systems.model import Entry, gear_of, paths_of
@@ -32,7 +33,6 @@ from .scenes import play_ruleset, whole_cast
 from .words import figure_in_words, heading, plainly
 
 _MOST_COLUMNS, _MOST_TABS = 200, 12
-_TAKEN_FOR_MELEE = "(for guns, add a Range column)"
 _BOOKS = ("palladium", "sr2")
 _MERE_GUESS = 4
 """More doubt than any header that has a column of names."""
@@ -166,13 +166,13 @@ class SheetReading:
         """The rows whose weapon nothing shows to be a gun, unless the sheet has a column that could."""
         can_say = "weapon.ranged" in self.columns.names.values()
         noted = self.parsed.noted if self.parsed and not can_say else {}
-        return [row for note, rows in noted.items() if _TAKEN_FOR_MELEE in note for row in rows]
+        return [row for note, rows in noted.items() if TAKEN_FOR_MELEE in note for row in rows]
 
     @property
     def notes(self) -> list[str]:
         """Those that the page does not show in its own way."""
         told = self.parsed.notes() if self.parsed else ()
-        found = [each for each in told if not each.startswith("Left out") and _TAKEN_FOR_MELEE not in each]
+        found = [each for each in told if not each.startswith("Left out") and TAKEN_FOR_MELEE not in each]
         unread = [self.roster.header.cell(at) for at, key in self.columns.names.items() if key in self._ignored]
         return [*found, f"The rules chosen above make no use of {listed(unread)}."] if unread else found
 

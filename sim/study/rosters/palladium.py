@@ -11,7 +11,7 @@ from sim.systems.palladium.codes import split_unit
 from sim.systems.palladium.gear import Weapon
 
 from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed, yes_or_no
-from .weapons import WeaponReader
+from .weapons import TAKEN_FOR_MELEE, WeaponReader
 
 _SCALES = {"mega-damage": "mega damage, megadamage, mega, md, mdc", "S.D.C.": "sdc, sd"}
 _SCALED = {"mega_damage": 1, "sdc_damage": 0}
@@ -53,7 +53,7 @@ class PalladiumWeaponReader(WeaponReader):
         if melee is not None:
             row["ranged"] = not melee
         elif "damage" in row and not self.tells_its_own_kind(row):
-            row.notes.append("a weapon that is not said to be ranged plays as melee (for guns, add a Range column)")
+            row.notes.append(f"a weapon {TAKEN_FOR_MELEE}")
 
 
 class PalladiumArmorReader(RowReader):

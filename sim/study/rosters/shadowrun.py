@@ -13,7 +13,7 @@ from sim.systems.shadowrun.gear import ShadowrunWeapon
 from sim.systems.spelling import letters
 
 from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed
-from .weapons import WeaponReader
+from .weapons import TAKEN_FOR_MELEE, WeaponReader
 
 _MODES = {
     "SS": "ss|singleshot|single",
@@ -120,7 +120,7 @@ class ShadowrunWeaponReader(WeaponReader):
             return
         elif is_a_creatures or code.adds_strength:
             row["mode"] = "melee"
-            row.notes.append("an attack that is not said to be ranged plays as melee (for guns, add a Range column)")
+            row.notes.append(f"an attack {TAKEN_FOR_MELEE}")
         elif "reach" in row.dashes:
             raise BadCells("this may be a gun, or a melee weapon of Reach 0; write 0, or give it a Mode", "reach")
         else:

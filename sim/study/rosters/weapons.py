@@ -6,6 +6,9 @@ from sim.errors import quoted
 
 from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed
 
+TAKEN_FOR_MELEE = "that is not said to be ranged plays as melee (for guns, add a Range column)"
+"""How the note on such a weapon ends."""
+
 _DISTANCE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(?:(m|met(?:er|re)s?|yds?|yards?)|ft|feet|foot|')?\.?(?: ?\(.*\))?")
 _THOUSANDS_MARK = re.compile(r"(?<=[0-9])[,. ](?=[0-9]{3})")
 _ARMS_LENGTH = re.compile(r"\b(melee|touch|close|hand|contact|adjacent|reach|engaged)\b")
