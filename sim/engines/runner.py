@@ -1,7 +1,6 @@
 """Choose an engine for a job, and have Python play whatever trials that engine leaves to it."""
 
 from functools import cached_property
-from statistics import median_low
 from time import perf_counter
 from typing import NamedTuple
 
@@ -83,4 +82,5 @@ class JobRunner:
             began = perf_counter()
             python.play(job, [len(seconds) * 7919 % job.trials])
             seconds.append(perf_counter() - began)
-        return "python" if median_low(seconds) * job.trials < _TO_TRANSLATE else best
+        each = sorted(seconds)[(len(seconds) - 1) // 2]  # the middle one, as a busy machine holds up some
+        return "python" if each * job.trials < _TO_TRANSLATE else best
