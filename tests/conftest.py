@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -111,3 +112,14 @@ def trap(folder):
         return "--plugin trap.py --set ruleset=trap"
 
     return trap
+
+
+@pytest.fixture
+def until_sprung(folder):
+    """Waits until a process has come to the trap, or has ended."""
+
+    def until_sprung(process):
+        while (folder / "flag").exists() and process.poll() is None:
+            time.sleep(0.05)
+
+    return until_sprung

@@ -1,7 +1,5 @@
-import shutil
-from pathlib import Path
-
 import pytest
+from chromium import chromium
 
 import sim
 
@@ -12,12 +10,8 @@ playwright = pytest.importorskip(
 
 @pytest.fixture(scope="module")
 def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with playwright.sync_playwright() as driver:
-        if not (found or Path(driver.chromium.executable_path).exists()):
-            pytest.skip("no chromium to open the report in: install it, or run playwright install chromium")
-        with driver.chromium.launch(executable_path=found) as browser:
-            yield browser
+    with chromium(playwright) as browser:
+        yield browser
 
 
 @pytest.fixture(params=["committed", "awkward"])

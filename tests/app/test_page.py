@@ -6,7 +6,6 @@ import http.client
 import io
 import json
 import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -14,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from chromium import chromium
 
 import sim
 
@@ -72,16 +72,10 @@ def address(server):
 
 @pytest.fixture(scope="module")
 def tab():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with playwright.sync_playwright() as driver:
-        if not (found or Path(driver.chromium.executable_path).exists()):
-            pytest.skip("no chromium to open the page in: install it, or run playwright install chromium")
-        with driver.chromium.launch(
-            executable_path=found, args=["--disable-gpu", "--disable-software-rasterizer"]
-        ) as browser:
-            tab = browser.new_page()
-            tab.set_default_timeout(60_000)
-            yield tab
+    with chromium(playwright, "--disable-gpu", "--disable-software-rasterizer") as browser:
+        tab = browser.new_page()
+        tab.set_default_timeout(60_000)
+        yield tab
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -79,12 +78,11 @@ def test_a_worker_without_this_woundlab_plays_nothing(cluster, command, woundlab
     assert message in done.err
 
 
-def test_a_scheduler_that_dies_is_one_line(cluster, program, folder, trap):
+def test_a_scheduler_that_dies_is_one_line(cluster, program, trap, until_sprung):
     cluster.hire("same")
     line = f"run duel --trials 1e9 {cluster.flag} {trap('pass')}"
     with subprocess.Popen([*program, *line.split()], stderr=subprocess.PIPE, text=True) as process:
-        while (folder / "flag").exists() and process.poll() is None:
-            time.sleep(0.05)
+        until_sprung(process)
         cluster.client.close()
         cluster.scheduler.kill()
         complaints = process.communicate(timeout=60)[1]

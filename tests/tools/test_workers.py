@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -54,11 +53,10 @@ def test_a_local_worker_that_dies_is_a_clear_error(command, trap):
 
 @pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C to a process group")
 @pytest.mark.parametrize("workers", ["1", "2"])
-def test_ctrl_c_stops_cleanly(program, folder, trap, workers):
+def test_ctrl_c_stops_cleanly(program, folder, trap, until_sprung, workers):
     line = f"run duel --trials 1000000000 {trap('pass')} --out x.csv --workers {workers}"
     with subprocess.Popen([*program, *line.split()], stderr=subprocess.PIPE, start_new_session=True) as process:
-        while (folder / "flag").exists() and process.poll() is None:
-            time.sleep(0.05)
+        until_sprung(process)
         os.killpg(process.pid, signal.SIGINT)
         complaints = process.communicate(timeout=60)[1]  # ends only when no worker holds the pipe
     assert (process.returncode, complaints, (folder / "x.csv").exists()) == (130, b"", False)
@@ -66,11 +64,10 @@ def test_ctrl_c_stops_cleanly(program, folder, trap, workers):
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
-def test_workers_end_with_a_run_that_is_killed(program, folder, trap, name):
+def test_workers_end_with_a_run_that_is_killed(program, folder, trap, until_sprung, name):
     line = f"run duel --trials 1000000000 {trap('import time; time.sleep(600)')} --out x.csv --workers 2"
     with subprocess.Popen([*program, *line.split()], stderr=subprocess.PIPE, start_new_session=True) as process:
-        while (folder / "flag").exists() and process.poll() is None:
-            time.sleep(0.05)
+        until_sprung(process)
         process.send_signal(signal.Signals[name])
         try:
             complaints = process.communicate(timeout=60)[1]  # ends only when no worker holds the pipe
