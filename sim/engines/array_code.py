@@ -44,7 +44,8 @@ _LINES = {
     "top": "({} >> {}).view(int64)",
     **{name: name + "({})" for name in ("abs", "floor", "rint", "sqrt", "log")},
 }
-_FUNCTIONS = "array minimum maximum fmod floor rint sqrt log where count_nonzero int8 int16 int32 int64 uint64 float64"
+_FUNCTIONS = "array zeros minimum maximum fmod floor rint sqrt log where count_nonzero"
+_TYPES = "int8 int16 int32 int64 uint64 float64"
 _VIEWS = "{0}_all, {0}_flat, {0}_stride = {0}.ravel(), list({0}.reshape(len({0}), -1)), array({0}[0].size)"
 _NAME = re.compile(r"\bv\d+")
 
@@ -130,7 +131,7 @@ class ArrayCode:
     """`text` defines `play(space, size, everyone, *columns)`, which plays one run of trials."""
 
     def __init__(self, program: Program) -> None:
-        self.names: dict[str, Any] = {name: getattr(np, name) for name in _FUNCTIONS.split()}
+        self.names: dict[str, Any] = {name: getattr(np, name) for name in f"{_FUNCTIONS} {_TYPES}".split()}
         self.names |= {"bool": np.bool_}
         """What the code refers to. It also calls `rank` and `sort`, and the methods of a `Workspace`."""
         self.reasons: dict[Reason | None, int] = {None: 0}
@@ -237,14 +238,17 @@ class ArrayCode:
     def _as(self, atom: Atom, var: Var, is_new: bool = False) -> str:
         """A number in the form that `var` has: its type, and an array if it varies."""
         dtype = dtype_of(var)
-        text = self._get(max(var.low, min(var.high, 0)) * (var.kind is int) if atom is None else atom, dtype)
+        atom = max(var.low, min(var.high, 0)) * (var.kind is int) if atom is None else atom
+        if var in self._varying and type(atom) in (int, bool) and not atom:
+            return f"zeros({self._cuts[-1].size}, {dtype.__name__})"
+        text = self._get(atom, dtype)
         if var in self._varying and atom not in self._varying:
-            return self._spread(text, atom)
+            return self._spread(text)
         return f"{text}.copy()" if is_new and dtype is _dtype(atom) else text
 
-    def _spread(self, text: str, atom: Atom) -> str:
-        """The code for a number as an array, even if it is the same for all the trials in play."""
-        return text if atom in self._varying else f"({text}).repeat({self._cuts[-1].size})"
+    def _spread(self, text: str) -> str:
+        """The code for an array of a number that is the same for all the trials in play."""
+        return f"({text}).repeat({self._cuts[-1].size})"
 
     def _define(self, var: Var, text: str) -> str:
         self._homes[var] = self._let(text, var in self._varying), len(self._cuts) - 1
@@ -280,8 +284,8 @@ class ArrayCode:
         ]
         if op in ("min", "max") and result in self._varying and widest is not np.int64:
             # numpy is many times quicker with two narrow arrays than with one and a number, unless they are short.
-            spread = (self._spread(text, each) for text, each in zip(texts, inputs, strict=True))
-            texts = [f"{new} if {self._cuts[-1].size} > 200 else {old}" for new, old in zip(spread, texts, strict=True)]
+            for at in (at for at, each in enumerate(inputs) if each not in self._varying):
+                texts[at] = f"{self._spread(texts[at])} if {self._cuts[-1].size} > 200 else {texts[at]}"
         if op == "div" and inputs[1] in self._varying and inputs[1].low > 0 and widest is not np.int64:
             return _cast("floor({} / {})".format(*texts), np.float64, wanted)  # as exact, and far quicker than //
         return _cast(_LINES[op].format(*texts), widest if result.kind is int else wanted, wanted)
@@ -405,6 +409,8 @@ class ArrayCode:
 
     def _loop(self, node: Loop) -> None:
         narrows = node.enters in self._varying or node.goes_on in self._varying
+        if not narrows:  # before the carried values have homes, as they differ from turn to turn
+            self._gather_for([each for each in node.body if isinstance(each, Step)])
         afters, insides = [each for each in node.carried if each.after], [each for each in node.carried if each.inside]
         results = [self._define(each.after, self._as(each.first, each.after, is_new=narrows)) for each in afters]
         names = [self._define(each.inside, self._as(each.first, each.inside)) for each in insides]
@@ -438,6 +444,18 @@ class ArrayCode:
             else:
                 finals = [self._as(each.next, each.after) for each in afters]
                 self._assign([*names, *results, going], [*nexts, *finals, goes_on])
+
+    def _gather_for(self, steps: Sequence[Step]) -> None:
+        """Before a loop that keeps all its trials, gather what each turn would want from outside it."""
+        self._places_in(0)
+        for step in steps:
+            outside = [each for each in step.inputs if type(each) is not Var or each in self._homes]
+            for each in outside:
+                if each in self._varying:
+                    self._get(each)
+            is_scattered = step.op in ("load", "store") and not self._varying.isdisjoint(step.inputs[:2])
+            if is_scattered and step.inputs[0] in outside:
+                self._rows(step.inputs[0])
 
     def _assign(self, names: Sequence[str], values: Sequence[str]) -> None:
         if names:

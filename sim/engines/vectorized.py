@@ -63,6 +63,9 @@ class Workspace:
         self.which, self.failures = job.which[trials], failures[trials]
         """For each trial that is left to Python, the number of its reason."""
         self.size, self.has_failures = len(self.which), False
+        starts = np.flatnonzero(np.diff(self.which, prepend=-1))
+        self._cases, self._lengths = self.which[starts], np.diff(starts, append=self.size)
+        """Each stretch of trials of one case."""
         self._replay: Callable[[int], None] = lambda trial: replay(trials.start + trial)
 
     def column(self, column: Column) -> Array:
@@ -70,11 +73,8 @@ class Workspace:
         shape, dtype = (column.items, column.slots, self.size), dtype_of(column)
         if column.initial is None:
             return np.zeros(shape, dtype) if column.low <= 0 <= column.high else np.full(shape, column.low, dtype)
-        first, last = self.which[[0, -1]]
-        by_case = column.initial[first : last + 1].astype(dtype).transpose(1, 2, 0)
-        if not by_case.any():
-            return np.zeros(shape, dtype)
-        return by_case.repeat(np.bincount(self.which - first) if last > first else self.size, axis=2)
+        by_case = column.initial[self._cases].astype(dtype).transpose(1, 2, 0)
+        return by_case.repeat(self._lengths, axis=2) if by_case.any() else np.zeros(shape, dtype)
 
     def fail(self, trials: Ints, where: Any, reason: int) -> None:
         failing = trials[np.broadcast_to(where, trials.shape)]

@@ -52,9 +52,11 @@ def _alike_but_for_settings(setups: Iterable[Setup]) -> dict[Setup, Setup]:
     return alike
 
 
-def job_of(function: Callable[[Any], None], cases: Sequence[Case], pieces: Sequence[Piece], outputs: Outputs) -> Job:
-    """The trials of these pieces, each of which has its case."""
-    which = np.arange(len(pieces), dtype=np.int32).repeat([stop - start for _, start, stop in pieces])
+def job_of(play: Callable[[Any], None], by_cell: Mapping[Cell, Case], pieces: Sequence[Piece], outputs: Outputs) -> Job:
+    """The trials of these pieces. The pieces of one cell share its case."""
+    numbers = {cell: number for number, cell in enumerate(dict.fromkeys(piece.cell for piece in pieces))}
+    cases, sizes = [by_cell[cell] for cell in numbers], [stop - start for _, start, stop in pieces]
+    which = np.array([numbers[piece.cell] for piece in pieces], np.int32).repeat(sizes)
     keys = _keys(pieces, len(which))
     inputs = {("trial", "key"): keys[:1], ("places", "key"): keys[1:]}
     setup = pieces[0].cell.setup
@@ -63,7 +65,7 @@ def job_of(function: Callable[[Any], None], cases: Sequence[Case], pieces: Seque
     changing = dict.fromkeys(names, ()) | {
         name: [getattr(each.sheet, name) for each in specials if name in each.keys] for name in setup.special_keys
     }
-    return Job(function, cases, which, inputs, room_for(outputs, cases, len(which)), changing)
+    return Job(play, cases, which, inputs, room_for(outputs, cases, len(which)), changing)
 
 
 def _keys(pieces: Sequence[Piece], trials: int) -> Keys:

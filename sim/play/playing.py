@@ -54,7 +54,7 @@ def play(
 
     `with_fields` asks for every field of every figure too, as the trials left them.
     """
-    cells, system = tuple(piece.cell for piece in pieces), type(pieces[0].cell.setup.rules)
+    cells, system = tuple(dict.fromkeys(piece.cell for piece in pieces)), type(pieces[0].cell.setup.rules)
     outputs = {**cells[0].setup.scenario.outputs, **(_every_field(system) if with_fields else {})}
     with _blamed_on(system):
         if log or getattr(_last, "key", None) != (cells, with_fields):
@@ -82,11 +82,11 @@ def _every_field(system: Any) -> dict[FieldName, Any]:
     return {("figures", name): DTYPES.get(field.kind, np.int64) for name, field in fields_of(system.figure).items()}
 
 
-def _scouted_cases(cells: Sequence[Cell], log: Log | None) -> list[Case]:
+def _scouted_cases(cells: Sequence[Cell], log: Log | None) -> dict[Cell, Case]:
     cases = cases_of(cells, log)
     for cell in hurting_nobody(cases_of(cells) if log else cases):
         cases[cell] = cases[cell].overridden(rounds_to_hurt=ROUNDS_TO_HURT)
-    return [cases[cell] for cell in cells]
+    return cases
 
 
 @contextmanager
