@@ -40,6 +40,8 @@ def played(ruleset, path, headings, *rows, line=None, **study):
         ("sr2", "a.armor", "B;I", "Riot suit with helmet:6;4", "6/4"),
         ("palladium", "a.armor", "ar;mdc.max;sdc.max;isMDC", "0;70;0;true", "scale 1, sdc 70"),
         ("palladium", "a", "bonuses.strike;Parry/Dodge", "+3;+2", "strike 3, parry 2"),
+        ("palladium", "a", "Dodge", "+9 (auto)", "dodge 9, auto_dodge"),
+        ("palladium", "a", "Dodge", "Auto-dodge +4", "dodge 4, auto_dodge"),
         ("palladium", "a", "HP;P.P.E. base", "4d8 + P.E. bonus;20", "hit_points 4d8+PE"),
         ("palladium", "a", "Weapon;Primary Weapon Damage", "knife;2d4", "weapon (2d4, scale 0, melee)"),
         ("palladium", "a.weapon", "Damage;isMD;Range;M.D.C.", "2d6;1;900;40", "2d6, scale 1, ranged"),

@@ -1,6 +1,7 @@
 """Rosters: spreadsheets of figures or gear, turned into tables as a study would write them.
 
 `roster` reads a file into rows of text, `columns` matches its headings, and `parse` makes each row a table.
+`character_sheet` does all three for the app, which can ask about what is in doubt.
 Headings are in `vocabulary.toml`. What cells mean is in each family's file, and for any game's weapons in `weapons`.
 """
 

@@ -16,6 +16,8 @@ from .weapons import TAKEN_FOR_MELEE, WeaponReader
 _SCALES = {"mega-damage": "mega damage, megadamage, mega, md, mdc", "S.D.C.": "sdc, sd"}
 _SCALED = {"mega_damage": 1, "sdc_damage": 0}
 _NOW_AND_FULL = re.compile(r"(?i)(?P<now>-?[0-9]{1,15}) *(/|of) *(?P<full>[0-9]{1,15})( ?[mshdcp. ]+)?")
+_AUTO = r"(\(?auto(matic)?([- ]?dodge)?\)?)?"
+_DODGE = re.compile(rf"(?i){_AUTO}[:, ]*(?P<bonus>[-+]?[0-9]+)[, ]*{_AUTO}")
 _BONUSES = {"pp": "strike parry dodge", "ps": "melee_damage_bonus", "pe": "save", "spd": "initiative dodge"}
 """The keys that each attribute adds to."""
 
@@ -53,7 +55,7 @@ class PalladiumWeaponReader(WeaponReader):
         if melee is not None:
             row["ranged"] = not melee
         elif "damage" in row and not self.tells_its_own_kind(row):
-            row.notes.append(f"a weapon {TAKEN_FOR_MELEE}")
+            row.notes.append(TAKEN_FOR_MELEE)
 
 
 class PalladiumArmorReader(RowReader):
@@ -81,9 +83,9 @@ class PalladiumFigureReader(RowReader):
     essentials = ("ps", "pp", "pe", "weapon", "armor", "attacks", "strike", "parry", "hit_points", "sdc")
 
     def suits(self, name: str, cells: Sequence[str], others: Collection[str]) -> bool:
-        """A Dodge column that holds more than bonuses is only a note."""
+        """A Dodge column that holds more than bonuses and `auto` is only a note."""
         if name == "dodge":
-            return name in self.entry.model_fields and all(cell.lstrip("+-").isdigit() for cell in cells)
+            return name in self.entry.model_fields and all(map(_DODGE.fullmatch, cells))
         return super().suits(name, cells, others)
 
     def read_row(self, row: Row) -> None:
@@ -91,6 +93,9 @@ class PalladiumFigureReader(RowReader):
         wears_armor = any(name.startswith("armor.") and row[name].casefold() not in ("none", "0") for name in row)
         _read_armor_rating(row, wears_armor)
         _read_pools(row, wears_armor)
+        if (dodge := _DODGE.fullmatch(row.get("dodge", ""))) and "auto" in dodge[0].casefold():
+            row["dodge"] = dodge["bonus"]
+            row.setdefault("auto_dodge", True)
         if "attacks" in row:
             row["attacks"] = re.sub(r"(?i) (attacks? )?per (melee|round).*", "", row["attacks"])
         if attack := row.take("attack"):

@@ -15,9 +15,10 @@ from sim.systems.model import gear_of
 
 from .columns import Columns, Doubt, RowType, reader_of
 from .roster import Roster
-from .row import NOTES, TYPE, BadCells, Row
+from .row import NOTES, TYPE, Aside, BadCells, Row
 from .spreadsheets import UNCALCULATED, Line, few, text_of
 
+IN_TWO_PARTS = "each total is kept in two parts: its attribute's bonus, and the rest"
 _RECALCULATE = "force a recalculation (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and then save"
 
 _MONTH = r"(jan|feb|m[aä]r|mrz|apr|avr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-zé]*\.?"
@@ -73,7 +74,7 @@ class ParsedRoster:
             keys = ", ".join(list(row_type.model.model_fields)[:4])
             raise InputError(f"{roster.file}: no column is one of our keys, such as {keys}; name them with `columns`")
         unused = (column for column in cells if column not in self.names and (headings[column] or cells[column]))
-        self._unused = [headings[column] or f"column {_letter(column)}" for column in unused]
+        self.unused = [headings[column] or f"column {_letter(column)}" for column in unused]
         for line in roster.rows:
             if problem := self._misshapen(line) or self._read(line):
                 self.problems[line.number] = problem
@@ -86,8 +87,8 @@ class ParsedRoster:
         for note, rows in self.noted.items():
             yield f"In {file}, {note}: {few([self.roster.name_of(row) for row in rows])}."
         yield from (f"Left out of {file}: {cause}." for cause in self._causes())
-        if self._unused:
-            yield f"Unused columns in {file}: {', '.join(self._unused)}."
+        if self.unused:
+            yield f"Unused columns in {file}: {', '.join(self.unused)}."
 
     def refusal(self) -> InputError:
         """Every row that cannot be read, at once."""
@@ -191,9 +192,11 @@ class ParsedRoster:
             own[name] = own.get(name, getattr(sheet, name)) - bonus
             if is_rolled:
                 own[attribute] = average
-                row.notes.append("an attribute that is not given is average, so that bonuses are played as totals")
+                row.notes.append(
+                    Aside("an attribute that is not given is average, so that bonuses are played as totals")
+                )
             if bonus:
-                row.notes.append("each total is kept in two parts: its attribute's bonus, and the rest")
+                row.notes.append(IN_TWO_PARTS)
         return own
 
     def _columns_of(self, names: Sequence[str], row: Row, line: Line) -> tuple[int, ...]:

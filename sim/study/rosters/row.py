@@ -29,6 +29,10 @@ class BadCells(InputError):
         self.names = names
 
 
+class Aside(str):
+    """A note on a row that tells nothing new to one who is shown what the row became."""
+
+
 class Row(dict[str, Any]):
     """The text of each filled cell, by the name that its heading stands for. Gear's names are paths: `armor.sdc`."""
 
@@ -137,9 +141,9 @@ class RowReader:
         stock = [name for name in row.label.split(", ") if self.entry.listed(name) is not None]
         if stock and "preset" not in row:
             row.give("preset", stock[-1], RACE)
-            row.notes.append(f"the catalogue's {stock[-1]} gives any number that the row does not")
+            row.notes.append(Aside(f"the catalogue's {stock[-1]} gives any number that the row does not"))
         else:
-            row.notes.append("the class or race is only a name, and adds no numbers from the catalogue")
+            row.notes.append(Aside("the class or race is only a name, and adds no numbers from the catalogue"))
 
     def take_label(self, row: Row, *numbers: str) -> None:
         """Beside any of these keys, a name that is not in the catalogue is only a name. It becomes `row.label`.
@@ -160,5 +164,5 @@ class RowReader:
         try:
             self.entry.expand(name)
         except InputError:
-            row.notes.append("gear that is not in the catalogue has only the numbers in its row")
+            row.notes.append(Aside("gear that is not in the catalogue has only the numbers in its row"))
             row.label = row.take("preset")

@@ -120,7 +120,7 @@ class ShadowrunWeaponReader(WeaponReader):
             return
         elif is_a_creatures or code.adds_strength:
             row["mode"] = "melee"
-            row.notes.append(f"an attack {TAKEN_FOR_MELEE}")
+            row.notes.append(TAKEN_FOR_MELEE)
         elif "reach" in row.dashes:
             raise BadCells("this may be a gun, or a melee weapon of Reach 0; write 0, or give it a Mode", "reach")
         else:

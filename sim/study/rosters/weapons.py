@@ -4,10 +4,9 @@ import re
 
 from sim.errors import quoted
 
-from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed
+from .row import TYPE, VOCABULARY, Aside, BadCells, Row, RowReader, agreed
 
-TAKEN_FOR_MELEE = "that is not said to be ranged plays as melee (for guns, add a Range column)"
-"""How the note on such a weapon ends."""
+TAKEN_FOR_MELEE = "a weapon that is not said to be ranged plays as melee (for guns, add a Range column)"
 
 _DISTANCE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(?:(m|met(?:er|re)s?|yds?|yards?)|ft|feet|foot|')?\.?(?: ?\(.*\))?")
 _THOUSANDS_MARK = re.compile(r"(?<=[0-9])[,. ](?=[0-9]{3})")
@@ -52,7 +51,7 @@ class WeaponReader(RowReader):
                 raise BadCells(f"cannot tell from {quoted(text)} whether it is melee or ranged; write which", name)
         melee = None if self.tells_its_own_kind(row) else _by_class(self.meanings(row.title))
         if melee is not None:
-            row.notes.append(f"only its name says that it is {'melee' if melee else 'ranged'}")
+            row.notes.append(Aside(f"only its name says that it is {'melee' if melee else 'ranged'}"))
         return melee
 
     def tells_its_own_kind(self, row: Row) -> bool:
