@@ -82,7 +82,7 @@ class Desk(BaseModel):
 
     def loaded(self, **changes: Any) -> Study:
         """The study as it is played, with any of its tables replaced. A side of one figure has his name."""
-        found, layout = load(playable(self.study | changes)), self.layout
+        found, layout = load(playable(self.study | changes) | {"called": self.called}), self.layout
         refuse_too_big(found)
         lone = [side for side in layout.scenario.sides if layout.scenario.fights and not layout.is_grouped(side)]
         return replace(found, fighters={side: capital(self._name_of_one(side)) for side in lone})

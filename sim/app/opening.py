@@ -66,7 +66,12 @@ def desk_of(study: Study) -> Desk:
             written[side] = {names.get(name, name): figure_table(each) for name, each in tables[side].items()}
         else:
             written[side] = figure_table(tables.get(side, {}))
-    return Desk(study=written)
+    desk = Desk(study=written)
+    for path, name in study.options.called.items():
+        side, *keys = (names.get(step, step) for step in split(path))
+        if side in schema.scenario.sides and (not schema.is_grouped(side) or next(iter(keys), "") in written[side]):
+            desk.write((side, *keys, CALLED), name)
+    return desk
 
 
 def groups_of(parsed: ParsedRoster) -> Table:

@@ -53,7 +53,8 @@ def _as_toml(table: Table, is_inline: bool = False) -> Any:
 
 def study_text(desk: Desk) -> bytes:
     RunPlan(desk.loaded())  # a file that could not be run is not given out
-    written = {name: each for name, each in playable(desk.study).items() if each != {} or name in desk.system.harms}
+    tables = playable(desk.study) | {"called": desk.called}
+    written = {name: each for name, each in tables.items() if each != {} or name in desk.system.harms}
     return tomlkit.dumps(_as_toml(written)).encode()
 
 
@@ -77,7 +78,7 @@ def _report(desk: Desk, simulator: Simulator, format: str) -> dict[str, bytes]:
     study, title = replace(plan.study, name=f"{_stem(desk)}.toml"), desk.study.get("title") or _UNTITLED
     outline = outline_of([study], None, {}, quick=False, title=title, before=before)
     told = [capital(plan.told(each)) for each in changes if before]
-    report = played(replace(outline, since_baseline=told, called=desk.called), simulator)
+    report = played(replace(outline, since_baseline=told), simulator)
     with drawing():
         return page.files_of(report, format, Path("post"), [], {}, quick=False)
 

@@ -9,7 +9,7 @@ from sim.play import Setup
 from sim.play.cell import Group, Special
 from sim.questions.command import Question
 from sim.render.wording import brief, capital, listed, sentence
-from sim.study.paths import Table
+from sim.study.paths import Table, folded
 from sim.study.rosters import totals_of
 from sim.systems import Entry, Model
 from sim.systems.model import attributes_of
@@ -29,21 +29,21 @@ class Trait(NamedTuple):
     is_default: bool = False
 
 
-def who_takes_part(questions: Sequence[Question], called: Mapping[str, str]) -> Iterator[Passage]:
+def who_takes_part(questions: Sequence[Question]) -> Iterator[Passage]:
     """The sides and the circumstances of each study. Sides that an earlier study had are not given again."""
     seen: list[list[Passage]] = []
     for question in questions:
         heading = _HEADINGS.get(question.cells[0].setup.scenario.noun, "The fight")
         yield Passage(f"{heading}: {title_of(question.study)}" if questions[1:] else heading)
-        sides = list(_sides(question, called))
+        sides = list(_sides(question))
         yield from [Passage(text="The sides are the same as before.")] if sides in seen else sides
         yield Passage(text=circumstances(question))
         seen.append(sides)
 
 
-def _sides(question: Question, called: Mapping[str, str]) -> Iterator[Passage]:
+def _sides(question: Question) -> Iterator[Passage]:
     """A list for each side. What a sweep varies is left to the results, and what most have by default is said once."""
-    setup, labels, traits = question.plan.cells[0].setup, question.plan.labels, _in_every_cell(question, called)
+    setup, labels, traits = question.plan.cells[0].setup, question.plan.labels, _in_every_cell(question)
     defaults = Counter(each.words for own in traits.values() for each in own if each.is_default and each.words)
     usual = [words for words, count in defaults.items() if count > 1 and 2 * count >= len(traits)]
     lists: dict[str, list[tuple[str, str]]] = {}
@@ -78,9 +78,10 @@ def _entry(name: str, traits: Sequence[Trait]) -> tuple[str, str]:
     return " ".join([name, *of("count")]), told or "Nothing out of the ordinary."
 
 
-def _in_every_cell(question: Question, called: Mapping[str, str]) -> dict[str, list[Trait]]:
+def _in_every_cell(question: Question) -> dict[str, list[Trait]]:
     """The traits that each group has throughout the sweep, by the group's name."""
     found: dict[str, list[Trait]] = {}
+    called = {folded(path): name for path, name in question.study.options.called.items()}
     for cell in question.plan.cells:
         for group, sheet in zip(cell.setup.groups, cell.sheets, strict=True):
             traits = list(_traits(group, sheet, question.plan.as_written(sheet), cell.setup, called))
@@ -93,7 +94,8 @@ def _traits(group: Group, sheet: Model, written: Table, setup: Setup, called: Ma
     block, values = stat_block_of(type(setup.rules)), dict(sheet.without(setup.rules.ignores))
     given = sheet.expand(written) if isinstance(sheet, Entry) else written
     yield Trait("count", f"({group.size})" if group.size > 1 else "")
-    path, preset = group.name or group.side, "" if group.side == "b" and group.is_named else written.get("preset", "")
+    path = folded(group.name or group.side)
+    preset = "" if group.side == "b" and group.is_named else written.get("preset", "")
     yield Trait("preset", called.get(path) or brief(preset))
     values |= {key: total for key, total in totals_of(type(setup.rules), sheet).items() if key in values}
     unread = unread_keys(setup.rules, setup.scenario.fights)

@@ -1,7 +1,7 @@
 """What a report will hold, before anything is played: key questions, parts, sections, exhibits and claims."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -102,8 +102,6 @@ class Outline:
     opening: Sequence[KeyQuestion] = ()
     since_baseline: Sequence[str] = ()
     """How the study differs from the earlier one that it is set beside, if any."""
-    called: Mapping[str, str] = field(default_factory=dict)
-    """The user's own words for a group's class or its gear, by a path such as `a.Mara` or `a.Mara.weapon`."""
 
     @property
     def exhibits(self) -> list[Exhibit]:

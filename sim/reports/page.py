@@ -77,7 +77,7 @@ def _what_was_played(outline: Outline) -> Iterator[Passage]:
     for each in rules:
         yield from each.passages(is_alone=len(rules) == 1)
     if outline.is_own:
-        yield from who_takes_part(outline.rests_on, outline.called)
+        yield from who_takes_part(outline.rests_on)
     if outline.since_baseline:
         lead = "I compared this with an earlier version. This is what I changed:"
         yield Passage("The change", lead, [("", each) for each in outline.since_baseline])

@@ -46,6 +46,7 @@ class StoredRuleset(Model):
 class StudyOptions(Model):
     title: str = key("", "A heading for results and plots")
     about: str = key("", "Your own words on the study, which its report opens with")
+    called: dict[str, str] = key({}, "For a post: your own name for a figure's class or gear, by its path")
     sweep: dict[str, Any] = key({}, "Paths and the values to try; every combination is a cell")
     variants: list[Variant] = key([], "One more axis, for changes that belong together")
     targets: list[Target] = key([], "What `sim check` holds every cell to")

@@ -173,6 +173,7 @@ class Study:
         options = {
             "title": self.title,
             "about": self.options.about,
+            "called": self.options.called,
             "sweep": {axis.name: axis.written() for axis in self.axes if axis.name != "variant"},
             "variants": [each.model_dump() for each in self.options.variants if each.name in variants[0]],
             "targets": [target.model_dump(exclude_none=True) for target in self.options.targets],

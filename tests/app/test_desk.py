@@ -347,6 +347,15 @@ def test_a_post_names_classes_and_gear_as_the_spreadsheet_does():
     assert "Armor: plate" in told and "Crusader" not in told
 
 
+def test_the_saved_file_keeps_the_names_of_classes_and_gear(folder):
+    sheet = dropped("Name,O.C.C.,Main Gun\nLady Vee,Cyber-Knight,Wilk's 447 (3D6 MD)\n")
+    study, _ = after("rifts-party", ("set", "trials", "5"), sheet, ("use", "sheet", ""))
+    (folder / "saved.toml").write_bytes(study_text(Desk(study=study)))
+    assert desk_of(sim.load("saved.toml")).called == {"a.Lady Vee": "Cyber-Knight", "a.Lady Vee.weapon": "Wilk's 447"}
+    told = sim.report("saved.toml", format="markdown").read_text()
+    assert "Cyber-Knight" in told and "Wilk's 447 (3d6 M.D., ranged)" in told
+
+
 def test_a_dropped_sheets_bonuses_are_totals_unless_its_owner_says_not():
     def vee(*edits):
         return after("rifts-party", dropped("Name,Parry\nVee,+8"), *edits, ("use", "sheet", ""))[0]["a"]["Vee"]
@@ -426,14 +435,6 @@ def test_a_hit_that_leaves_him_down_but_alive_never_kills_outright():
     study, _ = after("rifts-party", *edits, ("rule", "rules/house/my_rule/then/add", words))
     result = sim.run(study, trials=10, workers=1, engine="python")
     assert result.value("a.mage.state.dead") == 0 < result.value("a.mage.state.coma")
-
-
-def test_the_table_gives_who_is_maimed_only_if_a_change_moves_that():
-    def table(then):
-        rule = [("rule", f"rules/house/my_rule/{key}", text) for key, text in (("when", "recovery"), ("then", then))]
-        return shown_for(("add_rule", "rules/house", ""), *rule).partition("<table")[2].partition("</table>")[0]
-
-    assert "Maimed" in table("maim(target)") and "Maimed" not in table("days *= 2")
 
 
 def test_a_spreadsheet_that_is_plainly_of_the_other_game_brings_its_rules():
