@@ -195,10 +195,18 @@ DOWNTIME_MEAN = replace(DOWNTIME, name="downtime_mean", words="the average time 
 
 PARTY_SENTENCES = (WIN, ANY_DEAD, ROUNDS, DEATHS_PER_FIGHT, DEATHS, GAMES_MISSED, FULL_PARTY, PLAYED_HURT)
 """What a party's answer says of it as a whole, with the most telling first."""
-PARTY_COLUMNS = (HURT, DEAD, LEFT_BEHIND, DOWNTIME, DOWNTIME_MEAN, READY_BY, READY_NEXT, GAMES_OF_A_GROUP_MISSED)
-"""What its table gives for each group."""
-PARTY_COLUMNS_WITH_MAIMED = (*PARTY_COLUMNS[:2], MAIMED, *PARTY_COLUMNS[2:])
-"""The same, for a comparison that moves who is maimed."""
+PARTY_COLUMNS = (
+    HURT,
+    DEAD,
+    MAIMED,
+    LEFT_BEHIND,
+    DOWNTIME,
+    DOWNTIME_MEAN,
+    READY_BY,
+    READY_NEXT,
+    GAMES_OF_A_GROUP_MISSED,
+)
+"""What its table gives for each group. `MAIMED` is only for a comparison that moves it."""
 FIGHT_COLUMNS = (PLAYED, WON, GOES_WRONG, ANY_FELL, ANY_DIED)
 """What an evening's table gives for each fight."""
 PARTY_PLOTS = (DEAD, GAMES_OF_A_GROUP_MISSED, LEFT_BEHIND, READY_BY, READY_NEXT, DOWNTIME, DOWNTIME_MEAN)

@@ -7,22 +7,20 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from sim.errors import InputError
-from sim.metric_catalogue import DEAD, DOWN, PARTY_COLUMNS_WITH_MAIMED
+from sim.metric_catalogue import DEAD, DOWN
 from sim.montecarlo import Simulator
 from sim.montecarlo.blocks import effort_of
 from sim.play import Metric
-from sim.questions import CompareResult, RunPlan
+from sim.questions import RunPlan
 from sim.questions.command import Question
-from sim.questions.party import is_ours, party_of
+from sim.questions.party import is_ours
 from sim.questions.plan import Plan
 from sim.questions.result import Result
-from sim.render.answer import Answer
 from sim.render.chart import Wishes
 from sim.render.estimates import MarkNote
 from sim.render.plots import plot
 from sim.render.pyplot import apart_from_pyplot
 from sim.render.wording import brief, capital
-from sim.reports.findings import moves_maiming
 from sim.reports.passages import key_in_words
 from sim.reports.rules_played import against_the_book, changes_by_name, rules_played
 from sim.study import Study
@@ -105,7 +103,7 @@ def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
         study = whole.study.pinned({"trials": trials} if trials else {})
         comparison, changes = beside_before(desk, study)
         result = (comparison or Question(study)).ask(replace(simulator, engine=engine))
-        told, first = _with_maimings(result), result.cells[0]
+        told, first = result.answer(), result.cells[0]
         warnings = [*dict.fromkeys([*result.cautions, *result.particular_notes])][:_MOST_WARNINGS]
         warnings += [note for note in told.notes if isinstance(note, MarkNote)]
         notes = [note for note in told.notes if note not in (*warnings, *result.advice())]
@@ -115,16 +113,6 @@ def answer(desk: Desk, simulator: Simulator) -> Iterator[Table]:
         played = f"{first.trials:,} {first.setup.scenario.noun}"
         yield {"answer": shown, "headline": whole.told(told.sentences[0]), "played": played, "rough": bool(trials)}
     yield {"picture": _picture(desk, result, whole)}
-
-
-def _with_maimings(result: Result) -> Answer:
-    """A result's answer. The party's table gains a column if a change clearly moves who is maimed."""
-    told, party = result.answer(), party_of(result.plan, PARTY_COLUMNS_WITH_MAIMED)
-    if party and isinstance(result, CompareResult):
-        ours = (each for each in result.every_change if is_ours(each.metric))
-        if any(map(moves_maiming, ours)):
-            return replace(told, grids=result.grids_of(party))
-    return told
 
 
 def _favoured_side(result: Result) -> str | None:

@@ -5,7 +5,7 @@ from functools import partial
 from math import asin, asinh, sqrt
 from typing import NamedTuple
 
-from sim.metric_catalogue import COURSE_OF_FIGHTS, DEAD, DOWN, WIN
+from sim.metric_catalogue import COURSE_OF_FIGHTS, DEAD, DOWN, MAIMED, WIN
 from sim.montecarlo import Estimate, Tallies, difference, level_of, shift_of
 from sim.montecarlo.estimates import UNDECIDED
 from sim.montecarlo.intervals import ALPHA
@@ -17,6 +17,9 @@ RISES, FALLS, TOO_CLOSE, SAME, UNKNOWN = "up", "down", "too close to call", "no 
 MOVED = (RISES, FALLS)
 _ALIKE = 1.5
 """Two numbers within this factor are about the same."""
+_SLIGHT_SHARE, MOST_SLIGHT = 0.15, 0.04
+"""A change is slight within this share of what it was, and for a chance within these points too."""
+_A_POINT, _TOO_SMALL_TO_SHOW = 0.01, 0.001
 
 
 class Change(NamedTuple):
@@ -116,6 +119,25 @@ def under_a_day(metric: Metric, estimates: Iterable[Estimate]) -> list[str]:
 def beyond_chance(shift: Estimate) -> bool:
     """Whether the trials as played differ by more than luck, whatever their limits."""
     return shift.low is not None and shift.high is not None and (shift.low > 0 or shift.high < 0)
+
+
+def distance(change: Change) -> float:
+    return abs(change.shift.value or 0)
+
+
+def is_slight(change: Change) -> bool:
+    """A chance is measured from the nearer of none and all. Up to a point of it may be put down to luck."""
+    before = change.base.value or 0
+    if not change.metric.share:
+        return distance(change) <= _SLIGHT_SHARE * before
+    allowed = min(_SLIGHT_SHARE * min(before, 1 - before), MOST_SLIGHT)
+    return distance(change) <= max(allowed, _TOO_SMALL_TO_SHOW if beyond_chance(change.shift) else _A_POINT)
+
+
+def moves_maiming(change: Change) -> bool:
+    """Whether it is a clear change in someone's chance of being maimed, of more than a point, and not slight."""
+    is_large = distance(change) > _A_POINT and not is_slight(change)
+    return change.metric.meaning is MAIMED and change.verdict in MOVED and is_large
 
 
 def change_in(name: str, base: tuple[Cell, Tallies], changed: tuple[Cell, Tallies], alpha: float = ALPHA) -> Change:

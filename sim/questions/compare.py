@@ -10,7 +10,7 @@ from typing import Any
 from sim.errors import InputError
 from sim.montecarlo import Simulator, Tallies
 from sim.play import Cell, Metric
-from sim.render.answer import Answer, Grid
+from sim.render.answer import Answer
 from sim.render.chart import MOST_PANELS, ONE, Chart, Point, Quantity, Wishes, shape_of
 from sim.render.estimates import RANGE, MarkNote, survivors_note, value_text, with_limits
 from sim.render.output import Row
@@ -19,7 +19,7 @@ from sim.study import Study
 from sim.study.cells import refuse_too_many
 from sim.systems.house.rules import UNLIMITED
 
-from .changes import MOVED, SAME, TOO_CLOSE, Change, changes_between, shared, under_a_day
+from .changes import MOVED, SAME, TOO_CLOSE, Change, changes_between, moves_maiming, shared, under_a_day
 from .charting import (
     BEFORE_AND_AFTER,
     add_metrics,
@@ -32,7 +32,7 @@ from .charting import (
 )
 from .headlines import Headlines
 from .metric_selection import chosen, family_of, metrics_of, with_companions
-from .party import Party, party_of
+from .party import is_ours, party_of
 from .plan import Plan
 from .result import Replayable
 from .result_notes import WITH_THE_CHANGE, cautions
@@ -145,14 +145,12 @@ class CompareResult(Replayable):
         ]
         return f"with {listed(changes) or 'no change'}"
 
-    def grids_of(self, party: Party) -> list[Grid]:
-        changes = {(each.cell, each.metric.name): each for each in self.every_change}
-        return party.grids(lambda cell, metric: _before_and_after(changes.get((cell, metric.name))))
-
     def own_answer(self) -> Answer:
         title = f"{self.study.title} ({self.change_in_words()})"
-        if not self.picked and (party := party_of(self.plan)):
-            grids = self.grids_of(party)
+        is_maiming = any(moves_maiming(each) for each in self.every_change if is_ours(each.metric))
+        if not self.picked and (party := party_of(self.plan, with_maimed=is_maiming)):
+            changes = {(each.cell, each.metric.name): each for each in self.every_change}
+            grids = party.grids(lambda cell, metric: _before_and_after(changes.get((cell, metric.name))))
             entries = [entry for grid in grids for row in grid.rows for entry in row[-len(grid.numeric) :]]
             key = [MarkNote("≈ marks a difference small enough to be luck.")] if "≈" in "".join(entries) else []
             return Answer(title, self.headlines, grids, [*party.notes(), *key, *survivors_note(entries), self.size()])

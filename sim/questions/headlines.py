@@ -44,7 +44,7 @@ class Headlines:
             ours, key=lambda each: (each.metric.meaning is not DEAD, each.metric.meaning.is_easily_misread)
         ):
             firsts.setdefault(change.metric.who.group, change)
-        told = [*whole[:2], *(firsts[name] for name in party.groups if name in firsts)]
+        told = [*whole[:2], *(change for name, change in firsts.items() if name)]
         return [*told, *theirs[:2]] if self.picked or not told else told
 
     def _of_the_whole(self, party: Party, moved: Sequence[Change]) -> list[Change]:

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sim.grammar import counted
-from sim.metric_catalogue import FIGHT_COLUMNS, PARTY_COLUMNS, PARTY_SENTENCES, Meaning
+from sim.metric_catalogue import FIGHT_COLUMNS, MAIMED, PARTY_COLUMNS, PARTY_SENTENCES, Meaning
 from sim.play import Cell, Metric
 from sim.play.campaign import Campaign
 from sim.render.answer import Grid
@@ -67,8 +67,9 @@ class Party(NamedTuple):
         return [f"A campaign has {counted(counts, 'games')}."] if games else []
 
 
-def party_of(plan: Plan, columns: Sequence[Meaning] = PARTY_COLUMNS) -> Party | None:
+def party_of(plan: Plan, with_maimed: bool = False) -> Party | None:
     """None unless side a is named groups."""
+    columns = [each for each in PARTY_COLUMNS if with_maimed or each is not MAIMED]
     metrics = [
         each
         for each in plan.metrics.values()

@@ -24,7 +24,7 @@ from sim.play import Metric, Who
 from sim.play.battle import Duel
 from sim.play.campaign import Campaign
 from sim.questions import CompareResult, RunResult
-from sim.questions.changes import MOVED, Change, beyond_chance
+from sim.questions.changes import MOVED, Change, moves_maiming
 from sim.questions.charting import cell_at, dimensions_of, quantity_of
 from sim.render.answer import Grid
 from sim.render.chart import ONE, Chart, Dimension, Point, Quantity, Wishes, shape_of
@@ -36,9 +36,6 @@ from .passages import value_in_words
 
 _OF_THE_WHOLE = (WIN, ANY_DEAD, DEATHS, DEATHS_PER_FIGHT, GAMES_MISSED)
 _OF_AN_INJURY = (HURT, DOWN, DEAD)
-_SLIGHT_SHARE, MOST_SLIGHT = 0.15, 0.04
-"""A change is slight within this share of what it was, and for a chance within these points too."""
-_A_POINT, _TOO_SMALL_TO_SHOW = 0.01, 0.001
 _TOO_RARE = "too rare to say"
 _NEARLY_ALL, _FEWEST_HURT = 0.9, 10
 
@@ -67,24 +64,6 @@ def has_moved(change: Change) -> bool:
     metric, sides = change.metric, (change.base, change.changed)
     is_shown = len({roughly(metric, each) for each in sides}) > 1 and not any(too_few(metric, each) for each in sides)
     return change.verdict in MOVED and is_shown
-
-
-def distance(change: Change) -> float:
-    return abs(change.shift.value or 0)
-
-
-def is_slight(change: Change) -> bool:
-    """A chance is measured from the nearer of none and all. Up to a point of it may be put down to luck."""
-    before = change.base.value or 0
-    if not change.metric.share:
-        return distance(change) <= _SLIGHT_SHARE * before
-    allowed = min(_SLIGHT_SHARE * min(before, 1 - before), MOST_SLIGHT)
-    return distance(change) <= max(allowed, _TOO_SMALL_TO_SHOW if beyond_chance(change.shift) else _A_POINT)
-
-
-def moves_maiming(change: Change) -> bool:
-    """Whether it is a clear change in someone's chance of being maimed, and more than a slight one."""
-    return change.metric.meaning is MAIMED and has_moved(change) and not is_slight(change)
 
 
 def two_figures(metric: Metric, value: float) -> str:

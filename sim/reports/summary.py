@@ -8,12 +8,12 @@ from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, HURT, STALLED,
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
 from sim.questions import CompareResult
-from sim.questions.changes import FALLS, RISES, TOO_CLOSE, Change
+from sim.questions.changes import FALLS, MOST_SLIGHT, RISES, TOO_CLOSE, Change, distance, is_slight
 from sim.questions.command import Question
 from sim.render.answer import Answer
 from sim.render.wording import capital, listed, odds, percent, sentence
 
-from .findings import MOST_SLIGHT, Findings, distance, has_moved, is_slight, roughly, two_figures
+from .findings import Findings, has_moved, roughly, two_figures
 from .rules_played import rules_played
 
 _VERBS = {FALLS: "falls", RISES: "rises"}

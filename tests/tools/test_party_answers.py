@@ -24,6 +24,19 @@ def words_in(figure):
     return {text.get_text() for text in figure.findobj(Text)}
 
 
+def test_a_comparison_gives_who_is_maimed_only_if_the_change_moves_that():
+    def columns(then):
+        study = BATTLE | {"both": {"weapon": "knife"}, "b": {"goons": {"count": 4}}}
+        return sim.compare(study, {"rules.house.mine": {"when": "recovery", "then": then}}).answer().grids[0].header
+
+    assert "maimed" in columns("maim(target)") and "maimed" not in columns("days *= 2")
+
+
+def test_of_the_party_a_comparison_tells_first_of_whoever_it_matters_to_most():
+    headlines = sim.compare(BATTLE | {"a": {"Mara": {}, "Doc": {}}}, {"a.Doc.save": 100, "a.Mara.save": 8}).headlines
+    assert next(line for line in headlines if line.startswith(("Mara", "Doc"))).startswith("Doc dies")
+
+
 def test_a_battle_is_one_table_with_a_row_for_each_group_of_side_a():
     result = sim.run(BATTLE | {"battle": {"a": {"name": "Bad Company"}}})
     (grid,) = result.answer().grids
