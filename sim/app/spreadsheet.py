@@ -142,6 +142,9 @@ class SheetEdit:
         cells += [""] * (column + 1 - len(cells))
         cells[column] = text.strip()
 
+    def leave_out(self, _: Any) -> None:
+        self._sheet["lines"] = [line for line in self._sheet["lines"] if str(line[0]) != self._path[-1]]
+
     def guns(self, _: Any) -> None:
         """Add a column that says so, in which any one row can be changed."""
         lines, unsure = self._sheet["lines"], SheetReading(self.desk).unsure_weapons

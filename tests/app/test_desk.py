@@ -385,6 +385,18 @@ def imported(example, text, *edits):
     return reply["form"], cells_of(Desk(study=study).loaded())[0].sheets[: len(study["a"])]
 
 
+def test_a_runners_sheet_gives_the_firing_mode_in_a_guns_name_and_its_best_medic():
+    sheet = dropped("Name,Main Gun,Dmg,Biotech\nAnn,Ingram (BF),7M,2\nPatch,Predator,9M,6\nFund,,,1\n")
+    study, _ = after("shadowrun-run", sheet, ("leave_out", "sheet/4", ""), ("use", "sheet", ""))
+    assert {name: each.get("tends") for name, each in study["a"].items()} == {"Ann": None, "Patch": {"medic": 6}}
+    assert [each.weapon.mode for each in cells_of(Desk(study=study).loaded())[0].sheets[:2]] == ["BF", "SA"]
+
+
+def test_a_column_that_is_headed_by_a_key_is_asked_about_if_its_cells_do_not_suit_that():
+    _, reply = after("rifts-party", dropped("Name,Strike,Dodge\nAnn,+1,+2\nBo,+1,only in melee\n"))
+    assert "What does the column “Dodge” hold?" in reply["form"]
+
+
 def test_damage_with_no_unit_is_asked_about_once_and_starts_from_the_scale_of_the_rest():
     def scales(text, *edits):
         form, party = imported("rifts-party", text, *edits)

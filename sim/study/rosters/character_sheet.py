@@ -15,11 +15,13 @@ from sim.study.paths import Table
 from sim.systems import System
 from sim.systems.model import Entry, gear_of
 from sim.systems.palladium.entry import PalladiumEntry
+from sim.systems.spelling import letters
 
-from .columns import Columns, Doubt, RowType
+from .columns import Columns, Doubt, RowType, vocabulary
 from .palladium import weapons_without_scale
 from .parse import ParsedRoster, filled_cells
 from .roster import Lines, RosterFile, read_roster
+from .shadowrun import TENDS_BY_BIOTECH
 from .spreadsheets import HEADER_WITHIN, Header, Line, find_header
 from .weapons import TAKEN_FOR_MELEE
 
@@ -46,7 +48,7 @@ class CharacterSheet:
         self.roster = read_roster(source, pathlib.Path(), side, is_a_side=True)
         row_type = RowType(system.sheet, system, self.conduct, is_a_character_sheet=True)
         self.columns = Columns(self.roster, filled_cells(self.roster), row_type)
-        self._doubt_unread_gear()
+        self._doubt_unread_columns()
         self.parsed: ParsedRoster | None = None
         with suppress(InputError):  # no column is read
             self.parsed = None if self.columns.doubts else ParsedRoster(self.roster, row_type)
@@ -54,6 +56,8 @@ class CharacterSheet:
         """Those whose damage has no unit."""
         if self.parsed and issubclass(system.sheet, PalladiumEntry):
             self._settle_scale(self.parsed.tables)
+        if self.parsed and TENDS_BY_BIOTECH in self.parsed.noted:
+            _keep_the_best_medic(self.parsed.noted[TENDS_BY_BIOTECH], self.parsed.tables)
 
     def sheet_of(self, row: Line) -> Any:
         """None if the row cannot be read, or lacks a key that is needed."""
@@ -70,12 +74,16 @@ class CharacterSheet:
         can_say = "weapon.ranged" in self.columns.names.values()
         return self.parsed.noted.get(TAKEN_FOR_MELEE, []) if self.parsed and not can_say else []
 
-    def _doubt_unread_gear(self) -> None:
-        """An unread column with names from a catalogue is most likely that gear, whatever its heading says."""
+    def _doubt_unread_columns(self) -> None:
+        """One that is headed by a key, or holds names from a catalogue, is most likely that key or that gear."""
         read = self.columns.names
         for column, cells in filled_cells(self.roster).items():
-            if column in read or self.roster.header.cell(column) in self.roster.source.columns:
+            heading = self.roster.header.cell(column)
+            if column in read or heading in self.roster.source.columns:
                 continue
+            key = vocabulary(self.system.sheet).get(letters(heading))
+            if cells and key in self.system.sheet.model_fields and key not in read.values():
+                self.columns.doubts[column] = Doubt("some of its cells are not plain", str(key))
             for name, gear in gear_of(self.system.sheet).items():
                 is_listed = issubclass(gear, Entry) and any(map(gear.listed, cells))
                 if is_listed and f"{name}.preset" not in read.values():
@@ -91,6 +99,13 @@ class CharacterSheet:
                 self.unscaled.append(self.roster.name_of(row))
                 for weapon in weapons if self.scale == "mega" else ():
                     weapon["scale"] = 1
+
+
+def _keep_the_best_medic(medics: list[Line], tables: dict[int, Table]) -> None:
+    """Only the first who stands would tend his side, however poor his rating."""
+    medics.sort(key=lambda row: -tables[row.number]["tends"]["medic"])
+    while len(medics) > 1:
+        del tables[medics.pop().number]["tends"]
 
 
 def _remarks_in(rows: Lines) -> dict[int, str]:

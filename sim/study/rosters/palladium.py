@@ -16,8 +16,7 @@ from .weapons import TAKEN_FOR_MELEE, WeaponReader
 _SCALES = {"mega-damage": "mega damage, megadamage, mega, md, mdc", "S.D.C.": "sdc, sd"}
 _SCALED = {"mega_damage": 1, "sdc_damage": 0}
 _NOW_AND_FULL = re.compile(r"(?i)(?P<now>-?[0-9]{1,15}) *(/|of) *(?P<full>[0-9]{1,15})( ?[mshdcp. ]+)?")
-_AUTO = r"(\(?auto(matic)?([- ]?dodge)?\)?)?"
-_DODGE = re.compile(rf"(?i){_AUTO}[:, ]*(?P<bonus>[-+]?[0-9]+)[, ]*{_AUTO}")
+_DODGE = re.compile(r"(?i)(?P<usual>[-+]?[0-9]+)?[ ,/(]*(?P<auto>auto[a-z -]*?[: ]*(?P<bonus>[-+]?[0-9]+)?\)?)?")
 _BONUSES = {"pp": "strike parry dodge", "ps": "melee_damage_bonus", "pe": "save", "spd": "initiative dodge"}
 """The keys that each attribute adds to."""
 
@@ -58,6 +57,9 @@ class PalladiumWeaponReader(WeaponReader):
             row.notes.append(TAKEN_FOR_MELEE)
 
 
+_STOCK_WEAPONS = PalladiumWeaponReader(Weapon)
+
+
 class PalladiumArmorReader(RowReader):
     headings = VOCABULARY["palladium_armor"]["headings"]
     words = _SCALES
@@ -93,15 +95,17 @@ class PalladiumFigureReader(RowReader):
         wears_armor = any(name.startswith("armor.") and row[name].casefold() not in ("none", "0") for name in row)
         _read_armor_rating(row, wears_armor)
         _read_pools(row, wears_armor)
-        if (dodge := _DODGE.fullmatch(row.get("dodge", ""))) and "auto" in dodge[0].casefold():
-            row["dodge"] = dodge["bonus"]
-            row.setdefault("auto_dodge", True)
+        _read_dodge(row)
         if "attacks" in row:
             row["attacks"] = re.sub(r"(?i) (attacks? )?per (melee|round).*", "", row["attacks"])
         if attack := row.take("attack"):
             if attack.lstrip("+-").isdigit() or "weapon.preset" in row:
                 raise BadCells("cannot tell if this is his weapon, damage, attacks or strike; head it so", "attack")
             row.give("weapon.preset", attack, "attack")
+        if strike := row.take("gun_strike"):
+            weapon = _STOCK_WEAPONS.weapon_in(row.within("weapon"))
+            if weapon and weapon.ranged:
+                row.give("strike", strike, "gun_strike")
 
     def attribute_bonuses(self, sheet: Any, system: type[System]) -> Sequence[tuple[str, str, int, int]]:
         """A shot gains nothing from them."""
@@ -123,6 +127,15 @@ def weapons_without_scale(figure: Table) -> Iterator[Table]:
         dice = weapon.get("damage", weapon.get("preset"))
         if dice and split_unit(dice)[1] is None and "scale" not in weapon and not Weapon.listed(weapon.get("preset")):
             yield weapon
+
+
+def _read_dodge(row: Row) -> None:
+    """Of `+8 (auto +5)`, the second is what he rolls, since he then dodges every shot for free."""
+    if (found := _DODGE.fullmatch(row.get("dodge", ""))) and found["auto"]:
+        row.setdefault("auto_dodge", True)
+        del row["dodge"]
+        if bonus := found["bonus"] or found["usual"]:
+            row["dodge"] = bonus
 
 
 def _read_armor_rating(row: Row, wears_armor: bool) -> None:

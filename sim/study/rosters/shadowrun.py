@@ -5,8 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
-from pydantic import ValidationError
-
 from sim.errors import InputError, quoted
 from sim.systems.shadowrun.codes import Code, read_code
 from sim.systems.shadowrun.gear import ShadowrunWeapon
@@ -14,6 +12,8 @@ from sim.systems.spelling import letters
 
 from .row import TYPE, VOCABULARY, BadCells, Row, RowReader, agreed
 from .weapons import TAKEN_FOR_MELEE, WeaponReader
+
+TENDS_BY_BIOTECH = "the best at Biotech gives first aid after a fight, if he is still on his feet"
 
 _MODES = {
     "SS": "ss|singleshot|single",
@@ -26,6 +26,7 @@ _MODE_FLAGS = ("ss", "sa", "bf", "fa")
 _BEFORE = ("mode", "fire mode", "firing mode", "can", "is")
 _TN_OF_SIGHT = {"smartlink": -2, "laser sight": -1}
 _SIGHT_IN_A_NAME = {"smartlink": r"(?i)\bsmart", "laser sight": r"(?i)laser.?sight|([(,+&/]|with|and) *laser\b"}
+_MODE_IN_A_NAME = re.compile(r"(?i) \(((?:SS|SA|BF)(?:/(?:SA|BF|FA))*)\)")
 _SIGHT_LACKED = re.compile(r"(?i)\b(no|not|non|without|w/o)[- ]+(an? )?\w+")
 _MAGIC_RATING = re.compile(r"(?i)(?P<some>[1-9]|1[0-2]|yes)\b|0|no")
 _COMBAT_SKILLS = {"f": "firearms", "a": "armed_combat", "u": "unarmed_combat"}
@@ -45,6 +46,9 @@ class ShadowrunWeaponReader(WeaponReader):
 
     def read_row(self, row: Row) -> None:
         self._read_sight(row)
+        if row.is_on_a_character_sheet and (found := _MODE_IN_A_NAME.search(row.get("preset", ""))):
+            row["preset"] = row["preset"].replace(found[0], "")
+            row.setdefault("mode", found[1])
         _join_power_and_level(row)
         self.take_label(row, "damage")
         if found := _REACH_AFTER_DAMAGE.search(row.get("damage", "")):
@@ -191,8 +195,7 @@ class ShadowrunFigureReader(RowReader):
         _read_critters_line(row)
         _read_augmented(row)
         _read_initiative(row)
-        if row.take("biotech").strip("0") and not row.within("tends"):
-            row.notes.append("Biotech treats nobody unless he also has a Tends cell, such as `medic 6`")
+        _read_biotech(row)
         _read_attack(row)
         _read_combat_skill(row)
 
@@ -228,6 +231,17 @@ def _read_initiative(row: Row) -> None:
         row.setdefault("reaction_bonus", 0)  # a preset's is already part of it
 
 
+def _read_biotech(row: Row) -> None:
+    rating = row.take("biotech")
+    if not rating.strip("0") or row.within("tends"):
+        return
+    if row.is_on_a_character_sheet and rating.isdigit():
+        row.give("tends.medic", int(rating), "biotech")
+        row.notes.append(TENDS_BY_BIOTECH)
+    else:
+        row.notes.append("Biotech treats nobody unless he also has a Tends cell, such as `medic 6`")
+
+
 def _read_attack(row: Row) -> None:
     attack = row.take("attack")
     if "reach" in row or (attack and "weapon.preset" not in row):
@@ -258,10 +272,7 @@ def _read_combat_skill(row: Row) -> None:
 
 def _skill_for(cells: Row) -> str | None:
     """The skill that a weapon needs, or None if these cells make no whole weapon."""
-    try:
-        _STOCK_WEAPONS.read_row(cells)
-        weapon = ShadowrunWeapon.model_validate(dict(cells))
-    except (InputError, ValidationError):
+    if (weapon := _STOCK_WEAPONS.weapon_in(cells)) is None:
         return None
     if not weapon.melee:
         return "firearms"

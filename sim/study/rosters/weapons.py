@@ -1,8 +1,11 @@
 """What tables of weapons say alike in any game: above all, whether a weapon is swung or shot."""
 
 import re
+from typing import Any
 
-from sim.errors import quoted
+from pydantic import ValidationError
+
+from sim.errors import InputError, quoted
 
 from .row import TYPE, VOCABULARY, Aside, BadCells, Row, RowReader, agreed
 
@@ -53,6 +56,14 @@ class WeaponReader(RowReader):
         if melee is not None:
             row.notes.append(Aside(f"only its name says that it is {'melee' if melee else 'ranged'}"))
         return melee
+
+    def weapon_in(self, cells: Row) -> Any:
+        """The weapon that a figure's cells make, or None if they make no whole one."""
+        try:
+            self.read_row(cells)
+            return self.entry.model_validate(dict(cells))
+        except (InputError, ValidationError):
+            return None
 
     def tells_its_own_kind(self, row: Row) -> bool:
         """Whether it is melee or ranged without a cell that says so, as a weapon from the catalogue is."""
