@@ -5,7 +5,7 @@ from functools import partial
 from math import asin, asinh, sqrt
 from typing import NamedTuple
 
-from sim.metric_catalogue import COURSE_OF_FIGHTS, DEAD, DOWN, MAIMED, WIN
+from sim.metric_catalogue import COURSE_OF_FIGHTS, DEAD, DOWN, WIN
 from sim.montecarlo import Estimate, Tallies, difference, level_of, shift_of
 from sim.montecarlo.estimates import UNDECIDED
 from sim.montecarlo.intervals import ALPHA
@@ -134,10 +134,9 @@ def is_slight(change: Change) -> bool:
     return distance(change) <= max(allowed, _TOO_SMALL_TO_SHOW if beyond_chance(change.shift) else _A_POINT)
 
 
-def moves_maiming(change: Change) -> bool:
-    """Whether it is a clear change in someone's chance of being maimed, of more than a point, and not slight."""
-    is_large = distance(change) > _A_POINT and not is_slight(change)
-    return change.metric.meaning is MAIMED and change.verdict in MOVED and is_large
+def is_marked(change: Change) -> bool:
+    """Whether a chance has moved enough to earn a table that leaves it out otherwise: clearly, and by over a point."""
+    return change.verdict in MOVED and distance(change) > _A_POINT and not is_slight(change)
 
 
 def change_in(name: str, base: tuple[Cell, Tallies], changed: tuple[Cell, Tallies], alpha: float = ALPHA) -> Change:

@@ -8,18 +8,19 @@ from math import log2
 from typing import Any
 
 from sim.errors import InputError
+from sim.metric_catalogue import MAIMED
 from sim.montecarlo import Simulator, Tallies
 from sim.play import Cell, Metric
 from sim.render.answer import Answer
 from sim.render.chart import MOST_PANELS, ONE, Chart, Point, Quantity, Wishes, shape_of
-from sim.render.estimates import RANGE, MarkNote, survivors_note, value_text, with_limits
+from sim.render.estimates import RANGE, MarkNote, survivors_note, too_few, value_text, with_limits
 from sim.render.output import Row
 from sim.render.wording import brief, listed, sentence
 from sim.study import Study
 from sim.study.cells import refuse_too_many
 from sim.systems.house.rules import UNLIMITED
 
-from .changes import MOVED, SAME, TOO_CLOSE, Change, changes_between, moves_maiming, shared, under_a_day
+from .changes import MOVED, SAME, TOO_CLOSE, Change, changes_between, is_marked, shared, under_a_day
 from .charting import (
     BEFORE_AND_AFTER,
     add_metrics,
@@ -147,7 +148,9 @@ class CompareResult(Replayable):
 
     def own_answer(self) -> Answer:
         title = f"{self.study.title} ({self.change_in_words()})"
-        is_maiming = any(moves_maiming(each) for each in self.every_change if is_ours(each.metric))
+        is_maiming = any(
+            each.metric.meaning is MAIMED and is_ours(each.metric) for each in filter(is_marked, self.every_change)
+        )
         if not self.picked and (party := party_of(self.plan, with_maimed=is_maiming)):
             changes = {(each.cell, each.metric.name): each for each in self.every_change}
             grids = party.grids(lambda cell, metric: _before_and_after(changes.get((cell, metric.name))))
@@ -218,7 +221,10 @@ def _before_and_after(change: Change | None) -> str:
     before, after = (value_text(change.metric, each) for each in (change.base, change.changed))
     if change.verdict == SAME or (before == after and change.verdict not in MOVED):
         return after
-    return change.marked(f"{before} {'≈' if change.verdict == TOO_CLOSE else '→'} {after}")
+    is_luck = change.verdict == TOO_CLOSE and not any(
+        too_few(change.metric, each) for each in (change.base, change.changed)
+    )
+    return change.marked(f"{before} {'≈' if is_luck else '→'} {after}")
 
 
 def _ratio_point(change: Change) -> Point:

@@ -24,11 +24,13 @@ _OFF = "was switched off"
 def cautions(study: Study, *versions: tuple[str, Tallied]) -> list[str]:
     """Each version of the study that was played comes with the words that lead into a note on it."""
     facts: dict[str, tuple[Meaning, str]] = {}
-    for lead, played in versions:
-        for meaning, fact in (*_facts(played), *_firings(played)):
-            facts.setdefault(fact, (meaning, f"{fact.removesuffix('.')} ({lead.lower()})." if lead else fact))
-    fired = [fact for fact, (meaning, _) in facts.items() if meaning is FIRED]
     is_change = versions[-1][0] == WITH_THE_CHANGE
+    found = [(lead, [*_facts(played), *_firings(played)]) for lead, played in versions]
+    for lead, own in found:
+        for meaning, fact in own:
+            when = "without the change" if is_change and (meaning, fact) not in found[-1][1] else lead.lower()
+            facts.setdefault(fact, (meaning, f"{fact.removesuffix('.')} ({when})." if when else fact))
+    fired = [fact for fact, (meaning, _) in facts.items() if meaning is FIRED]
     if is_change and fired[1:] and all(each.endswith(_OFF) for each in fired[0].removesuffix(".").split("; ")):
         del facts[fired[0]]  # that they were off before a change goes without saying
     notes = []

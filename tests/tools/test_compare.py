@@ -18,6 +18,12 @@ def test_a_study_compared_with_itself_differs_by_exactly_nothing(example):
     assert result.headlines == ["No change: every trial came out the same."]
 
 
+def test_a_note_that_the_change_makes_untrue_says_so():
+    safe = DUEL | {"trials": 50, "a": {"weapon": "2d6", "save": 1000}}
+    assert "No harm ever came to a (without the change)." in " ".join(sim.compare(safe, {"a.save": 0}).notes)
+    assert "No harm ever came to a." in " ".join(sim.compare(safe, {"a.strike": 1}).notes)
+
+
 @pytest.mark.parametrize(("ruleset", "weapon"), [("walker", "3d6"), ("palladium", "7d6"), ("mongoose", "9M")])
 def test_a_change_to_recovery_leaves_the_fight_as_it_was(ruleset, weapon):
     study = {"scenario": "duel", "ruleset": ruleset, "trials": 2000, "both": {"weapon": weapon}}
