@@ -63,9 +63,9 @@ def post_on(*studies, **options):
     return sim.report(*studies, format="markdown", workers=1, **options).read_text("utf-8")
 
 
-def row(post, name):
-    """The entries of the first row of a table that begins with this."""
-    return re.search(rf"^\| {name} \| (.*) \|$", post, re.M)[1].split(" | ")
+def row(post, name, which=0):
+    """The entries of the first row, or another, of those that begin with this."""
+    return re.findall(rf"^\| {name} \| (.*) \|$", post, re.M)[which].split(" | ")
 
 
 def is_rounded(entry, value):
@@ -123,8 +123,8 @@ def test_a_post_gives_the_rules_as_played_the_party_and_the_runs_figures(command
     headings = ["Without the house rules", "Luck alone", "Margin per die alone", "With the house rules"]
     assert row(text, "Chance per battle") == headings
     for name, metric in {"The party wins": "a.win", "Mara dies": "a.Mara.dead", "Mara": "a.Mara.downtime_mean"}.items():
-        entries = row(text, name)
-        assert all(is_rounded(entry, run.value(metric)) for entry, run in zip(entries, runs, strict=True))
+        entries, own = row(text, name, -1), runs[::3] if name == "Mara" else runs  # only the first table has each alone
+        assert all(is_rounded(entry, run.value(metric)) for entry, run in zip(entries, own, strict=True))
         assert len(set(entries)) > 1
     with (folder / "post" / "1-party-change.csv").open(encoding="utf-8-sig", newline="") as file:
         hurt = next(each for each in csv.DictReader(file) if each["metric"] == "a.Mara.hurt")
@@ -186,11 +186,13 @@ SHOOTOUT |= {"a": {"Wisp": {}}, "b": {"guards": {"count": 2}}}
 
 def test_the_range_is_told_with_the_fight_and_holds_with_and_without_the_house_rule(folder):
     post = post_on(SHOOTOUT | {"rules": {"range_tn": 9, "recipes": {"luck": True}}})
-    assert "## The house rule\n" in post and "Range" not in post and "TN of 9, as at extreme range." in post
+    assert (
+        "## The house rule\n" in post and "Range" not in post and "TN of 9, which stands for range and cover." in post
+    )
     short, far = (sim.run(SHOOTOUT, set={"rules.range_tn": each}).value("a.win") for each in (4, 9))
     assert is_rounded(row(post, "The party wins")[0], far) and not is_rounded(row(post, "The party wins")[0], short)
     alone = post_on(SHOOTOUT | {"rules": {"range_tn": 7}}, trials=20)
-    assert "house rule" not in alone and "Every shot has a base TN of 7." in alone
+    assert "house rule" not in alone and "Every shot has a base TN of 7, " in alone
 
 
 def test_a_range_that_two_rulesets_differ_in_is_told_as_their_difference(folder):
@@ -413,8 +415,17 @@ def test_a_post_says_that_wounds_kill_where_that_is_why_nobody_heals(folder):
     party = {"Wren": {"level": 2}, "Doc": {}}
     study = BATTLE | {"a": party, "b": {"foe": {"weapon": "laser rifle"}}, "trials": 100}
     post = post_on(study, set={"rules.house.spared": spared})
-    assert row(post, "Wren")[0] == "wounds nearly always kill" and "A wound nearly always kills Doc." in post
+    assert row(post, "Wren", -1)[0] == "wounds nearly always kill" and "A wound nearly always kills Doc." in post
     assert "hardly ever" not in post and "too rare" not in post
+
+
+def test_a_post_on_a_harsher_rule_gives_who_is_hurt_and_that_fights_end_sooner(folder):
+    rattled = {"when": "hit", "then": "bruise(target, 12)", "about": "A hit rattles him"}
+    armed = {"weapon": "laser rifle", "armor": "200 M.D.C."}
+    study = BATTLE | {"a": {"Wren": armed, "Doc": armed}, "b": {"foe": armed}, "trials": 100}
+    post = post_on(study, set={"rules.house.rattled": rattled})
+    after, before = re.search(r"Fights are over sooner: (\S+) rounds on average, against (\S+)\.", post).groups()
+    assert 2 * float(after) < float(before) and "| Chance of being hurt |" in post
 
 
 def test_a_slight_difference_that_could_be_luck_is_plain_and_kept_out_of_the_headline(folder):

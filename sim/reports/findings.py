@@ -24,7 +24,7 @@ from sim.play import Metric, Who
 from sim.play.battle import Duel
 from sim.play.campaign import Campaign
 from sim.questions import CompareResult, RunResult
-from sim.questions.changes import MOVED, Change, moves_maiming
+from sim.questions.changes import MOVED, Change, is_marked
 from sim.questions.charting import cell_at, dimensions_of, quantity_of
 from sim.render.answer import Grid
 from sim.render.chart import ONE, Chart, Dimension, Point, Quantity, Wishes, shape_of
@@ -56,6 +56,8 @@ def roughly(metric: Metric, found: Estimate | None) -> str:
         return "n/a" if found is None else _TOO_RARE
     if metric.meaning.odds_per and 0 < found.value < 0.25:
         return f"1 in {float(f'{1 / found.value:.2g}'):,.0f}"
+    if metric.meaning.is_days_out and found.value < 1:
+        return "under 1"
     return two_figures(metric, found.value)
 
 
@@ -126,12 +128,11 @@ class Findings:
     def hurt(self) -> list[Metric]:
         return [each for each in self._metrics if each.meaning is HURT]
 
-    @cached_property
-    def maimed(self) -> list[Metric]:
-        """Each character's chance of being maimed, if the change clearly moves anyone's."""
-        own = {each.name: each for each in self._metrics if each.meaning is MAIMED}
+    def if_marked(self, meaning: Meaning) -> list[Metric]:
+        """Each character's chance of this, if the change markedly moves anyone's."""
+        own = {each.name: each for each in self._metrics if each.meaning is meaning and each not in self.whole}
         changes = self.result.every_change if isinstance(self.result, CompareResult) else ()
-        return list(own.values()) if any(moves_maiming(each) for each in changes if each.metric.name in own) else []
+        return list(own.values()) if any(is_marked(each) for each in changes if each.metric.name in own) else []
 
     @property
     def ready(self) -> list[Metric]:
@@ -174,7 +175,7 @@ class Findings:
         else:
             deaths = {self._dies(each.who): each for each in self.deaths}
             found = [Listing(f"Chance per {self.trial}", whole | deaths)]
-        found.append(self._by_name("Chance of being maimed", self.maimed))
+        found += [self._by_name(f"Chance of being {each.name}", self.if_marked(each)) for each in (HURT, MAIMED)]
         found.append(self._by_name("Average days to heal", self.healing))
         own = [each for each in self._metrics if each.meaning.in_party_table and not self.healing]
         for column in dict.fromkeys(map(self.result.labels.column, own)):
@@ -197,14 +198,18 @@ class Findings:
         return capital(f"{who.words} dies")
 
     def grids(self) -> Iterator[Grid]:
-        """A row for each metric and a column for each version; or in a sweep, a row for each case and version."""
-        for heading, metrics in self.listings:
+        """A row for each metric and a column for each version; or in a sweep, a row for each case and version.
+
+        Only the first table has each change alone.
+        """
+        for number, (heading, metrics) in enumerate(self.listings):
             if not self.result.varied:
+                shown = list(self.versions) if number == 0 else self._before_and_after
                 rows = [
-                    [name, *(self.entry(each, version[0]) for version in self.versions.values())]
+                    [name, *(self.entry(each, self.versions[version][0]) for version in shown)]
                     for name, each in metrics.items()
                 ]
-                yield Grid([heading, *self.versions], rows, list(self.versions))
+                yield Grid([heading, *shown], rows, shown)
                 continue
             is_compared, rows = len(self.versions) > 1, []
             for at, cell in enumerate(self.result.cells):
@@ -215,11 +220,16 @@ class Findings:
             axes = [capital(self.result.labels.path(axis)) for axis in self.result.varied]
             yield Grid([*axes, *[capital(self.change_is)] * is_compared, *metrics], rows, list(metrics), f"{heading}:")
 
+    @property
+    def _before_and_after(self) -> list[str]:
+        """The headings of the first version, and of the last if there are several."""
+        first, *others = self.versions
+        return [first, *others[-1:]]
+
     def chart(self) -> Chart:
         """The chances, all on one scale. A sweep has a panel for each result of the party as one."""
-        first, *others = self.versions
-        names = [first, *others[-1:]]
-        versions = Dimension(names, colours=[GREY, BLUE]) if others else ONE
+        names = self._before_and_after
+        versions = Dimension(names, colours=[GREY, BLUE]) if names[1:] else ONE
 
         def point(metric: Metric, cell: int, version: int) -> Point:
             estimates = self.versions[names[version]][cell]
@@ -264,7 +274,7 @@ class Findings:
         told = f"{count} {cells[0].setup.scenario.noun}"
         if self.alone:
             return f"{told} for each version of the rules"
-        told += f" with {self.change_is} and {count} without, on the same rolls" if len(self.versions) > 1 else ""
+        told += f" with {self.change_is} and {count} without" if len(self.versions) > 1 else ""
         return told + (f", for each of {len(cells):,} setups" if len(cells) > 1 else "")
 
     @property

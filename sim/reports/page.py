@@ -102,7 +102,7 @@ def _method(report: Report) -> Iterator[str]:
         points = max(1, round(100 * max(each.margin for each in found)))
         yield f"The percentages are accurate to about {counted(points, 'points')} either way."
         if any(len(each.versions) > 1 for each in found):
-            yield "Sharing the rolls makes the differences more exact than that."
+            yield "Each version was played on the same dice, so a smaller gap between two of them can still be real."
     else:
         yield f"Every number comes from playing the rules with dice in Woundlab: {report.trials:,} trials in all."
         yield "A comparison has the same rolls on both sides. Other dice would give slightly different numbers."

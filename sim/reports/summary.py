@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sim.grammar import counted, doing
-from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, HURT, STALLED, STATE
+from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, HURT, MAIMED, ROUNDS, STALLED, STATE
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
 from sim.questions import CompareResult
@@ -86,7 +86,7 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
     changes_in = partial(_changes_in, result)
     hurt, ready = _hurt_and_ready(findings, result)
     furthest = max([*hurt, *ready], key=distance, default=None)
-    maimed = [each for each in changes_in(findings.maimed) if has_moved(each)]
+    maimed = [each for each in changes_in(findings.if_marked(MAIMED)) if has_moved(each)]
     if result.varied:
         times = [changes_in([each]) for each in findings.healing]
         times = [own for own in times if any(map(has_moved, own)) and not any(each.deaths_moved for each in own)]
@@ -96,7 +96,7 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
         return [*map(_across_cases, main)], [*map(_across_cases, rest + ([] if hurt else times[:1]))]
     for_whom = partial(_for_whom, cast=len(findings.deaths))
     deaths = list(for_whom("chance of dying", changes_in(findings.deaths)))
-    why = list(_standing_longer(result, changes_in(findings.deaths)))
+    why = [*_standing_longer(result, changes_in(findings.deaths)), *_length_of_fights(result)]
     days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
     fit = f"chance of being fit {'for the next game' if findings.is_campaign else 'a week later'}"
     wounds = list(for_whom("chance of being hurt", hurt) if furthest in hurt else for_whom(fit, ready))
@@ -146,6 +146,16 @@ def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterato
         before, after = (roughly(change.metric, each) for each in (change.base, change.changed))
         yield f"Yet the chance of going down falls for {_name(change.metric.who)}, from {before} to {after}"
         yield "Staying up when badly hurt means staying a target, and the next hit can kill"
+
+
+def _length_of_fights(result: CompareResult) -> Iterator[str]:
+    """Why a harsher rule can save lives: the enemy go down sooner too."""
+    for change in result.every_change:
+        is_average = change.metric.meaning is ROUNDS and change.metric.quantile is None
+        if is_average and has_moved(change) and not is_slight(change):
+            before, after = (roughly(change.metric, each) for each in (change.base, change.changed))
+            how = "are over sooner" if change.verdict == FALLS else "drag on longer"
+            yield f"Fights {how}: {after} rounds on average, against {before}"
 
 
 def _unmoved(deaths: Sequence[Change]) -> Iterator[str]:
