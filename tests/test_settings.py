@@ -239,6 +239,10 @@ def test_each_rule_that_is_overridden_changes_some_result(ruleset):
 
     if ruleset == "walker":
         del idle["strike_that_hit"]  # his rules never read the strike
+    if ruleset == "palladium":
+        bruising = {"rules.house.x": {"when": "hit", "then": "bruise(target, 1)"}}
+        assert changed_by(["bruise"], duel(FENCER) | bruising, FEW_TRIALS)
+        del idle["bruise"]
     studies = STUDIES[system.family]
     in_fights = idle.keys() & {"modifier", "level_of", "successes"}
     assert changed_by(list(in_fights), studies[0], TRIALS // 6, only=["rounds"]) == in_fights

@@ -29,6 +29,7 @@ _SPELLINGS: dict[str, Any] = {
     r"\b(?:his )?(?:(\w+)(?:\.|'s ))?(?:wound|injury)[ _](?:penalt(?:y|ies)|modifiers?)\b": lambda at: (
         f"{at[1] or 'HE'}.injury_modifier"
     ),
+    r"\b(?:int|floor|trunc|rounddown)\(([\w.]+) */ *([\w.]+)(?:, *0)?\)": r"(\1 // \2)",
     r"\b(target|attacker|ally) is (not )?(hurt|down|dead)\b": r"\2\1.\3",
     r"(roll\([^\w\s][^)]*\))|roll\((\d*d\d[^)]*)\)|\b((?:^\d*d\d+[-+x]\d+$)|\d*d\d+)\b": lambda at: (
         at[1] or f"roll('{at[2] or at[3]}')"
@@ -203,6 +204,8 @@ def _respelt(typed: str, he: str = "target") -> str:
 
     >>> _respelt("target.side == 'party' and d6 > roll('2d4 + 1d4')")
     "target.side == 'a' and roll('d6') > roll('2d4 + 1d4')"
+    >>> _respelt("ROUNDDOWN(damage/10, 0)")
+    '(damage // 10)'
     >>> _respelt("tn - wound penalty", "attacker")
     'tn - attacker.injury_modifier'
     >>> _respelt("d20 <= P.E. + attacker.P.S.")

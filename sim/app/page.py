@@ -32,7 +32,7 @@ def complaint_about(error: BaseException, edited: Path = ()) -> Table:
     path, problem = edited, str(error).removeprefix("study: ")
     if isinstance(cause, Fault) and cause.path:
         path, problem = tuple(".".join(cause.path).split(".")), cause.problem
-    problem = re.sub(r"^[\w.]+\.\w+: ", "", problem).replace("no cell reads this setting: it is", "this is")
+    problem = re.sub(r"^[\w.]+\.\w+: ", "", problem).replace("no cell reads this setting: it", "this")
     is_code = "'" in problem or "=" in problem or path[-1:] in (("if",), ("then",))
     return {"path": path, "text": sentence(problem if is_code else plainly(problem))}
 

@@ -35,7 +35,7 @@ def plainly(text: str) -> str:
     >>> plainly("a.goons cannot harm him by `horizon_days`, nor by b.mara.hit_points.")
     "goons cannot harm him by horizon days, nor by mara's hit points."
     """
-    return re.sub(r"(?<=[a-z])_(?=[a-z])", " ", _PATH.sub(_path_in_words, text.replace("`", "")))
+    return re.sub(r"(?<=[a-z])_(?=[a-z(])", " ", _PATH.sub(_path_in_words, text.replace("`", "")))
 
 
 def _path_in_words(path: re.Match[str]) -> str:

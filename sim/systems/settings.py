@@ -52,7 +52,7 @@ class Setting:
         """What keeps these rules from reading the setting, in a scenario with or without fights, if anything does."""
         for name, needed in self.when.items():
             if getattr(rules, name) != needed:
-                return f"it is read only when {name} is {str(needed).lower()}"
+                return f"it counts only when {name} is {str(needed).lower()}"
         return "it is read only in a fight" if self.fights_only and not fights else None
 
 

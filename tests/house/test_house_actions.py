@@ -52,6 +52,13 @@ def test_under_palladium_harm_skips_sdc_and_heal_wakes_him():
     assert trial.state("a") == "wounded"
 
 
+def test_a_bruise_takes_sdc_and_then_hit_points_whatever_his_armor():
+    trial = opening(
+        "bruise(target, 5); bruise(target, 5)", "palladium", NO_HITS, hit_points=10, sdc=7, armor="9 M.D.C."
+    )
+    assert trial.told(r"has (\d+) S.D.C. and (-?\d+)") == [(2, 10), (0, 7)]
+
+
 @pytest.mark.parametrize("ruleset", ["walker", "palladium"])
 def test_one_who_is_healed_whole_loses_no_time(ruleset):
     trial = opening("harm(target, 1); heal(target, 50)", ruleset, NO_HITS)

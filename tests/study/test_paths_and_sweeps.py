@@ -165,7 +165,7 @@ def test_what_is_set_in_vain_is_said(folder):
     }
     assert sim.run(study | {"sweep": {"both.skill": [2]}}).notes[:3] == [
         "The preset of a gives his quickness, so attributes does not change those.",
-        "mine.toml sets box_days, but it is read only when healing is boxes.",
+        "mine.toml sets box_days, but it counts only when healing is boxes.",
         "Ignored by a, whose own skill wins: both.skill.",
     ]
 

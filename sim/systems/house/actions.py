@@ -29,12 +29,12 @@ def maim(who: Any) -> bool:
 
 
 ON_A_FIGURE = {"flee": flee, "kill": kill, "maim": maim}
-BY_POINTS = ("harm", "heal")
+BY_POINTS = ("harm", "heal", "bruise")
 """The actions that a ruleset gives, as methods of `(self, me, points)`."""
 
 
 def by_points(system: type, name: str) -> Callable[[Any, int], bool]:
-    """`harm` or `heal`. It does nothing to the dead or at 0 points or fewer, and sets off no house rule."""
+    """One of `BY_POINTS`. It does nothing to the dead or at 0 points or fewer, and sets off no house rule."""
     rule: Any = next(filter(_takes_points, (vars(owner).get(name) for owner in system.__mro__)), None)
     if rule is None:
         raise InputError(f"{system.__name__} cannot {name}; give it a method {name}(self, me, points)")

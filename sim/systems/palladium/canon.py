@@ -109,9 +109,7 @@ class Palladium(PercentileComa, PalladiumCombat):
             return
         damage = me.house_rules("wound", damage=damage, attacker=attacker)
         if damage > 0:
-            soaked = min(damage, me.sdc_left)
-            me.sdc_left -= soaked
-            self.lose_hit_points(me, damage - soaked)
+            self.lose_sdc(me, damage)
 
     def past_armor(self, me: Character, damage: int, strike: int, rating: int) -> int:
         """Armor with S.D.C. left takes a strike of at most its rating, or any strike if it has a scale."""
@@ -132,6 +130,12 @@ class Palladium(PercentileComa, PalladiumCombat):
             damage = me.house_rules("wound", damage=damage, attacker=None)
             if damage > 0:
                 self.lose_hit_points(me, damage)
+
+    def lose_sdc(self, me: Character, damage: int) -> None:
+        """What his S.D.C. cannot take comes off his hit points."""
+        soaked = min(damage, me.sdc_left)
+        me.sdc_left -= soaked
+        self.lose_hit_points(me, damage - soaked)
 
     def lose_hit_points(self, me: Character, damage: int) -> None:
         """A coma at 0 or fewer, and death below minus his PE."""
@@ -155,6 +159,10 @@ class Palladium(PercentileComa, PalladiumCombat):
     def harm(self, me: Character, points: int) -> None:
         """For house rules: straight off hit points."""
         self.lose_hit_points(me, points)
+
+    def bruise(self, me: Character, points: int) -> None:
+        """For house rules: off S.D.C. and then hit points, whatever his armor."""
+        self.lose_sdc(me, points)
 
     def heal(self, me: Character, points: int) -> None:
         """For house rules: to hit points, and then to S.D.C."""

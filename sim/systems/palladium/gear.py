@@ -80,7 +80,9 @@ class Armor(Entry):
 
     rating: Amount = key(0, "Armor Rating. Left out of mega-damage armor, it follows from `sdc`")
     scale: Scale = key(0, "0 to 5")
-    sdc: int = key(0, "The damage that it can take, in points of its own scale", ge=0, le=10**6)
+    sdc: int = key(
+        0, "The damage that it can take, in points of its own scale", title="S.D.C. or M.D.C.", ge=0, le=10**6
+    )
 
     _listed_rating: int | None = None
     """The catalogue's rating, or 0, for armor whose `rating` follows from its M.D.C."""

@@ -3,12 +3,11 @@
 from typing import Literal
 
 from sim.systems.contract import Chapter
-from sim.systems.model import Amount, Model
 from sim.systems.settings import setting
 
 from .aid import doctor_arrives
-from .codes import DEADLY, FULL, LEVELS, LIGHT
-from .levels import DAY, HOUSE_RULE, by_level
+from .codes import DEADLY, FULL
+from .levels import DAY, HOUSE_RULE, BelowDeadly, by_level
 from .sheet import NEVER, Runner, ShadowrunCare
 
 LASTING_INJURY_TN = 4
@@ -17,14 +16,8 @@ IMPOSSIBLE = 10_000
 """A TN that no die reaches."""
 
 
-class WoundTable(Model):
-    light: Amount
-    moderate: Amount
-    serious: Amount
-
-
 class Complications(Chapter):
-    wound_table: WoundTable = setting(by_level(2, 4, 6), "The TN to heal without a doctor", basis="canon")
+    wound_table: BelowDeadly = setting(by_level(2, 4, 6), "The TN to heal without a doctor", basis="canon")
     complications: bool = setting(False, "An untreated wound can worsen", basis=HOUSE_RULE)
     complication_roll: Literal["separate", "same"] = setting(
         "separate",
@@ -64,7 +57,7 @@ class Complications(Chapter):
     def wound_table_tn(self, boxes: int) -> int:
         """By his level. No roll passes at a deadly wound."""
         level = self.level_of(boxes)
-        return IMPOSSIBLE if level == DEADLY else max(getattr(self.wound_table, LEVELS[max(level, LIGHT)]), 2)
+        return IMPOSSIBLE if level == DEADLY else max(self.wound_table.at(level), 2)
 
     def passes_wound_table(self, me: Runner, boxes: int, name: str) -> bool:
         """Body rolls against the table's TN."""

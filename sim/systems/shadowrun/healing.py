@@ -50,11 +50,13 @@ class Healing(Chapter):
     box_days: DaysByLevel = setting(by_level(1, 2, 3, 4), "Days of rest before each test", basis="text", when=BY_BOX)
     box_penalty: PenaltyByLevel = setting(
         by_level(1, 2, 3, 4),
-        "Added to the TN of that test. The post's sentence is broken, and may mean doctoring alone",
+        "Added to the TN of the test to heal a box. The post's sentence is broken, and may mean doctoring alone",
         readings=[by_level(0, 0, 0, 0)],
         when=BY_BOX,
     )
-    overflow_counts: bool = setting(True, "Boxes past 10 add to that TN", basis="text", readings=[False], when=BY_BOX)
+    overflow_counts: bool = setting(
+        True, "Boxes past 10 add to the TN to heal a box", basis="text", readings=[False], when=BY_BOX
+    )
 
     def doctoring_modifier(self, me: Runner, care: ShadowrunCare) -> int:
         """Nothing without a doctor. With one: the aid modifiers, his Willpower, the level of care and any magic."""

@@ -17,18 +17,25 @@ HOUSE_RULE: dict[Any, Basis] = {False: "canon", True: "text"}
 Value = TypeVar("Value")
 
 
-class ByLevel(Model, Generic[Value]):
+class UpToSerious(Model, Generic[Value]):
     light: Value
     moderate: Value
     serious: Value
-    deadly: Value
 
     def at(self, level: int) -> Value:
         return getattr(self, LEVELS[max(level, LIGHT)])
 
 
+class ByLevel(UpToSerious[Value], Generic[Value]):
+    deadly: Value
+
+
 def by_level(*values: float) -> dict[str, float]:
     return dict(zip(LEVELS[1:], values, strict=False))
+
+
+class BelowDeadly(UpToSerious[Amount]):
+    pass
 
 
 class TNByLevel(ByLevel[Amount]):

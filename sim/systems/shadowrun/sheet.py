@@ -27,7 +27,7 @@ class Runner(Figure):
     intelligence: int = rolled(None, "Intelligence, likewise", OneAttribute)
     willpower: int = rolled(None, "Willpower, likewise", OneAttribute)
     body_bonus: Amount = key(0, "Dice from cyberware or dermal armor, to resist damage but never to heal")
-    reaction: Amount = key(0, "Reaction, if you know it. At 0 it is (Quickness + Intelligence) // 2")
+    reaction: Amount = key(0, "Reaction, if you know it. At 0 it is half of Quickness + Intelligence, rounded down")
     reaction_bonus: Bonus = key(0, "Added to Reaction")
     initiative_dice: int = key(1, "The d6s added to Reaction. `8+2D6` gives Reaction too", ge=1, le=100)
     skill: Amount = key(4, "Dice for every attack and melee defence")

@@ -7,7 +7,7 @@ from sim.systems.model import Amount
 from sim.systems.settings import setting
 
 from .codes import DEADLY, FULL, LEVELS, LIGHT, MODERATE, NOTHING, SERIOUS
-from .levels import HOUSE_RULE
+from .levels import HOUSE_RULE, BelowDeadly, by_level
 from .sheet import Runner
 
 BOXES = (0, 1, 3, 6, FULL)
@@ -25,16 +25,25 @@ class Tracks(Chapter):
         )
     }
 
+    modifier_by_level: BelowDeadly = setting(
+        by_level(1, 2, 3),
+        "What each track adds to target numbers, and takes off initiative",
+        basis="canon",
+        title="wound penalty",
+    )
     deadly_modifier: int = setting(
         3, "The modifier of a full track; the book prints none", basis={4: "text"}, ge=0, le=10
     )
     damper_with_editor: bool = setting(False, "A trauma damper works beside a pain editor", basis=HOUSE_RULE)
     consciousness_tests: bool = setting(False, "A full track calls for a test to stay conscious", basis=HOUSE_RULE)
     consciousness_target: Amount = setting(
-        6, "The TN of that test, before modifiers", basis="text", when={"consciousness_tests": True}
+        6, "The TN of the test to stay conscious, before modifiers", basis="text", when={"consciousness_tests": True}
     )
     own_modifier_counts: bool = setting(
-        True, "The full track's own modifier adds to it", readings=[False], when={"consciousness_tests": True}
+        True,
+        "The full track's own modifier adds to the TN to stay conscious",
+        readings=[False],
+        when={"consciousness_tests": True},
     )
 
     def make(self, me: Runner) -> None:
@@ -54,11 +63,11 @@ class Tracks(Chapter):
         return next(lowest for lowest in range(boxes + 1) if self.level_of(lowest) >= below)
 
     def track_modifier(self, boxes: int, pain_tolerance: int) -> int:
-        """1, 2, 3 or `deadly_modifier` by level; nothing while the boxes are within his pain tolerance."""
+        """`modifier_by_level` or `deadly_modifier`; nothing while the boxes are within his pain tolerance."""
         if boxes <= pain_tolerance:
             return 0
         level = self.level_of(boxes)
-        return self.deadly_modifier if level == DEADLY else level
+        return self.deadly_modifier if level == DEADLY else self.modifier_by_level.at(level)
 
     def injury_modifier(self, me: Runner) -> int:
         """The sum of both tracks' modifiers. A pain editor hides stun."""
