@@ -84,7 +84,7 @@ def blocks_of(cases: Sequence[PairedCells], workers: int = 1) -> Iterator[list[C
         own = [cases[number] for number in numbers]
         setups = {cell.setup for case in own for cell in case}
         most = min(setup.block_size for setup in setups)
-        if len(own) == 1:  # all its blocks share one translation, so they can be small enough to stay in the cache
+        if not (own[1:] or own[0][2:]):  # its blocks share one translation, so they can be small enough for the cache
             most = min(most, 2 * _TALLIED_AT_ONCE)
         total, share = sum(case[0].trials for case in own), workers if effort_of(own) > WORTH_WORKERS else 1
         fair = total / (share * ceil(total / (share * most)))
@@ -118,11 +118,13 @@ def samples_from(setup: Setup, outcome: Outcome, measures: Collection[str] | Non
     return {each.name: each.read(outcome) for each in setup.measures if measures is None or each.name in measures}
 
 
-def play_block(block: Sequence[CasePart], measures: Collection[str] | None, engine: str) -> list[list[Tallies]]:
+def play_block(
+    block: Sequence[CasePart], measures: Collection[str] | None, engine: str, run: object
+) -> list[list[Tallies]]:
     """For each part, the tallies of each of its cells. This is the whole of a worker's job."""
     results: list[list[Tallies]] = [[] for _ in block]
     bases: list[dict[str, Sample]] = [{} for _ in block]
-    pieces = (each for together in _played_together(block) for each in _samples_by_piece(together, measures, engine))
+    pieces = (each for group in _played_together(block) for each in _samples_by_piece(group, measures, engine, run))
     for at, (samples, slow) in zip(cycle(range(len(block))), pieces):
         paired = {name: Pairing.of(bases[at][name], samples[name]) for name in samples if name in bases[at]}
         if not results[at] and len(block[at].case) > 1:
@@ -142,10 +144,10 @@ def _played_together(block: Sequence[CasePart]) -> Iterator[list[Piece]]:
 
 
 def _samples_by_piece(
-    pieces: Sequence[Piece], measures: Collection[str] | None, engine: str
+    pieces: Sequence[Piece], measures: Collection[str] | None, engine: str, run: object
 ) -> Iterator[tuple[dict[str, Sample], dict[str, int]]]:
     """Play some pieces, and give the samples and the slow lines of each. Small neighbours are measured in one go."""
-    played = play(pieces, engine)
+    played = play(pieces, engine, run=run)
     starts = [0, *accumulate(piece.stop - piece.start for piece in pieces)]
 
     def batch(at: int) -> tuple[Setup, int]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from sim.engines import checked_engine
 from sim.errors import InputError
@@ -38,7 +39,7 @@ class Simulator:
         total, done = sum(cell.trials for case in cases for cell in case), 0
         refuse_too_many(total)
         self._effort += effort_of(cases)
-        play = partial(play_block, measures=measures, engine=self.engine)
+        play = partial(play_block, measures=measures, engine=self.engine, run=uuid4())
         merged: list[list[Tallies]] = [[] for _ in cases]
         with self._executor() as pool:
             blocks = blocks_of(cases, pool[1] if pool else 1)

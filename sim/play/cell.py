@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, count
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
@@ -274,6 +274,8 @@ class Cell:
     ruleset: str
     labels: Mapping[str, Any]
     """Its value on each axis of the sweep."""
+    serial: int = field(default_factory=count().__next__, init=False, repr=False)
+    """By this a worker knows it again, though each block brings a copy."""
 
 
 class Piece(NamedTuple):

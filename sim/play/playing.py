@@ -48,19 +48,21 @@ class PlayedTrials(NamedTuple):
 
 
 def play(
-    pieces: Sequence[Piece], engine: str = "auto", log: Log | None = None, with_fields: bool = False
+    pieces: Sequence[Piece], engine: str = "auto", log: Log | None = None, with_fields: bool = False, run: object = None
 ) -> PlayedTrials:
     """Trials of one scenario under one class of rules. With a `log`, Python plays them.
 
-    `with_fields` asks for every field of every figure too, as the trials left them.
+    `with_fields` asks for every field of every figure too, as the trials left them. The blocks of one `run` share a
+    translation. Another run reads the rules afresh, as they may have been edited.
     """
     cells, system = tuple(dict.fromkeys(piece.cell for piece in pieces)), type(pieces[0].cell.setup.rules)
     outputs = {**cells[0].setup.scenario.outputs, **(_every_field(system) if with_fields else {})}
     with _blamed_on(system):
-        if log or getattr(_last, "key", None) != (cells, with_fields):
+        key = run, [each.serial for each in cells], with_fields
+        if log or getattr(_last, "key", None) != key:
             _last.cases, _last.runner = _scouted_cases(cells, log), None
-            _last.key = None if log else (cells, with_fields)
-        job = job_of(_whole_trial, _last.cases, pieces, outputs)
+            _last.key = None if log else key
+        job = job_of(_whole_trial, dict(zip(cells, _last.cases, strict=True)), pieces, outputs)
         job.is_watched = log is not None
         runner = _last.runner = _last.runner or JobRunner(job)
         plugins_code = [each.__code__ for each in own_functions(system)]
@@ -82,11 +84,11 @@ def _every_field(system: Any) -> dict[FieldName, Any]:
     return {("figures", name): DTYPES.get(field.kind, np.int64) for name, field in fields_of(system.figure).items()}
 
 
-def _scouted_cases(cells: Sequence[Cell], log: Log | None) -> dict[Cell, Case]:
+def _scouted_cases(cells: Sequence[Cell], log: Log | None) -> list[Case]:
     cases = cases_of(cells, log)
     for cell in hurting_nobody(cases_of(cells) if log else cases):
         cases[cell] = cases[cell].overridden(rounds_to_hurt=ROUNDS_TO_HURT)
-    return cases
+    return [cases[cell] for cell in cells]
 
 
 @contextmanager

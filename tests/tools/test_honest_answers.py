@@ -76,6 +76,13 @@ def test_trials_are_not_played_again_under_rules_that_have_changed(monkeypatch):
     assert all(replay() is not None for replay in replays)
 
 
+def test_nor_are_those_of_the_very_last_run_whose_rules_are_still_translated(monkeypatch):
+    run = sim.run(HIT, set={"ruleset": Edited})
+    monkeypatch.setitem(globals(), "EXTRA", 5)
+    with pytest.raises(sim.InputError, match="rules have changed"):
+        run.figures()
+
+
 @pytest.mark.parametrize(("before", "after"), [("duel", "campaign"), ("campaign", "duel")])
 def test_a_campaign_is_not_compared_with_one_fight(before, after):
     with pytest.raises(sim.InputError, match="run each alone"):

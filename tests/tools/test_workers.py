@@ -1,6 +1,7 @@
 """The answer does not depend on where, or in what company, a cell is played."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -8,8 +9,11 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import pytest
+from table import cells_of
 
 import sim
+from sim.engines import runner
+from sim.montecarlo.blocks import blocks_of, play_block
 from sim.play import Scenario
 
 STUDY = {"scenario": "duel", "ruleset": "walker", "trials": 3000, "max_rounds": 4, "care": {"delay_hours": 0.1}}
@@ -19,6 +23,16 @@ SWEEP = {"sweep": {"a.weapon": ["2d6", "4d6kh3", "laser pistol"], "rules.critica
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(Scenario, "block_size", lambda self, setup: 1000)
+
+
+def test_a_worker_translates_a_large_cell_once_however_many_blocks_it_has(monkeypatch):
+    translated, translate = [], runner.translate
+    monkeypatch.setattr(runner, "translate", lambda *given: translated.append(given) or translate(*given))
+    monkeypatch.setattr(Scenario, "block_size", lambda self, setup: 300)
+    blocks = list(blocks_of([cells_of({"scenario": "duel", "ruleset": "walker", "trials": 1000})]))
+    for block in blocks:
+        play_block(pickle.loads(pickle.dumps(block)), ["a.win"], "numpy", run=1)
+    assert len(translated) == 1 < len(blocks)
 
 
 def test_rows_are_identical_on_any_workers(small_blocks):

@@ -99,7 +99,8 @@ def test_an_endless_loop_is_an_error(monkeypatch, engine, loop):
 @EVERY_ENGINE
 def test_a_long_loop_that_ends_is_played_out(monkeypatch, engine):
     monkeypatch.setattr(python, "_PATIENCE", 0.001)
-    found = played(["while me.blood < 20_000:", "    me.blood += 1", "me.state = 'hurt'", "None"], engine, trials=2)
+    monkeypatch.setattr(vectorized, "_LONG_LOOP", 2**11)
+    found = played(["while me.blood < 3000:", "    me.blood += 1", "me.state = 'hurt'", "None"], engine, trials=2)
     assert found.outcome.places("hurt").all() and not found.fallbacks.failures.any()
 
 
