@@ -1,5 +1,6 @@
 """The numpy engine: it plays array code a run of trials at a time, and has the steps that are too long for a line."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from math import ceil, inf, prod
 from time import thread_time
@@ -16,7 +17,7 @@ from .job import Job
 
 _MOST_BYTES, _MOST_TRIALS, _CACHED_TRIALS = 120_000_000, 2**18, 2**15
 """For one run of trials. A long run shares the cost of its last long fights, and a short one stays in the cache."""
-_FEW, _UNFILLED = 1000, np.array(UNFILLED)
+_FEW, _FEW_TO_BISECT, _UNFILLED = 1000, 24, np.array(UNFILLED)
 _LONG_LOOP, _LONG_WORK = 2**14, 2 * 10**7
 """After so many turns, or turns of all its trials together, Python plays one to see whether a loop ever ends."""
 
@@ -116,8 +117,13 @@ def _laid_out(table: LazyTable, keys: Sequence[Any], size: int) -> Array:
     """Each key's entry in the table's array, which is `UNFILLED` if Python has yet to be asked."""
     if not table.has_array:
         return np.full(size, UNFILLED)
-    if len(keys) == 1:
-        return table.array.take(keys[0].astype(np.int64) - table.header[1, ...], mode="clip")
+    *others, last = keys
+    if not any(each.ndim for each in others):
+        row = 0
+        for key, low, span in zip(others, table.lows, table.sizes, strict=False):
+            row = row * span + min(max(int(key) - low, 0), span - 1)
+        entries = table.array.reshape(-1, table.sizes[-1])[row]
+        return entries.take(last.astype(np.int64, copy=False) - table.header[len(keys), ...], mode="clip")
     place: Any = None
     for key, low, span in zip(keys, table.lows, table.sizes, strict=True):
         offset = np.subtract(key, low, dtype=np.int64).view(np.uint64)  # so that one just below is far above
@@ -147,11 +153,14 @@ def rank(edge_lists: EdgeLists, which: Any, bits: Array) -> Array:
     else:
         ranks = edge_lists.guides[int(which) << GUIDE_BITS :].take(places)
     if len(unsettled := (ranks < 0).nonzero()[0]):
-        starts = edge_lists.starts[which[unsettled] if which.ndim else which]
-        places, wanted = starts - 1 - ranks[unsettled], (bits[unsettled] >> np.uint64(11)).view(np.int64)
-        while np.count_nonzero(is_past := edge_lists.edges[places] <= wanted):
+        lists = which[unsettled] if which.ndim else which.repeat(len(unsettled))
+        starts, wanted = edge_lists.starts[lists], (bits[unsettled] >> np.uint64(11)).view(np.int64)
+        places = starts - 1 - ranks[unsettled]
+        while np.count_nonzero(is_past := edge_lists.edges[places] <= wanted) > _FEW_TO_BISECT:
             places += is_past
         ranks[unsettled] = places - starts
+        for at in is_past.nonzero()[0].tolist():  # a long tail of edges may lie within one entry of the guide
+            ranks[unsettled[at]] = bisect_right(edge_lists.lists[lists[at]], wanted.item(at))
     return ranks
 
 

@@ -128,7 +128,7 @@ class EdgeLists:
 
     def __init__(self) -> None:
         self._numbers: dict[int, int] = {}
-        self._lists: list[Sequence[int]] = []
+        self.lists: list[Sequence[int]] = []
         self.guides = np.zeros(1 << GUIDE_BITS, np.int16)
         self.starts, self.edges = np.zeros(1, np.int64), np.full(1, 2**53)
         self._used = 0
@@ -140,9 +140,9 @@ class EdgeLists:
         if id(edges) not in self._numbers:
             if len(edges) > MOST_EDGES:
                 raise ValueError("too many edges")
-            self._add(np.array([*edges, 2**53]), len(self._lists))
-            self._numbers[id(edges)] = len(self._lists)
-            self._lists.append(edges)  # so that its id stays its own
+            self._add(np.array([*edges, 2**53]), len(self.lists))
+            self._numbers[id(edges)] = len(self.lists)
+            self.lists.append(edges)  # so that its id stays its own
         return self._numbers[id(edges)]
 
     def _add(self, edges: Array, number: int) -> None:
