@@ -312,6 +312,8 @@ class ArrayCode:
     def _look_up(self, step: Step) -> str:
         assert step.result
         table, index = self._constant(step.detail.astype(dtype_of(step.result))), step.inputs[0]
+        if index.low < 0 or index.high >= len(step.detail):
+            return f"{table}.take({self._wide(index)}, mode='clip')"
         return f"{table}.take({self._wide(index)})" if index in self._varying else f"{table}[{self._get(index)}]"
 
     def _wide(self, index: Atom) -> str:

@@ -229,6 +229,11 @@ class Assembly:
         self._write("i64", self._as_int64(value, step.detail.kind), self._place(step.detail, slot, item))
 
     def _look_up(self, step: Step, index: str) -> str:
+        low, high = range_of(step.inputs[0])
+        if low < 0:
+            index = self._let(f"call i64 @llvm.smax.i64(i64 {index}, i64 0)")
+        if high >= len(step.detail):
+            index = self._let(f"call i64 @llvm.smin.i64(i64 {index}, i64 {len(step.detail) - 1})")
         return self._from_int64(self._read("i64", self._array(as_int64(step.detail)), index), kind_of(step.result))
 
     def _ask(self, step: Step, *keys: str) -> str:

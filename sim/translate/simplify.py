@@ -108,8 +108,8 @@ class _Rewriter:
         if op in ("load", "store"):
             value = [self._fitted(inputs[2], detail)] if op == "store" else []
             step.inputs = self._clamped(inputs[0], detail.slots), self._clamped(inputs[1], detail.items), *value
-        elif op in ("look_up", "sort"):
-            step.inputs = (self._clamped(inputs[0], len(detail) if op == "look_up" else detail[0].slots + 1),)
+        elif op == "sort":
+            step.inputs = (self._clamped(inputs[0], detail[0].slots + 1),)
         elif result and result.kind is int and op != "int" and max(map(abs, true_range(step))) > WIDEST:
             reason, exact = detail or self._program.too_large, Var(int)
             if op == "mul":
@@ -156,8 +156,8 @@ class _Rewriter:
         if self._is_cutting or not (chain := self._chains.follow(step)) or len(chain.links) < _LONG_CHAIN:
             return step.result
         (low, values), kind, self._is_cutting = chain.table(), kind_of(step.result), True
-        key = self._add("min", int, self._add("max", int, chain.key, low), low + len(values) - 1)
-        found = self._add("look_up", kind, self._add("sub", int, key, low), detail=np.array(values, DTYPES[kind]))
+        index = self._add("sub", int, chain.key, low)
+        found = self._add("look_up", kind, index, detail=np.array(values, DTYPES[kind]))
         self._is_cutting = False
         if type(found) is Var and found is not chain.key:
             self._chains.setdefault(found, chain)
@@ -256,16 +256,18 @@ class _Rewriter:
 
     def _look_up(self, kind: type, index: Atom, array: Any) -> Atom:
         """A table that rises evenly is arithmetic, and one with a single odd entry is a comparison."""
-        low, high = range_of(index)
+        low, high = sorted(min(max(end, 0), len(array) - 1) for end in range_of(index or 0))
         if low == high:
             return kind(array[low])
         entries = array[low : high + 1]
         if kind is bool:
             (odd,) = (entries if 2 * entries.sum() <= len(entries) else ~entries).nonzero()
             if len(odd) == 1:
-                return self._add("eq" if entries[odd[0]] else "ne", bool, index, low + int(odd[0]))
+                return self._add(
+                    "eq" if entries[odd[0]] else "ne", bool, self._clamped(index, len(array)), low + int(odd[0])
+                )
         if kind is int and len(rises := set(np.diff(entries).tolist())) == 1 and abs(entries).max() < 2**31:
-            rise = rises.pop()
+            rise, index = rises.pop(), self._clamped(index, len(array))
             return self._add("add", int, self._add("mul", int, index, rise), int(entries[0]) - rise * low)
         return None
 

@@ -16,7 +16,7 @@ once. Whatever outlives a branch or a turn of a loop is named in its `joins` or 
     select                          test, a, b
     case                                                    which case the trial is of; `detail` says how many
     load, store                     slot, item (, value)    of the column in `detail`
-    look_up                         index                   an entry of the array in `detail`
+    look_up                         index                   the nearest entry of the array in `detail`
     ask                             keys                    an entry of the `LazyTable` in `detail`
     rank                            which, Bits             see `EdgeLists`; `detail` has them, and the result's range
     sort                            length                  fills the last column of `detail` with the order of the rest
