@@ -392,6 +392,15 @@ def test_a_runners_sheet_gives_the_firing_mode_in_a_guns_name_and_its_best_medic
     assert [each.weapon.mode for each in cells_of(Desk(study=study).loaded())[0].sheets[:2]] == ["BF", "SA"]
 
 
+@pytest.mark.parametrize("cells", ["none (M.D.C. being),240", "Hide,240 natural"])
+def test_a_dragons_own_mdc_is_not_taken_for_armor_nor_the_partys_cash_for_a_character(cells):
+    form, (knight, dragon) = imported(
+        "rifts-party", f"Name,Armor,Armor MDC,Cash\nVee,Suit,95,9\nSkarn,{cells},\nPot,,,90\n"
+    )
+    assert (knight.scale, knight.armor.sdc) == (0, 95) and "“Pot”" in form
+    assert (dragon.scale, str(dragon.hit_points), dragon.armor.sdc) == (1, "240", 0)
+
+
 def test_a_column_that_is_headed_by_a_key_is_asked_about_if_its_cells_do_not_suit_that():
     _, reply = after("rifts-party", dropped("Name,Strike,Dodge\nAnn,+1,+2\nBo,+1,only in melee\n"))
     assert "What does the column “Dodge” hold?" in reply["form"]
@@ -425,7 +434,7 @@ def test_a_sight_in_a_guns_name_is_played_once_and_only_on_the_page(folder):
 
 def test_a_footnote_is_left_out_with_a_word_but_a_short_sheet_keeps_its_bare_names():
     form, party = imported("shadowrun-run", "Name,Body,Weapon\nVee,6,knife\nDave owes the fixer,,")
-    assert len(party) == 1 and "row is empty: “Dave owes the fixer”" in form
+    assert len(party) == 1 and "of a character: “Dave owes the fixer”" in form
     assert len(imported("shadowrun-run", "Name,Body\nVee,6\nZed,")[1]) == 2
 
 

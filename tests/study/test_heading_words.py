@@ -36,6 +36,7 @@ def played(ruleset, path, headings, *rows, line=None, **study):
         ("palladium", "a.weapon", "Damage;Scale;Range", "1D6 per shot;0;90", "1d6, scale 0, ranged"),
         ("palladium", "a.weapon", "Damage;Range", "4D6 M.D. per burst of 10 rounds;900", "4d6, scale 1, ranged"),
         ("sr2", "a.weapon", "Damage;Mode;Range Short;Range Long", "7M;SS;5;40", "7M, SS"),
+        ("sr2", "a.weapon", "Damage;Mode;Smartlink", "7M;SA;laser", "7M, SA, tn_modifier -1"),
         ("sr2", "a.armor", "B;I;Layered", "Shield of faith:4;2;no", "4/2"),
         ("sr2", "a.armor", "B;I", "Riot suit with helmet:6;4", "6/4"),
         ("palladium", "a.armor", "ar;mdc.max;sdc.max;isMDC", "0;70;0;true", "scale 1, sdc 70"),

@@ -6,6 +6,7 @@ A study's roster is refused at its first doubt. This reads as far as it can, and
 import pathlib
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from sim.errors import InputError
@@ -49,6 +50,7 @@ class CharacterSheet:
         row_type = RowType(system.sheet, system, self.conduct, is_a_character_sheet=True)
         self.columns = Columns(self.roster, filled_cells(self.roster), row_type)
         self._doubt_unread_columns()
+        self._leave_out_bare_names()
         self.parsed: ParsedRoster | None = None
         with suppress(InputError):  # no column is read
             self.parsed = None if self.columns.doubts else ParsedRoster(self.roster, row_type)
@@ -88,6 +90,13 @@ class CharacterSheet:
                 is_listed = issubclass(gear, Entry) and any(map(gear.listed, cells))
                 if is_listed and f"{name}.preset" not in read.values():
                     self.columns.doubts[column] = Doubt("it holds names from the catalogue", name)
+
+    def _leave_out_bare_names(self) -> None:
+        """Where several columns are read, a row with nothing in any, such as the team's cash, is no character."""
+        read = [*self.columns.names, *self.columns.doubts]
+        if read[1:] and (filled := [row for row in self.roster.rows if any(map(row.cell, read))]):
+            self.remarks |= {row.number: self.roster.name_of(row) for row in self.roster.rows if row not in filled}
+            self.roster = replace(self.roster, rows=filled)
 
     def _settle_scale(self, tables: dict[int, Table]) -> None:
         """Until the user says, damage with no unit is mega-damage if any weapon or armor in the spreadsheet is."""

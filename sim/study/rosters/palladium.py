@@ -17,6 +17,7 @@ _SCALES = {"mega-damage": "mega damage, megadamage, mega, md, mdc", "S.D.C.": "s
 _SCALED = {"mega_damage": 1, "sdc_damage": 0}
 _NOW_AND_FULL = re.compile(r"(?i)(?P<now>-?[0-9]{1,15}) *(/|of) *(?P<full>[0-9]{1,15})( ?[mshdcp. ]+)?")
 _DODGE = re.compile(r"(?i)(?P<usual>[-+]?[0-9]+)?[ ,/(]*(?P<auto>auto[a-z -]*?[: ]*(?P<bonus>[-+]?[0-9]+)?\)?)?")
+_NATURAL = re.compile(r"(?i)\bnat(ural)?\b")
 _BONUSES = {"pp": "strike parry dodge", "ps": "melee_damage_bonus", "pe": "save", "spd": "initiative dodge"}
 """The keys that each attribute adds to."""
 
@@ -92,6 +93,8 @@ class PalladiumFigureReader(RowReader):
 
     def read_row(self, row: Row) -> None:
         """An A.R. or an M.D.C. is that of his armor if the row gives him any, and otherwise his own."""
+        if row.is_on_a_character_sheet:
+            _read_natural_mdc(row)
         wears_armor = any(name.startswith("armor.") and row[name].casefold() not in ("none", "0") for name in row)
         _read_armor_rating(row, wears_armor)
         _read_pools(row, wears_armor)
@@ -127,6 +130,15 @@ def weapons_without_scale(figure: Table) -> Iterator[Table]:
         dice = weapon.get("damage", weapon.get("preset"))
         if dice and split_unit(dice)[1] is None and "scale" not in weapon and not Weapon.listed(weapon.get("preset")):
             yield weapon
+
+
+def _read_natural_mdc(row: Row) -> None:
+    """A dragon's sheet has his own M.D.C. under his armor's, with `none` or `natural` beside it."""
+    armor, points = row.get("armor.preset", ""), row.get("armor.mdc", "")
+    if re.match("[1-9]", points) and (_NATURAL.search(f"{armor} {points}") or re.match(r"(?i)none\b", armor)):
+        row.give("mdc", _NATURAL.sub("", row.take("armor.mdc")).strip(" ()"), "armor.mdc")
+        row["armor.preset"] = "none"
+        row.notes.append("M.D.C. with no armor beside it is his own")
 
 
 def _read_dodge(row: Row) -> None:

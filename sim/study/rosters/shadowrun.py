@@ -67,6 +67,9 @@ class ShadowrunWeaponReader(WeaponReader):
 
     def _read_sight(self, row: Row) -> None:
         """A TN Modifier column decides, then a Smartlink column, and on a character sheet then the gun's name."""
+        if row.get("smartlink", "").casefold().startswith("laser"):
+            row.setdefault("tn_modifier", _TN_OF_SIGHT["laser sight"])
+            row["smartlink"] = "no"
         is_linked = row.take_flag("smartlink")
         if "tn_modifier" in row:
             return
