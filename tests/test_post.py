@@ -13,9 +13,12 @@ from sim.app.answers import beside_before
 from sim.app.desk import Desk
 from sim.montecarlo import Simulator
 from sim.plugins.registry import RULESETS
+from sim.questions import RunPlan
 from sim.questions.command import Question
 from sim.reports import outline_of, page, played
+from sim.reports.findings import two_figures
 from sim.reports.rules_played import rules_played
+from sim.reports.summary import _changes_in
 from sim.systems.house.recipes import recipes_for
 
 PARTY = """
@@ -426,6 +429,22 @@ def test_a_post_on_a_harsher_rule_gives_who_is_hurt_and_that_fights_end_sooner(f
     post = post_on(study, set={"rules.house.rattled": rattled})
     after, before = re.search(r"Fights are over sooner: (\S+) rounds on average, against (\S+)\.", post).groups()
     assert 2 * float(after) < float(before) and "| Chance of being hurt |" in post
+
+
+def test_a_post_claims_no_change_that_the_comparisons_own_headline_leaves_to_luck():
+    study = BATTLE | SIDES | {"trials": 60}
+    pairs = []
+    for seed in range(1, 30):
+        result = sim.compare(study, {"seed": seed})
+        rows = [each for each in result.every_change if not each.metric.is_detail]
+        pairs += zip(rows, _changes_in(result, [each.metric for each in rows]), strict=True)
+    in_rows, in_posts = (sum(each.verdict in ("up", "down") for each in side) for side in zip(*pairs, strict=True))
+    assert 3 * in_posts < in_rows
+
+
+@pytest.mark.parametrize(("share", "told"), [(0.994, "99.4%"), (0.996, "99.6%"), (0.506, "51%"), (0.056, "5.6%")])
+def test_a_chance_near_all_keeps_its_decimal(share, told):
+    assert two_figures(RunPlan(sim.load(BATTLE | SIDES)).metrics["a.win"], share) == told
 
 
 def test_a_slight_difference_that_could_be_luck_is_plain_and_kept_out_of_the_headline(folder):

@@ -109,7 +109,7 @@ def _games(setup: Setup) -> Iterator[str]:
         yield "Nobody plays until healed"
     else:
         yield f"Characters still play after {state_in_words(worst)}, but no worse"
-    yield "The dead are replaced"
+    yield "The dead are replaced, and armor is whole again for each game"
 
 
 def _tactics(setup: Setup) -> Iterator[str]:

@@ -69,11 +69,11 @@ def has_moved(change: Change) -> bool:
 
 
 def two_figures(metric: Metric, value: float) -> str:
-    """A value to about two figures, which is all that some thousands of trials can tell, but never none or all."""
+    """A value to about two figures, which is all that thousands of trials can tell, with one more near 100%."""
     number, sign = (100 * value, "%") if metric.share else (value, "")
     if metric.share and 0 < min(number, 100 - number) < 0.1:
         return percent(value)
-    if number in (0, 100) or (number >= 9.95 and not (metric.share and number >= 99.5)):
+    if number in (0, 100) or (number >= 9.95 and not (metric.share and number >= 98.5)):
         return f"{number:,.0f}{sign}"
     return f"{number:.1f}{sign}" if metric.share or number >= 1 else f"{number:.2g}"
 
@@ -126,11 +126,16 @@ class Findings:
 
     @property
     def hurt(self) -> list[Metric]:
-        return [each for each in self._metrics if each.meaning is HURT]
+        """Each character's chance of being hurt, unless that would only repeat his chance of dying."""
+        return [each for each in self._metrics if each.meaning is HURT and not self.is_doomed(each.who)]
 
-    def if_marked(self, meaning: Meaning) -> list[Metric]:
-        """Each character's chance of this, if the change markedly moves anyone's."""
-        own = {each.name: each for each in self._metrics if each.meaning is meaning and each not in self.whole}
+    @property
+    def maimed(self) -> list[Metric]:
+        return self._if_marked([each for each in self._metrics if each.meaning is MAIMED])
+
+    def _if_marked(self, metrics: Sequence[Metric]) -> list[Metric]:
+        """Each character's chance of one thing, if the change markedly moves anyone's."""
+        own = {each.name: each for each in metrics if each not in self.whole}
         changes = self.result.every_change if isinstance(self.result, CompareResult) else ()
         return list(own.values()) if any(is_marked(each) for each in changes if each.metric.name in own) else []
 
@@ -156,6 +161,10 @@ class Findings:
         hurt, dead = (own[each].value or 0 if each in own else 0 for each in (HURT, DEAD))
         return hurt > 0 and hurt * own[HURT].n >= _FEWEST_HURT and dead >= _NEARLY_ALL * hurt
 
+    def is_doomed(self, who: Who) -> bool:
+        """Whether a wound nearly always kills him, in every version and cell."""
+        return all(self.dies_if_hurt(who, cell) for version in self.versions.values() for cell in version)
+
     def entry(self, metric: Metric, cell: Mapping[str, Estimate]) -> str:
         """A metric as a table has it. Days to heal that are unknown because the hurt die say so."""
         told = roughly(metric, cell.get(metric.name))
@@ -175,7 +184,8 @@ class Findings:
         else:
             deaths = {self._dies(each.who): each for each in self.deaths}
             found = [Listing(f"Chance per {self.trial}", whole | deaths)]
-        found += [self._by_name(f"Chance of being {each.name}", self.if_marked(each)) for each in (HURT, MAIMED)]
+        found.append(self._by_name("Chance of being hurt", self._if_marked(self.hurt)))
+        found.append(self._by_name("Chance of being maimed", self.maimed))
         found.append(self._by_name("Average days to heal", self.healing))
         own = [each for each in self._metrics if each.meaning.in_party_table and not self.healing]
         for column in dict.fromkeys(map(self.result.labels.column, own)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sim.grammar import counted, doing
-from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, HURT, MAIMED, ROUNDS, STALLED, STATE
+from sim.metric_catalogue import DEAD, DOWN, FIRED, GAMES_MISSED, HURT, ROUNDS, STALLED, STATE
 from sim.montecarlo import Estimate
 from sim.play import Metric, Who
 from sim.questions import CompareResult
@@ -77,8 +77,9 @@ def _most_at_risk(findings: Findings) -> Iterator[str]:
 
 
 def _changes_in(result: CompareResult, metrics: Sequence[Metric]) -> list[Change]:
-    names = {each.name for each in metrics}
-    return [each for each in result.every_change if each.metric.name in names]
+    """Each is judged as the comparison's own headlines are, so that a post claims no more than they do."""
+    names, judged = {each.name for each in metrics}, {each[:2]: each for each in result.ranking.candidates}
+    return [judged.get(each[:2], each) for each in result.every_change if each.metric.name in names]
 
 
 def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]) -> tuple[list[str], list[str]]:
@@ -86,7 +87,7 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
     changes_in = partial(_changes_in, result)
     hurt, ready = _hurt_and_ready(findings, result)
     furthest = max([*hurt, *ready], key=distance, default=None)
-    maimed = [each for each in changes_in(findings.if_marked(MAIMED)) if has_moved(each)]
+    maimed = [each for each in changes_in(findings.maimed) if has_moved(each)]
     if result.varied:
         times = [changes_in([each]) for each in findings.healing]
         times = [own for own in times if any(map(has_moved, own)) and not any(each.deaths_moved for each in own)]
@@ -95,11 +96,14 @@ def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]
         rest += [changes_in([max(maimed, key=distance).metric])] if maimed else []
         return [*map(_across_cases, main)], [*map(_across_cases, rest + ([] if hurt else times[:1]))]
     for_whom = partial(_for_whom, cast=len(findings.deaths))
-    deaths = list(for_whom("chance of dying", changes_in(findings.deaths)))
+    deaths = list(for_whom(f"chance of dying{' in a game' * findings.is_campaign}", changes_in(findings.deaths)))
     why = [*_standing_longer(result, changes_in(findings.deaths)), *_length_of_fights(result)]
     days = [each for each in changes_in(findings.healing) if not each.deaths_moved]
     fit = f"chance of being fit {'for the next game' if findings.is_campaign else 'a week later'}"
-    wounds = list(for_whom("chance of being hurt", hurt) if furthest in hurt else for_whom(fit, ready))
+    if furthest in hurt:
+        wounds = list(for_whom("chance of being hurt", changes_in(findings.hurt)))
+    else:
+        wounds = list(for_whom(fit, ready))
     wounds += [] if deaths or hurt else for_whom("average time to heal", days, " days")
     wounds = [*for_whom("chance of being maimed", maimed), *wounds]
     of_the_whole = [each for one in whole for each in changes_in([one])]
@@ -248,8 +252,7 @@ def _notes(findings: Findings) -> Iterator[str]:
     if findings.is_campaign and isinstance(result, CompareResult):
         yield "Nobody dies in a game that is missed, so deaths per fight are the fairer test of a rule."
     untimed = [each.who for each in findings.days_out if each not in findings.healing]
-    cells = [cell for version in findings.versions.values() for cell in version]
-    doomed = [who for who in untimed if who.words and all(findings.dies_if_hurt(who, cell) for cell in cells)]
+    doomed = [who for who in untimed if who.words and findings.is_doomed(who)]
     if not findings.healing:
         yield "Almost nobody was wounded and lived, so there are no healing times."
     else:
