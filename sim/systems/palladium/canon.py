@@ -75,6 +75,7 @@ class Palladium(PercentileComa, PalladiumCombat):
         "The last point of M.D.C. armor stops the whole hit. Ultimate Edition says so, and some tables do not",
         basis={True: "canon"},
         readings=[True],
+        title="last-point rule",
     )
     scale_pierces_hide: bool = setting(True, "A hit of a greater scale than his ignores natural armor", basis="canon")
     poison_target: Amount = setting(14, "The save that shrugs off a tick", basis="canon")
