@@ -84,7 +84,7 @@ def blocks_of(cases: Sequence[PairedCells], workers: int = 1) -> Iterator[list[C
         own = [cases[number] for number in numbers]
         setups = {cell.setup for case in own for cell in case}
         most = min(setup.block_size for setup in setups)
-        if not (own[1:] or own[0][2:]):  # its blocks share one translation, so they can be small enough for the cache
+        if len(own) == 1 and len(own[0]) <= 2:  # its blocks share a translation, so they can be small enough to cache
             most = min(most, 2 * _TALLIED_AT_ONCE)
         total, share = sum(case[0].trials for case in own), workers if effort_of(own) > WORTH_WORKERS else 1
         fair = total / (share * ceil(total / (share * most)))

@@ -148,10 +148,8 @@ class CompareResult(Replayable):
 
     def own_answer(self) -> Answer:
         title = f"{self.study.title} ({self.change_in_words()})"
-        is_maiming = any(
-            each.metric.meaning is MAIMED and is_ours(each.metric) for each in filter(is_marked, self.every_change)
-        )
-        if not self.picked and (party := party_of(self.plan, with_maimed=is_maiming)):
+        maimings = (each for each in self.every_change if each.metric.meaning is MAIMED and is_ours(each.metric))
+        if not self.picked and (party := party_of(self.plan, with_maimed=any(map(is_marked, maimings)))):
             changes = {(each.cell, each.metric.name): each for each in self.every_change}
             grids = party.grids(lambda cell, metric: _before_and_after(changes.get((cell, metric.name))))
             entries = [entry for grid in grids for row in grid.rows for entry in row[-len(grid.numeric) :]]
@@ -221,10 +219,8 @@ def _before_and_after(change: Change | None) -> str:
     before, after = (value_text(change.metric, each) for each in (change.base, change.changed))
     if change.verdict == SAME or (before == after and change.verdict not in MOVED):
         return after
-    is_luck = change.verdict == TOO_CLOSE and not any(
-        too_few(change.metric, each) for each in (change.base, change.changed)
-    )
-    return change.marked(f"{before} {'≈' if is_luck else '→'} {after}")
+    is_untold = too_few(change.metric, change.base) or too_few(change.metric, change.changed)
+    return change.marked(f"{before} {'≈' if change.verdict == TOO_CLOSE and not is_untold else '→'} {after}")
 
 
 def _ratio_point(change: Change) -> Point:

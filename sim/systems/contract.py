@@ -24,7 +24,7 @@ else:
     ModelMetaclass = type(Model)
 
 CareLevel = Literal["intensive", "hospital", "doctor", "field", "rest"]
-LATER_VERBS = ("severity", "breather", "rejoin", "harm", "heal")
+LATER_VERBS = ("severity", "breather", "rejoin", "harm", "heal", "bruise")
 """Verbs that came after plugins did, so that a plugin may have something else of the same name."""
 
 

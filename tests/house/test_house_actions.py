@@ -59,6 +59,15 @@ def test_a_bruise_takes_sdc_and_then_hit_points_whatever_his_armor():
     assert trial.told(r"has (\d+) S.D.C. and (-?\d+)") == [(2, 10), (0, 7)]
 
 
+def test_a_plugins_own_helper_called_bruise_does_not_hide_the_action():
+    class Mine(sim.systems.Palladium):
+        def bruise(self, me):
+            return me.pe
+
+    study = duel({"x": rule("fight", "bruise(target, 9000)")}, "palladium")
+    assert sim.run(study | {"ruleset": Mine}, trials=3).value("a.dead") == 1
+
+
 @pytest.mark.parametrize("ruleset", ["walker", "palladium"])
 def test_one_who_is_healed_whole_loses_no_time(ruleset):
     trial = opening("harm(target, 1); heal(target, 50)", ruleset, NO_HITS)
