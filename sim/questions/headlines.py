@@ -8,7 +8,7 @@ from sim.montecarlo.estimates import UNDECIDED
 from sim.render.estimates import unsettled_by
 from sim.render.wording import capital, listed, percent, sentence
 
-from .changes import MOVED, SAME, TOO_CLOSE, UNKNOWN, Change, among_themselves, largest
+from .changes import MOVED, SAME, TOO_CLOSE, UNKNOWN, Change, among_themselves, distance, largest
 from .party import Party, is_ours, party_of
 
 if TYPE_CHECKING:
@@ -40,9 +40,8 @@ class Headlines:
         if ours and not self.picked:
             whole = self._of_the_whole(party, whole)
         firsts: dict[str, Change] = {}
-        for change in sorted(
-            ours, key=lambda each: (each.metric.meaning is not DEAD, each.metric.meaning.is_easily_misread)
-        ):
+        deaths = sorted((each for each in ours if each.metric.meaning is DEAD), key=distance, reverse=True)
+        for change in (*deaths, *sorted(ours, key=lambda each: each.metric.meaning.is_easily_misread)):
             firsts.setdefault(change.metric.who.group, change)
         told = [*whole[:2], *(change for name, change in firsts.items() if name)]
         return [*told, *theirs[:2]] if self.picked or not told else told
