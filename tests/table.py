@@ -23,6 +23,16 @@ def cells_of(study):
     return Cells(load(study)).build()
 
 
+def read_as_roster(ruleset, path, text, line=None, **study):
+    """Each row of `text`, saved as r.csv, as it is read, and the notes. `line` is the rest of the roster's line."""
+    with open("r.csv", "w", encoding="utf-8") as file:
+        file.write(text)
+    sweep = {path: {"file": "r.csv", **(line or {})}}
+    builder = Cells(load({"scenario": "duel", "ruleset": ruleset, "sweep": sweep, **study}))
+    builder.build()
+    return list(builder.input_notes.rosters[path].values()), " ".join(builder.notes())
+
+
 def by_trial(pieces, log=None, engine="auto"):
     return {name: sample.by_trial() for name, sample in samples_of(pieces, log, engine).items()}
 

@@ -16,7 +16,6 @@ from sim.study.rosters.columns import vocabulary
 from sim.study.rosters.parse import IN_TWO_PARTS
 from sim.study.rosters.roster import lines_in
 from sim.study.rosters.row import NOTES, RACE, Aside
-from sim.study.rosters.spreadsheets import few
 from sim.study.rosters.weapons import TAKEN_FOR_MELEE
 from sim.study.rosters.workbooks import SeveralRosters
 from sim.systems.faults import checked
@@ -93,20 +92,23 @@ class SheetReading(CharacterSheet):
             return {"": "Choose…", doubt.meant: f"{guess} (our guess)", **found}
         return found
 
-    def notes(self, are_asides: bool) -> list[str]:
-        """Asides are folded away with the table. The page shows totals whole, and asks about guns in its own way."""
-        noted = self.parsed.noted if self.parsed else {}
-        found = [
-            f"{note}: {few([self.roster.name_of(row) for row in rows])}."
-            for note, rows in noted.items()
-            if isinstance(note, Aside) == are_asides and note not in (IN_TWO_PARTS, TAKEN_FOR_MELEE)
-        ]
-        if not are_asides and self.parsed and self.parsed.unused:
-            found.append(f"Not used: {', '.join(self.parsed.unused)}.")
+    def notes(self) -> list[str]:
+        """The page shows totals whole, and asks about guns in its own way."""
+        found = []
+        if parsed := self.parsed:
+            told = (note for note in parsed.noted if note not in (IN_TWO_PARTS, TAKEN_FOR_MELEE))
+            found += [parsed.with_names(note) for note in told if not isinstance(note, Aside)]
+            if parsed.unused:
+                found.append(f"Not used: {', '.join(parsed.unused)}.")
         unread = [self.roster.header.cell(at) for at, key in self.columns.names.items() if key in self.system.ignores]
-        if unread and not are_asides:
+        if unread:
             found.append(f"The rules chosen above make no use of {listed(unread)}.")
         return found
+
+    def asides(self) -> list[str]:
+        """The notes that are folded away with the table."""
+        parsed = self.parsed
+        return [parsed.with_names(note) for note in parsed.noted if isinstance(note, Aside)] if parsed else []
 
     def read_as(self, row: Line) -> str:
         if not (self.parsed and (sheet := self.sheet_of(row))):

@@ -52,20 +52,22 @@ def _alike_but_for_settings(setups: Iterable[Setup]) -> dict[Setup, Setup]:
     return alike
 
 
-def job_of(play: Callable[[Any], None], by_cell: Mapping[Cell, Case], pieces: Sequence[Piece], outputs: Outputs) -> Job:
-    """The trials of these pieces. The pieces of one cell share its case."""
-    numbers = {cell: number for number, cell in enumerate(dict.fromkeys(piece.cell for piece in pieces))}
-    cases, sizes = [by_cell[cell] for cell in numbers], [stop - start for _, start, stop in pieces]
+def job_of(
+    function: Callable[[Any], None], by_cell: Mapping[Cell, Case], pieces: Sequence[Piece], outputs: Outputs
+) -> Job:
+    """The trials of these pieces. `by_cell` has a case for each of their cells, and for no other."""
+    numbers = {cell: number for number, cell in enumerate(by_cell)}
+    cases, sizes = list(by_cell.values()), [stop - start for _, start, stop in pieces]
     which = np.array([numbers[piece.cell] for piece in pieces], np.int32).repeat(sizes)
     keys = _keys(pieces, len(which))
     inputs = {("trial", "key"): keys[:1], ("places", "key"): keys[1:]}
     setup = pieces[0].cell.setup
     names = *_likely_to_change(type(setup.rules)), *setup.rules.house.keys_changed
-    specials = [each for cell, _, _ in pieces for group in cell.setup.groups for each in group.specials]
+    specials = [each for cell in by_cell for group in cell.setup.groups for each in group.specials]
     changing = dict.fromkeys(names, ()) | {
         name: [getattr(each.sheet, name) for each in specials if name in each.keys] for name in setup.special_keys
     }
-    return Job(play, cases, which, inputs, room_for(outputs, cases, len(which)), changing)
+    return Job(function, cases, which, inputs, room_for(outputs, cases, len(which)), changing)
 
 
 def _keys(pieces: Sequence[Piece], trials: int) -> Keys:

@@ -24,7 +24,7 @@ def hurting_nobody(cases: Mapping[Cell, Case]) -> list[Cell]:
     for scout in range(_SCOUTS):
         if cells:
             pieces = [Piece(cell, scout, scout + 1) for cell in cells]
-            job = job_of(_scout, cases, pieces, {("trial", "rounds"): np.int32})
+            job = job_of(_scout, {cell: cases[cell] for cell in cells}, pieces, {("trial", "rounds"): np.int32})
             python.play(job, range(job.trials))
             cells = [cell for cell, rounds in zip(cells, job.outputs["trial", "rounds"].ravel(), strict=True) if rounds]
     return cells

@@ -1,6 +1,7 @@
 """Which of a comparison's many changes to tell, and the sentences that tell them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sim.metric_catalogue import DEAD, DEATHS, DEATHS_OF_A_GROUP, DEATHS_PER_FIGHT, LEFT_BEHIND, LETHALITY, ROUNDS
@@ -23,6 +24,12 @@ class Headlines:
         self.comparison, self.changes, self.picked = comparison, comparison.changes, comparison.picked
         self.candidates = among_themselves([each for each in self.changes if self.picked or not each.metric.is_detail])
         """The changes that a headline may be picked from, each judged as one of so many."""
+
+    @cached_property
+    def judged(self) -> list[Change]:
+        """Every change, with the verdict that a headline would give it."""
+        candidates = {(each.cell, each.metric): each for each in self.candidates}
+        return [candidates.get((each.cell, each.metric), each) for each in self.comparison.every_change]
 
     def largest(self, verdicts: Sequence[str] = MOVED) -> list[Change]:
         """The main changes with these verdicts, largest first."""
@@ -54,7 +61,7 @@ class Headlines:
         real = [each for each in lethal if each.verdict in MOVED]
         told = [*largest(real or lethal)[:1], *sorted(others, key=lambda each: names.index(each.metric.name))[:1]]
         if all(each.metric.meaning is not DEATHS_PER_FIGHT for each in told):
-            told.sort(key=lambda each: -abs(each.shift.value or 0))
+            told.sort(key=distance, reverse=True)
         return told
 
     def sentences(self) -> list[str]:

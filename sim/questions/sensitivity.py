@@ -20,7 +20,7 @@ from sim.study.cells import refuse_too_many
 from sim.study.paths import put, split
 from sim.systems.settings import Setting, settings_of
 
-from .changes import MOVED, SAME, Change, change_in, course_of_fights
+from .changes import MOVED, SAME, Change, change_in, course_of_fights, distance
 from .charting import change_point, finished, quantity_of
 from .metric_selection import chosen, in_every_cell
 from .plan import Plan
@@ -70,7 +70,7 @@ class SensitivityPlan(Plan):
             reread += others
             for reading, after in zip(self.readings[case[0].setup], others, strict=True):
                 shifts.append((reading, change_in(self.metric.name, before, after, alpha)))
-        shifts.sort(key=lambda pair: -abs(pair[1].shift.value or 0))
+        shifts.sort(key=lambda pair: -distance(pair[1]))
         notes = cautions(self.study, ("", as_written), ("Under the other readings", reread))
         return SensitivityResult(self, notes, self.metric, shifts)
 

@@ -124,12 +124,12 @@ class Findings:
     def deaths(self) -> list[Metric]:
         return [each for each in self._metrics if each.meaning is DEAD and each.who.side]
 
-    @property
+    @cached_property
     def hurt(self) -> list[Metric]:
         """Each character's chance of being hurt, unless that would only repeat his chance of dying."""
         return [each for each in self._metrics if each.meaning is HURT and not self.is_doomed(each.who)]
 
-    @property
+    @cached_property
     def maimed(self) -> list[Metric]:
         return self._if_marked([each for each in self._metrics if each.meaning is MAIMED])
 

@@ -78,8 +78,8 @@ def _most_at_risk(findings: Findings) -> Iterator[str]:
 
 def _changes_in(result: CompareResult, metrics: Sequence[Metric]) -> list[Change]:
     """Each is judged as the comparison's own headlines are, so that a post claims no more than they do."""
-    names, judged = {each.name for each in metrics}, {each[:2]: each for each in result.ranking.candidates}
-    return [judged.get(each[:2], each) for each in result.every_change if each.metric.name in names]
+    names = {each.name for each in metrics}
+    return [each for each in result.ranking.judged if each.metric.name in names]
 
 
 def _compared(findings: Findings, result: CompareResult, whole: Sequence[Metric]) -> tuple[list[str], list[str]]:

@@ -3,23 +3,18 @@
 import tomllib
 
 import pytest
+from table import read_as_roster
 
 import sim
-from sim.study import Cells, load
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
 def played(ruleset, path, headings, *rows, line=None, **study):
     """Each row as it is read, and the notes. A row with no name is called X."""
-    with open("r.csv", "w", encoding="utf-8") as file:
-        file.write(
-            "\n".join([f"name;{headings}", *(row.replace(":", ";") if ":" in row else f"X;{row}" for row in rows)])
-        )
-    sweep = {path: {"file": "r.csv", **(line or {})}}
-    builder = Cells(load({"scenario": "duel", "ruleset": ruleset, "sweep": sweep, **study}))
-    builder.build()
-    return " | ".join(builder.input_notes.rosters[path].values()), " ".join(builder.notes())
+    lines = [f"name;{headings}", *(row.replace(":", ";") if ":" in row else f"X;{row}" for row in rows)]
+    read, notes = read_as_roster(ruleset, path, "\n".join(lines), line, **study)
+    return " | ".join(read), notes
 
 
 @pytest.mark.parametrize(

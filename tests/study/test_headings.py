@@ -1,26 +1,17 @@
 """Tables as the books and tools print them: a row plays as what it says it is, or its column is named."""
 
 import pytest
+from table import read_as_roster
 
 import sim
-from sim.study import Cells, load
 from sim.study.rosters import RosterFile, RowType, parse_roster, read_roster
 from sim.systems import Entry, Walker, key
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
-def played(ruleset, path, text, **study):
-    """Each row as it is read, and the notes."""
-    with open("r.csv", "w", encoding="utf-8") as file:
-        file.write(text)
-    builder = Cells(load({"scenario": "duel", "ruleset": ruleset, "sweep": {path: {"file": "r.csv"}}, **study}))
-    builder.build()
-    return list(builder.input_notes.rosters[path].values()), " ".join(builder.notes())
-
-
 def one_row(ruleset, path, headings, cells, **study):
-    [row], notes = played(ruleset, path, f"name;{headings}\nX;{cells}\n", **study)
+    [row], notes = read_as_roster(ruleset, path, f"name;{headings}\nX;{cells}\n", **study)
     return row, notes
 
 
@@ -150,9 +141,9 @@ def test_what_cannot_be_played_as_written_is_refused_at_its_column(ruleset, path
 
 
 def test_an_unknown_type_is_refused_only_in_a_column_of_known_ones():
-    assert "Unused columns in r.csv: type." in played("walker", "a.weapon", "name,damage,type\nX,1d6,rare\n")[1]
+    assert "Unused columns in r.csv: type." in read_as_roster("walker", "a.weapon", "name,damage,type\nX,1d6,rare\n")[1]
     with pytest.raises(sim.InputError, match=r"row 3, column C \(type\): cannot tell from 'exotic'"):
-        played("walker", "a.weapon", "name,damage,type\nX,1d6,rifle\nY,1d6,exotic\n")
+        read_as_roster("walker", "a.weapon", "name,damage,type\nX,1d6,rifle\nY,1d6,exotic\n")
 
 
 def test_a_rows_damage_is_a_new_weapon_and_its_other_keys_change_the_old():

@@ -48,8 +48,9 @@ class CharacterSheet:
         source = source.model_copy(update={"lines": lines, "bonuses": source.bonuses or "totals"})
         self.roster = read_roster(source, pathlib.Path(), side, is_a_side=True)
         row_type = RowType(system.sheet, system, self.conduct, is_a_character_sheet=True)
-        self.columns = Columns(self.roster, filled_cells(self.roster), row_type)
-        self._doubt_unread_columns()
+        filled = filled_cells(self.roster)
+        self.columns = Columns(self.roster, filled, row_type)
+        self._doubt_unread_columns(filled)
         self._leave_out_bare_names()
         self.parsed: ParsedRoster | None = None
         with suppress(InputError):  # no column is read
@@ -76,10 +77,10 @@ class CharacterSheet:
         can_say = "weapon.ranged" in self.columns.names.values()
         return self.parsed.noted.get(TAKEN_FOR_MELEE, []) if self.parsed and not can_say else []
 
-    def _doubt_unread_columns(self) -> None:
+    def _doubt_unread_columns(self, filled: dict[int, list[str]]) -> None:
         """One that is headed by a key, or holds names from a catalogue, is most likely that key or that gear."""
         read = self.columns.names
-        for column, cells in filled_cells(self.roster).items():
+        for column, cells in filled.items():
             heading = self.roster.header.cell(column)
             if column in read or heading in self.roster.source.columns:
                 continue

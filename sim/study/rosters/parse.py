@@ -84,11 +84,14 @@ class ParsedRoster:
     def notes(self) -> Iterator[str]:
         file = self.roster.file
         yield from self.roster.notes
-        for note, rows in self.noted.items():
-            yield f"In {file}, {note}: {few([self.roster.name_of(row) for row in rows])}."
+        yield from (f"In {file}, {self.with_names(note)}" for note in self.noted)
         yield from (f"Left out of {file}: {cause}." for cause in self._causes())
         if self.unused:
             yield f"Unused columns in {file}: {', '.join(self.unused)}."
+
+    def with_names(self, note: str) -> str:
+        """The note, and whom it is about."""
+        return f"{note}: {few([self.roster.name_of(row) for row in self.noted[note]])}."
 
     def refusal(self) -> InputError:
         """Every row that cannot be read, at once."""
