@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Ints
+from sim.arrays import LARGEST, Ints
 from sim.errors import InputError, quoted, suggestion
+from sim.translate.ranges import MODEST
 from sim.translate.steps import Program, Reason
 from sim.translate.translator import translate
 
@@ -43,12 +44,12 @@ class JobRunner:
     """Plays jobs that differ only in their trials, so that they are translated and compiled once."""
 
     def __init__(self, first: Job) -> None:
-        self._first = first
+        self._first, self._largest = first, MODEST
 
     @cached_property
     def program(self) -> Program:
         job = self._first
-        return translate(job.function, job.cases, job.inputs, job.outputs, job.likely_to_change)
+        return translate(job.function, job.cases, job.inputs, job.outputs, job.likely_to_change, self._largest)
 
     @cached_property
     def numpy(self) -> Vectorized:
@@ -65,12 +66,22 @@ class JobRunner:
             return Fallbacks(failures, [None], [])
         job.objects, steps = self.program.objects, self.native if engine == "native" else self.numpy
         steps.play(job, failures, lambda trial: python.play(job, [trial]))
-        python.play(job, failures.nonzero()[0].tolist())
+        left = failures.nonzero()[0].tolist()
+        if self._largest == MODEST and any(steps.reasons[failures[each]] == self.program.too_large for each in left):
+            self._make_room()
+            return self.play(job, engine)
+        python.play(job, left)
         return Fallbacks(failures, steps.reasons, self.program.untranslated)
 
     # CPython grows its stack in small pieces, and maps and unmaps one whenever a call crosses its end. A frame of this
     # size gets a piece with room for all the calls below it.
     play.__code__ = play.__code__.replace(co_stacksize=2**17)
+
+    def _make_room(self) -> None:
+        """For rules that keep large numbers. The first translation has no room for them, as small ones are quicker."""
+        self._largest = LARGEST
+        for translation in ("program", "numpy", "native"):
+            vars(self).pop(translation, None)
 
     def _quickest(self, job: Job, must_translate: bool) -> str:
         """Python, if a few trials show that it would finish before the translator."""

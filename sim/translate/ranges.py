@@ -15,7 +15,9 @@ Range = tuple[int, int]
 EMPTY = 1, 0
 """The range of a number that no trial ever works out."""
 _EXACT_ROUNDS = 3
-_LIMITS = (0, 2**7 - 1, 2**15 - 1, LARGEST)
+MODEST = 2**30 - 1
+"""Few rules keep a number that is further from 0. A sum of two such fits in four bytes."""
+_LIMITS = (0, 2**7 - 1, 2**15 - 1, MODEST, LARGEST)
 """A range that is still growing after so many rounds jumps to the next of these."""
 
 
@@ -119,7 +121,8 @@ def true_range(step: Step) -> Range:
 class _RangeFinder:
     """Goes over the steps again and again, as what is stored or carried late bears on what is read early."""
 
-    def __init__(self) -> None:
+    def __init__(self, largest: int) -> None:
+        self._largest = largest
         self.grown: set[Var | Column] = set()
         self.times_grown = Counter[Var | Column]()
         self.counters: set[Var] = set()
@@ -186,7 +189,7 @@ class _RangeFinder:
         self.counters.discard(inside)
         if inside and first[0] <= first[1] and (rise := self._rise(inside, next_, 12)):
             reach = first[0] + min(rise[0], 0) * turns, first[1] + max(rise[1], 0) * turns
-            if reach[0] >= -LARGEST and reach[1] <= LARGEST:
+            if reach[0] >= -self._largest and reach[1] <= self._largest:
                 self.counters.add(inside)
                 return self._grow(inside, reach)
         return self._grow(inside, range_of(next_))
@@ -206,7 +209,7 @@ class _RangeFinder:
     def _grow(self, holder: Any, more: Range) -> None:
         if holder is None or more[0] > more[1] or (holder.low <= more[0] and more[1] <= holder.high):
             return
-        low, high = _clamped(_union((holder.low, holder.high), more), (-LARGEST, 0), (LARGEST, 0))
+        low, high = _union((holder.low, holder.high), _clamped(more, (-self._largest, 0), (self._largest, 0)))
         if self.times_grown[holder] >= _EXACT_ROUNDS and holder.kind is int:
             low = low if low == holder.low else -next(each for each in _LIMITS if -each <= low)
             high = high if high == holder.high else next(each for each in _LIMITS if each >= high)
@@ -215,15 +218,15 @@ class _RangeFinder:
             self.grown.add(holder)
 
 
-def find_ranges(program: Program) -> set[Var]:
-    """Set the `low` and `high` of every number. A column or a carried number is held within 2^53, by a later check.
+def find_ranges(program: Program, largest: int) -> set[Var]:
+    """Set the `low` and `high` of every number. A later check holds a column or a carried number to `largest`.
 
     Gives the loops' counters, which need no such check.
     """
     for column in program.columns():
         if column.initial is not None and column.initial.size and column.kind in (int, bool):
             column.low, column.high = int(column.initial.min()), int(column.initial.max())
-    finder = _RangeFinder()
+    finder = _RangeFinder(largest)
     while True:
         finder.block(program.body)
         if not finder.grown:

@@ -34,10 +34,10 @@ _LONG_CHAIN = 5
 Loads = dict[Column, dict[tuple[Any, Any], Atom]]
 
 
-def simplify(program: Program) -> None:
+def simplify(program: Program, largest: int) -> None:
     """Rewrite it twice: to add the guards that its ranges call for, and again once short branches are flat."""
     prune(program)
-    program.body = _Rewriter(program, find_ranges(program), adds_guards=True).block(program.body)
+    program.body = _Rewriter(program, find_ranges(program, largest), adds_guards=True).block(program.body)
     prune(program)
     program.body = _Rewriter(program, set(), adds_guards=False).block(flatten(program.body))
     prune(program)
@@ -153,7 +153,11 @@ class _Rewriter:
 
     def _cut_short(self, step: Step) -> Atom:
         """A step's result, or a look-up for it if it ends a long chain."""
-        if self._is_cutting or not (chain := self._chains.follow(step)) or len(chain.links) < _LONG_CHAIN:
+        if self._is_cutting or not (chain := self._chains.follow(step)):
+            return step.result
+        if step.op in ("and", "or") and len(set(chain.values)) == 1:
+            return kind_of(step.result)(chain.values[0])
+        if len(chain.links) < _LONG_CHAIN:
             return step.result
         (low, values), kind, self._is_cutting = chain.table(), kind_of(step.result), True
         index = self._add("sub", int, chain.key, low)

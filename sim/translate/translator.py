@@ -41,9 +41,13 @@ def translate(
     cases: Sequence[Case],
     inputs: Collection[FieldName],
     outputs: Collection[FieldName],
-    likely_to_change: Mapping[str, Sequence[Any]] = {},
+    likely_to_change: Mapping[str, Sequence[Any]],
+    largest: int,
 ) -> Program:
-    """Read a function until a reading discovers nothing new. `inputs` are the fields that begin as random bits."""
+    """Read a function until a reading discovers nothing new. `inputs` are the fields that begin as random bits.
+
+    A trial that keeps a whole number beyond `largest` fails for the program's reason `too_large`.
+    """
     beginnings = Beginnings(cases)
     discoveries, tables = Discoveries(beginnings.groupings), beginnings.tables
     root = next(iter(tables.values()))
@@ -62,5 +66,5 @@ def translate(
     untranslated = list(dict.fromkeys(reader.untranslated))
     steps, too_large = beginnings.groupings.steps + body, whole._replace(words=TOO_LARGE)
     program = Program(steps, given, results, discoveries.objects, untranslated, too_large)
-    simplify(program)
+    simplify(program, largest)
     return program
