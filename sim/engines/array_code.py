@@ -17,6 +17,8 @@ import numpy as np
 from sim.translate.ranges import range_of
 from sim.translate.steps import DTYPES, Atom, Block, Carried, Column, If, Loop, Program, Reason, Step, Var, kind_of
 
+from .varying import varying_in
+
 _INTS = [(np.int8, 2**7), (np.int16, 2**15), (np.int32, 2**31)]
 _LINES = {
     "add": "{} + {}",
@@ -56,35 +58,6 @@ def dtype_between(low: int, high: int) -> Any:
 
 def dtype_of(holder: Var | Column) -> Any:
     return dtype_between(holder.low, holder.high) if holder.kind is int else DTYPES[holder.kind]
-
-
-def varying_in(program: Program) -> set[Var]:
-    """The numbers that may differ among the trials in play where they are worked out."""
-    varying: set[Any] = set()
-
-    def mark(result: Var | None, *inputs: Atom) -> None:
-        if result and not varying.isdisjoint(inputs):
-            varying.add(result)
-
-    def survey(block: Block) -> None:
-        for node in block:
-            if isinstance(node, Step):
-                mark(node.result, *node.inputs, "always" if node.op in ("load", "case", "rank") else None)
-            elif isinstance(node, If):
-                survey(node.then + node.otherwise)
-                for result, *values in node.joins:
-                    mark(result, node.test, *values)
-            else:
-                survey(node.body)
-                for inside, first, next_, after in node.carried:
-                    mark(inside, first, next_)
-                    mark(after, first, next_, node.enters, node.goes_on)
-
-    size = len(varying := {"always"}) - 1
-    while len(varying) > size:
-        size = len(varying)
-        survey(program.body)
-    return varying
 
 
 @dataclass
@@ -136,7 +109,11 @@ class ArrayCode:
         """What the code refers to. It also calls `rank` and `sort`, and the methods of a `Workspace`."""
         self.reasons: dict[Reason | None, int] = {None: 0}
         self.columns = {column: f"c{number}" for number, column in enumerate(program.columns())}
-        self._varying, self._numbers, self._is_for_arrays = varying_in(program), count(), False
+        self._varying, self._numbers, self._is_for_arrays = (
+            varying_in(program, ("load", "case", "rank")),
+            count(),
+            False,
+        )
         self._scopes, self._owners = [_Scope()], dict[str, _Scope]()
         self._cuts, self._loops = [_Cut("None", "size")], dict[int, _Loop]()
         self._homes: dict[Var, tuple[str, int]] = {}

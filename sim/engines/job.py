@@ -24,6 +24,8 @@ class Job:
     """To be filled with what some fields end as, by item and slot. An object is given as its code."""
     likely_to_change: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """The fields that a trial seems to set, each with any objects that it may be given. It saves a second reading."""
+    trials_in_all: int = 0
+    """With those of any jobs like it that are to follow. It says how much care in compiling they will repay."""
     is_watched: bool = False
     """Whether Python counts every loop from the first, so that no trial is ever begun twice."""
     objects: ObjectCodes = field(default_factory=ObjectCodes)

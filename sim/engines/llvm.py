@@ -4,8 +4,9 @@ The columns of the trial in hand lie end to end in one small block of memory. Ev
 list of addresses, so that the code is the same for any program that differs only in its tables.
 """
 
+import re
 from collections.abc import Sequence
-from itertools import count
+from itertools import accumulate, count
 from typing import Any, cast
 
 import numpy as np
@@ -16,11 +17,12 @@ from sim.translate.ranges import range_of
 from sim.translate.steps import MOST_TURNS, Atom, Block, Column, If, Loop, Program, Reason, Step, Var, kind_of
 from sim.translate.tables import GUIDE_BITS, UNFILLED, to_int64
 
-FIXED = ("stop", "ask", "keys", "which", "failures", "beginnings")
-"""The first addresses: a stop flag, Python's function for a missing entry, room for its keys, and three arrays."""
+FIXED = ("stop", "ask", "keys", "singly", "which", "failures", "beginnings")
+"""The first addresses: a stop flag, Python's function for a missing entry, room for its keys, the machine code that
+plays one trial after another, and three arrays."""
 
 _MOST_AHEAD = 40
-_TYPES = {bool: "i1", int: "i64", Bits: "i64", float: "double"}
+TYPES = {bool: "i1", int: "i64", Bits: "i64", float: "double"}
 _INSTRUCTIONS = {
     int: {name: name for name in ("add", "sub", "mul", "and", "or", "xor")}
     | {"mix": "mul", "shift": "ashr", "top": "lshr"}
@@ -28,63 +30,108 @@ _INSTRUCTIONS = {
     float: {"add": "fadd", "sub": "fsub", "mul": "fmul", "divide": "fdiv", "fmod": "frem"}
     | {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq", "ne": "fcmp une"},
 }
-_FUNCTIONS = {"min": "llvm.smin.i64", "max": "llvm.smax.i64", "abs": "llvm.fabs.f64", "log": "log"} | {
-    name: f"llvm.{name}.f64" for name in ("floor", "rint", "sqrt")
-}
+_FUNCTIONS = {"min": "smin", "max": "smax", "abs": "fabs"} | {name: name for name in ("floor", "rint", "sqrt", "log")}
 _HEAD = "define i64 @play(ptr noalias %memory, ptr noalias %addresses, i64 %trials, i64 %first, i64 %end) nounwind {"
-_DECLARATIONS = [
-    *(f"declare i64 @llvm.s{name}.i64(i64, i64)" for name in ("min", "max")),
-    *(f"declare double @{name}(double)" for name in _FUNCTIONS.values() if "i64" not in name),
-    "declare i64 @llvm.fptosi.sat.i64.f64(double)",
-    "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
-    '!0 = !{!"branch_weights", i32 2000, i32 1}',
-]
+_LIKELY = '!0 = !{!"branch_weights", i32 2000, i32 1}'
+
+Operand = str | int
+"""The text for a value, or a whole number."""
 
 
 class Assembly:
     """`text` defines `play(memory, addresses, trials, first, end)`. That gives the trial that it stopped before."""
 
-    def __init__(self, program: Program, output_types: Sequence[Any]) -> None:
+    def __init__(self, program: Program, output_types: Sequence[Any], arrays: list[Array]) -> None:
         self.reasons: dict[Reason | None, int] = {None: 0}
-        self.endless: set[int] = set()
-        """The reasons for which it stops at once, so that Python can see whether a loop ever ends."""
-        self.arrays: list[Array] = []
-        """The arrays whose addresses follow the `FIXED` ones, the inputs' and the outputs'."""
+        self.arrays = arrays
+        """Those whose addresses follow the `FIXED` ones, the inputs' and the outputs'. It adds its own."""
         self.tables: list[Any] = []
+        self._endless: set[Reason | None] = set()
+        """The reasons for which it stops at once, so that Python can see whether a loop ever ends."""
         self._inputs = list(program.inputs.values())
         self._first_array = len(FIXED) + len(program.inputs) + len(program.outputs)
         self.columns = sorted(
             (each for each in program.columns() if each not in self._inputs), key=lambda each: each.initial is None
         )
-        self._offsets = dict(zip(self.columns, np.cumsum([0, *map(_size, self.columns)]).tolist(), strict=False))
         self._lines: list[str] = []
         self._names: dict[Var, str] = {}
+        self._declarations: dict[str, str] = {}
         self._numbers, self._here = count(), "entry"
         self._trial_after_trial(program, output_types)
-        self.text = "\n".join([_HEAD, "entry:", *self._lines, "}", *_DECLARATIONS])
+        self.text = "\n".join([_HEAD, "entry:", *self._lines, "}", *self._declarations.values(), _LIKELY])
 
     def _trial_after_trial(self, program: Program, output_types: Sequence[Any]) -> None:
-        self._lines += ["br label %trial", "trial:", "%t = phi i64 [%first, %entry], [%later, %next]"]
-        self._here, size = "trial", sum(_size(each) for each in self.columns if each.initial is not None)
+        self._starts = self._room_for_columns()
+        self._jump("trial")
+        self._begin("trial")
+        self._lines.append("%t = phi i64 [%first, %entry], [%later, %next]")
         self._lines.append(f"%case = load i64, ptr {self._entry('i64', self._fixed('which'), '%t')}")
-        beginning = self._entry("i64", self._fixed("beginnings"), self._let(f"mul i64 %case, {size}"))
-        self._lines.append(f"call void @llvm.memcpy.p0.p0.i64(ptr %memory, ptr {beginning}, i64 {8 * size}, i1 false)")
+        self._begin_trial()
         self._block(program.body)
         for at, (column, dtype) in enumerate(zip(program.outputs.values(), output_types, strict=True)):
-            self._copy_out(column, self._address(len(FIXED) + len(self._inputs) + at), dtype)
-        self._lines.append("br label %next")
-        for number in range(1, len(self.reasons)):
+            self._copy_out(column, self._address(len(FIXED) + len(self._inputs) + at), 8 * dtype.itemsize)
+        self._jump("next")
+        self._ways_out()
+        self._begin("next")
+        has_more = self._do("and", self._do("icmp slt", "%later", "%end"), self._may_go_on(), kind=bool)
+        self._lines += [f"br i1 {has_more}, label %trial, label %all", "all:", "ret i64 %later", "stop:", "ret i64 %t"]
+
+    def _room_for_columns(self) -> dict[Column, Any]:
+        """Where each begins in the block of memory."""
+        return dict(zip(self.columns, accumulate(map(_size, self.columns), initial=0), strict=False))
+
+    def _begin_trial(self) -> None:
+        """Fill the columns, and say which trial comes `%later`."""
+        size = sum(_size(each) for each in self.columns if each.initial is not None)
+        beginning = self._entry("i64", self._fixed("beginnings"), self._do("mul", "%case", size))
+        copied = ("ptr", "%memory"), ("ptr", beginning), ("i64", 8 * size), ("i1", "false")
+        self._lines += [self._call("void", "llvm.memcpy.p0.p0.i64", *copied), "%later = add i64 %t, 1"]
+
+    def _ways_out(self) -> None:
+        """The label of each `_failure`."""
+        for reason, number in list(self.reasons.items())[1:]:
             self._begin(f"fail{number}")
             self._write("i32", number, self._entry("i32", self._fixed("failures"), "%t"))
-            self._lines.append(f"br label %{'stop' if number in self.endless else 'next'}")
-        self._begin("next")
-        self._lines.append("%later = add i64 %t, 1")
-        has_more = self._let(f"and i1 {self._let('icmp slt i64 %later, %end')}, {self._may_go_on()}")
-        self._lines += [f"br i1 {has_more}, label %trial, label %all", "all:", "ret i64 %later", "stop:", "ret i64 %t"]
+            self._jump("stop" if reason in self._endless else "next")
 
     def _let(self, text: str) -> str:
         self._lines.append(f"{(name := f'%v{next(self._numbers)}')} = {text}")
         return name
+
+    def _type(self, kind: type) -> str:
+        """For the step in hand."""
+        return TYPES[kind]
+
+    def _type_of(self, holder: Var | Column) -> str:
+        return TYPES[holder.kind]
+
+    def _shared(self, text: str) -> str:
+        """A whole number that is not the trial's own, such as a table's size, in the form that its own numbers have."""
+        return text
+
+    def _text(self, operand: Operand) -> str:
+        return operand if isinstance(operand, str) else self._get(operand)
+
+    def _do(self, instruction: str, *operands: Operand, kind: type = int) -> str:
+        return self._let(f"{instruction} {self._type(kind)} {', '.join(map(self._text, operands))}")
+
+    def _choose(self, test: str, if_so: Operand, if_not: Operand, kind: type = int) -> str:
+        ways = (f"{self._type(kind)} {self._text(each)}" for each in (if_so, if_not))
+        return self._do("select", test, *ways, kind=bool)
+
+    def _convert(self, instruction: str, text: str, kind: type, wanted: type) -> str:
+        return self._let(f"{instruction} {self._type(kind)} {text} to {self._type(wanted)}")
+
+    def _call(self, type_: str, function: str, *arguments: tuple[str, Operand]) -> str:
+        """The instruction that calls one of LLVM's own functions. Each argument comes with its type."""
+        self._declarations[function] = f"declare {type_} @{function}({', '.join(each for each, _ in arguments)})"
+        return f"call {type_} @{function}({', '.join(f'{each} {value}' for each, value in arguments)})"
+
+    def _function(self, name: str, *operands: Operand, kind: type = int) -> str:
+        """LLVM names a function for its type as well, such as `smax.i64` or `floor.v32f64`."""
+        type_ = self._type(kind)
+        suffix = re.sub(r"<(\d+) x (\w+)>", r"v\1\2", type_).replace("double", "f64")
+        return self._let(self._call(type_, f"llvm.{name}.{suffix}", *((type_, self._text(each)) for each in operands)))
 
     def _labels(self, many: int) -> list[str]:
         return [f"b{next(self._numbers)}" for _ in range(many)]
@@ -112,6 +159,10 @@ class Assembly:
     def _read(self, type_: str, array: str, index: str | int) -> str:
         return self._let(f"load {type_}, ptr {self._entry(type_, array, index)}")
 
+    def _fetch(self, array: str, index: str) -> str:
+        """The trial's entry in a table."""
+        return self._read("i64", array, index)
+
     def _write(self, type_: str, value: str | int, entry: str) -> None:
         self._lines.append(f"store {type_} {value}, ptr {entry}")
 
@@ -138,15 +189,17 @@ class Assembly:
             return f"0x{to_int64(atom) % 2**64:016X}"
         return str(atom).lower() if type(atom) is bool else str(to_int64(atom))
 
+    def _as(self, atom: Atom, var: Var) -> str:
+        """The text for a number, in the form that `var` has."""
+        return self._get(atom, var)
+
     def _as_int64(self, text: str, kind: type) -> str:
-        if kind is bool:
-            return self._let(f"zext i1 {text} to i64")
-        return self._let(f"bitcast double {text} to i64") if kind is float else text
+        return self._convert("zext" if kind is bool else "bitcast", text, kind, int) if kind in (bool, float) else text
 
     def _from_int64(self, text: str, kind: type) -> str:
         if kind is bool:
-            return self._let(f"icmp ne i64 {text}, 0")
-        return self._let(f"bitcast i64 {text} to double") if kind is float else text
+            return self._do("icmp ne", text, 0)
+        return self._convert("bitcast", text, int, float) if kind is float else text
 
     def _block(self, block: Block) -> None:
         for node in block:
@@ -155,49 +208,54 @@ class Assembly:
             elif isinstance(node, Loop):
                 self._loop(node)
             else:
-                name = getattr(self, f"_{node.op}", self._arithmetic)(node, *map(self._get, node.inputs))
-                if node.result:
-                    self._names[node.result] = name
+                self._step(node)
+
+    def _step(self, step: Step) -> None:
+        name = getattr(self, f"_{step.op}", self._arithmetic)(step, *map(self._get, step.inputs))
+        if step.result:
+            self._names[step.result] = name
 
     def _arithmetic(self, step: Step, *inputs: str) -> str:
         op, kind = step.op, kind_of(step.inputs[0])
-        type_ = _TYPES[kind]
         if op == "abs" and kind is int:
-            return self._let(f"call i64 @llvm.smax.i64(i64 {inputs[0]}, i64 {self._let(f'sub i64 0, {inputs[0]}')})")
+            return self._function("smax", inputs[0], self._do("sub", 0, inputs[0]))
         if op in _FUNCTIONS:
-            return self._let(f"call {type_} @{_FUNCTIONS[op]}({', '.join(f'{type_} {each}' for each in inputs)})")
-        return self._let(f"{_INSTRUCTIONS[float if kind is float else int][op]} {type_} {', '.join(inputs)}")
+            return self._function(_FUNCTIONS[op], *inputs, kind=kind)
+        return self._do(_INSTRUCTIONS[float if kind is float else int][op], *inputs, kind=kind)
 
     def _not(self, step: Step, test: str) -> str:
-        return self._let(f"xor i1 {test}, true")
+        return self._do("xor", test, True, kind=bool)
 
     def _int(self, step: Step, number: str) -> str:
         if kind_of(step.inputs[0]) is bool:
             return self._as_int64(number, bool)
-        return self._let(f"call i64 @llvm.fptosi.sat.i64.f64(double {number})")
+        return self._do("freeze", self._convert("fptosi", number, float, int))
 
     def _float(self, step: Step, number: str) -> str:
-        return self._let(f"sitofp i64 {number} to double")
+        return self._convert("sitofp", number, int, float)
 
     def _div(self, step: Step, one: str, other: str) -> str:
-        """The machine rounds towards 0 and Python down. A divisor of 0 has failed a check, or its result is unused."""
-        (low, _), (least, most) = map(range_of, step.inputs)
+        """A divisor of 0 has failed a check, or its result is unused."""
+        least, most = range_of(step.inputs[1])
         if least <= 0 <= most:
-            other = self._let(f"select i1 {self._let(f'icmp eq i64 {other}, 0')}, i64 1, i64 {other}")
-        if low >= 0 and least >= 0:
-            return self._let(f"{'udiv' if step.op == 'div' else 'urem'} i64 {one}, {other}")
-        times = self._let(f"sdiv i64 {one}, {other}")
-        rest = self._let(f"sub i64 {one}, {self._let(f'mul i64 {times}, {other}')}")
-        is_unlike = self._let(f"icmp slt i64 {self._let(f'xor i64 {rest}, {other}')}, 0")
-        is_over = self._let(f"and i1 {is_unlike}, {self._let(f'icmp ne i64 {rest}, 0')}")
-        found, correction = (times, "-1") if step.op == "div" else (rest, other)
-        return self._let(f"add i64 {found}, {self._let(f'select i1 {is_over}, i64 {correction}, i64 0')}")
+            other = self._choose(self._do("icmp eq", other, 0), 1, other)
+        return self._divided(step, one, other)
 
     _mod = _div
 
+    def _divided(self, step: Step, one: str, other: str) -> str:
+        """The machine rounds towards 0, and Python down."""
+        if all(low >= 0 for low, _ in map(range_of, step.inputs)):
+            return self._do("udiv" if step.op == "div" else "urem", one, other)
+        times = self._do("sdiv", one, other)
+        rest = self._do("sub", one, self._do("mul", times, other))
+        is_unlike = self._do("icmp slt", self._do("xor", rest, other), 0)
+        is_over = self._do("and", is_unlike, self._do("icmp ne", rest, 0), kind=bool)
+        found, correction = (times, -1) if step.op == "div" else (rest, other)
+        return self._do("add", found, self._choose(is_over, correction, 0))
+
     def _select(self, step: Step, test: str, if_so: str, if_not: str) -> str:
-        type_ = _TYPES[kind_of(step.result)]
-        return self._let(f"select i1 {test}, {type_} {if_so}, {type_} {if_not}")
+        return self._choose(test, if_so, if_not, kind_of(step.result))
 
     def _assume(self, step: Step, number: str, least: str, most: str) -> str:
         return number
@@ -210,7 +268,7 @@ class Assembly:
 
     def _within(self, step: Step, number: str, least: str, most: str) -> str:
         span = to_int64(step.inputs[2] - step.inputs[1])
-        self._check(step, self._let(f"icmp ule i64 {self._let(f'sub i64 {number}, {least}')}, {span}"))
+        self._check(step, self._do("icmp ule", self._do("sub", number, least), span))
         return number
 
     def _place(self, column: Column, slot: str, item: str = "0") -> str:
@@ -219,7 +277,7 @@ class Assembly:
             return self._entry("i64", self._address(len(FIXED) + self._inputs.index(column)), row)
         if not item.isdigit():
             slot, item = self._let(f"add i64 {self._let(f'mul i64 {item}, {column.slots}')}, {slot}"), "0"
-        start = self._offsets[column] + int(item) * column.slots
+        start = self._starts[column] + int(item) * column.slots
         return self._let(f"getelementptr [1 x i64], ptr %memory, i64 {start}, i64 {slot}")
 
     def _load(self, step: Step, slot: str, item: str) -> str:
@@ -231,30 +289,32 @@ class Assembly:
     def _look_up(self, step: Step, index: str) -> str:
         low, high = range_of(step.inputs[0])
         if low < 0:
-            index = self._let(f"call i64 @llvm.smax.i64(i64 {index}, i64 0)")
+            index = self._function("smax", index, 0)
         if high >= len(step.detail):
-            index = self._let(f"call i64 @llvm.smin.i64(i64 {index}, i64 {len(step.detail) - 1})")
-        return self._from_int64(self._read("i64", self._array(as_int64(step.detail)), index), kind_of(step.result))
+            index = self._function("smin", index, len(step.detail) - 1)
+        return self._from_int64(self._fetch(self._array(as_int64(step.detail)), index), kind_of(step.result))
+
+    def _laid_out(self, step: Step, keys: Sequence[str], if_missing: str) -> str:
+        """An entry of a `LazyTable`'s array."""
+        header, place = self._array(step.detail.header), ""
+        for at, (key, kind) in enumerate(zip(keys, step.detail.keys, strict=True)):
+            low, size = (self._shared(self._read("i64", header, 1 + each)) for each in (at, len(keys) + at))
+            offset = self._do("sub", self._as_int64(key, kind), low)
+            self._require(self._do("icmp ult", offset, size), if_missing)
+            place = self._do("add", self._do("mul", place, size), offset) if place else offset
+        found = self._fetch(self._read("ptr", header, 0), place or self._get(0))
+        self._require(self._do("icmp ne", found, UNFILLED), if_missing)
+        return found
 
     def _ask(self, step: Step, *keys: str) -> str:
         """Look in the table's array, and call Python if the entry is not there."""
-        keys = tuple(self._as_int64(text, kind_of(each)) for text, each in zip(keys, step.inputs, strict=True))
-        table, (slow, done), ways = step.detail, self._labels(2), []
-        if table.has_array:
-            header, place = self._array(table.header), "0"
-            for at, key in enumerate(keys):
-                offset = self._let(f"sub i64 {key}, {self._read('i64', header, 1 + at)}")
-                size = self._read("i64", header, 1 + len(keys) + at)
-                self._require(self._let(f"icmp ult i64 {offset}, {size}"), slow)
-                place = self._let(f"add i64 {self._let(f'mul i64 {place}, {size}')}, {offset}")
-            found = self._read("i64", self._read("ptr", header, 0), place)
-            self._require(self._let(f"icmp ne i64 {found}, {UNFILLED}"), slow)
-            ways.append(f"[{found}, %{self._here}]")
+        table, (slow, done) = step.detail, self._labels(2)
+        ways = [f"[{self._laid_out(step, keys, slow)}, %{self._here}]"] if table.has_array else []
         self._jump(done if table.has_array else slow)
         self._begin(slow)
         room = self._fixed("keys")
-        for at, key in enumerate(keys):
-            self._write("i64", key, self._entry("i64", room, at))
+        for at, (key, atom) in enumerate(zip(keys, step.inputs, strict=True)):
+            self._write("i64", self._as_int64(key, kind_of(atom)), self._entry("i64", room, at))
         self.tables.append(table)
         has_answer = self._let(f"call i64 {self._fixed('ask')}(i64 {len(self.tables) - 1})")
         self._check(step, self._from_int64(has_answer, bool))
@@ -291,7 +351,7 @@ class Assembly:
             def is_earlier(other: str) -> str:
                 is_before = self._let(f"icmp slt i64 {other}, {item}")
                 for column in reversed(keys):
-                    type_, how = _TYPES[column.kind], _INSTRUCTIONS[column.kind]
+                    type_, how = TYPES[column.kind], _INSTRUCTIONS[column.kind]
                     pair = ", ".join(
                         self._let(f"load {type_}, ptr {self._place(column, each)}") for each in (other, item)
                     )
@@ -317,14 +377,10 @@ class Assembly:
         self._begin(done)
         return total
 
-    def _copy_out(self, column: Column, array: str, dtype: Any) -> None:
-        type_ = f"i{8 * dtype.itemsize}"
-
+    def _copy_out(self, column: Column, array: str, bits: int) -> None:
         def copy(place: str) -> None:
-            value = self._let(f"load i64, ptr {self._place(column, place)}")
-            value = value if type_ == "i64" else self._let(f"trunc i64 {value} to {type_}")
-            row = self._let(f"mul i64 {place}, %trials")
-            self._write(type_, value, self._entry(type_, array, self._let(f"add i64 {row}, %t")))
+            entry = self._entry(f"i{bits}", array, self._do("add", self._do("mul", place, "%trials"), "%t"))
+            self._copy_one(column, place, bits, entry)
 
         if _size(column) > 2:
             self._repeat(_size(column), copy)
@@ -332,20 +388,25 @@ class Assembly:
             for place in range(_size(column)):
                 copy(str(place))
 
+    def _copy_one(self, column: Column, place: str, bits: int, entry: str) -> None:
+        value = self._let(f"load i64, ptr {self._place(column, place)}")
+        self._write(f"i{bits}", value if bits == 64 else self._let(f"trunc i64 {value} to i{bits}"), entry)
+
     def _if(self, node: If) -> None:
         test, ways = self._get(node.test), (node.then, node.otherwise)
         if _leads_to_a_roll(node):
             test, ways = self._rolled_ahead(node)
         then, otherwise, done = self._labels(3)
         self._lines.append(f"br i1 {test}, label %{then}, label %{otherwise}")
-        ends = []
-        for label, block in zip((then, otherwise), ways, strict=True):
+        values, ends = [], []
+        for way, label, block in zip((1, 2), (then, otherwise), ways, strict=True):  # each with its place in a `Join`
             self._begin(label)
             self._block(block)
+            values.append([self._as(join[way], join.result) for join in node.joins])
             ends.append(self._jump(done))
         self._begin(done)
-        for result, *values in node.joins:
-            self._names[result] = self._phi(result, values, ends)
+        for join, *both in zip(node.joins, *values, strict=True):
+            self._names[join.result] = self._let(self._phi(join.result, both, ends))
 
     def _rolled_ahead(self, node: If) -> tuple[str, tuple[Block, Block]]:
         """Make one branch of several, such as to hit, to parry and to save. A wrong guess costs more than a roll."""
@@ -358,34 +419,33 @@ class Assembly:
             self._block(way[:-1])
             node = cast(If, way[-1])
 
-    def _phi(self, result: Var, values: Sequence[Atom], labels: Sequence[str]) -> str:
-        ways = (f"[{self._get(value, result)}, %{label}]" for value, label in zip(values, labels, strict=True))
-        return self._let(f"phi {_TYPES[result.kind]} {', '.join(ways)}")
+    def _phi(self, result: Var, values: Sequence[str], labels: Sequence[str]) -> str:
+        ways = (f"[{value}, %{label}]" for value, label in zip(values, labels, strict=True))
+        return f"phi {self._type_of(result)} {', '.join(ways)}"
 
     def _loop(self, node: Loop) -> None:
         body, done = self._labels(2)
-        before, insides = self._here, [each for each in node.carried if each.inside]
+        insides = [(inside, first, next_) for inside, first, next_, _ in node.carried if inside]
+        afters = [(after, first, next_) for _, first, next_, after in node.carried if after]
+        firsts = {var: self._as(first, var) for var, first, _ in insides + afters}
         self._lines.append(f"br i1 {self._get(node.enters)}, label %{body}, label %{done}")
+        before = self._here
         self._begin(body)
-        at = len(self._lines)
-        self._names |= {each: f"%{body}.{n}" for n, each in enumerate([node.turn, *(each.inside for each in insides)])}
+        at, counted = len(self._lines), [node.turn, *(each for each, _, _ in insides)]
+        self._names |= {each: f"%{body}.{number}" for number, each in enumerate(counted)}
         self._block(node.body)
-        later = self._let(f"add i64 {self._names[node.turn]}, 1")
+        nexts = {var: self._as(next_, var) for var, _, next_ in insides + afters}
+        firsts[node.turn], nexts[node.turn] = "0", self._do("add", self._names[node.turn], 1)
         if node.reason:
-            self._require(self._let(f"icmp slt i64 {later}, {MOST_TURNS}"), self._failure(node.reason))
-            self.endless.add(self.reasons[node.reason])
+            self._require(self._do("icmp slt", nexts[node.turn], MOST_TURNS), self._failure(node.reason))
+            self._endless.add(node.reason)
         if node.turn.high > 16:
             self._require(self._may_go_on(), "stop")
         self._lines.append(f"br i1 {self._get(node.goes_on)}, label %{body}, label %{done}")
-        last, phis = self._here, [f"{self._names[node.turn]} = phi i64 [0, %{before}], [{later}, %{self._here}]"]
-        for inside, first, next_, _ in insides:
-            ways = f"[{self._get(first, inside)}, %{before}], [{self._get(next_, inside)}, %{last}]"
-            phis.append(f"{self._names[inside]} = phi {_TYPES[inside.kind]} {ways}")
-        self._lines[at:at] = phis
+        phis = {var: self._phi(var, (firsts[var], nexts[var]), (before, self._here)) for var in firsts}
+        self._lines[at:at] = [f"{self._names[each]} = {phis[each]}" for each in counted]
         self._begin(done)
-        for _, first, next_, after in node.carried:
-            if after:
-                self._names[after] = self._phi(after, (first, next_), (before, last))
+        self._names |= {each: self._let(phis[each]) for each, _, _ in afters}
 
 
 def _is_one_way(node: Any) -> bool:

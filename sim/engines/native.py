@@ -1,13 +1,14 @@
-"""The native engine: llvmlite turns a program into machine code, which plays the trials one after another."""
+"""The native engine: llvmlite turns a program into machine code, with as much care as the run will repay."""
 
 import ctypes
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache
 from importlib.util import find_spec
 from threading import Lock
-from time import perf_counter
-from typing import Any
+from time import thread_time
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,23 +16,46 @@ from sim.arrays import Ints
 from sim.translate.steps import Program
 
 from .job import Job
-from .llvm import Assembly, as_int64
+from .lanes import LANES, LaneAssembly
+from .llvm import FIXED, Assembly, as_int64
+from .masking import is_worth_masking
 
 _PLAY = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _ASK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _COMPILING = Lock()
-_FIRST_TRIALS = 200
-_WORTH_OPTIMIZING = 0.06
-"""Seconds of play. Optimized code takes six times as long to compile, and then plays in two thirds of the time."""
+_OPTIMIZED_SHARE = 2 / 3
+"""Of the time that plain code takes to play. Optimized code takes six times as long to compile."""
+_WORTH_OPTIMIZING = 1e-6
+"""Seconds of play still to come, for each character of the assembly."""
+_TELLING = 0.003
+"""Seconds of play that show the pace of some code."""
+
+Answer = TypeVar("Answer")
+
+
+class _Code(NamedTuple):
+    play: Any
+    keeper: Any
+    """The object that keeps it in memory."""
+
+
+_Stretches = Generator[tuple[_Code, int], float, Answer]
+"""Says which code is to play how many trials next, and is then sent the seconds that each of them took."""
 
 
 def is_installed() -> bool:
     return find_spec("llvmlite") is not None
 
 
+def _has_wide_vectors() -> bool:
+    """Lanes need AVX-512's registers for masks. With AVX2 they were slower than one trial after another."""
+    import llvmlite.binding as llvm
+
+    return bool(llvm.get_host_cpu_features().get("avx512bw"))
+
+
 @lru_cache(maxsize=32)
-def _compiled(text: str, is_optimized: bool) -> tuple[Any, Any]:
-    """The machine code's function, and the object that keeps it in memory."""
+def _compiled(text: str, is_optimized: bool) -> _Code:
     import llvmlite.binding as llvm
 
     with _COMPILING:
@@ -45,15 +69,34 @@ def _compiled(text: str, is_optimized: bool) -> tuple[Any, Any]:
         module.verify()
         engine = llvm.create_mcjit_compiler(module, machine)
         engine.finalize_object()
-        return _PLAY(engine.get_function_address("play")), engine
+        return _Code(_PLAY(engine.get_function_address("play")), engine)
 
 
 class Native:
     def __init__(self, program: Program, job: Job) -> None:
-        self._program = program
-        self._assembly = Assembly(program, [job.outputs[each].dtype for each in program.outputs])
+        self._program, self._output_types = program, [job.outputs[each].dtype for each in program.outputs]
+        self._assembly = Assembly(program, self._output_types, [])
+        self._plain = _compiled(self._assembly.text, False)
         self.reasons = list(self._assembly.reasons)
-        self._trials_played, self._seconds_played = 0, 0.0
+        self._trials_left, self._seconds_asking = job.trials_in_all, 0.0
+        self._stretches = self._quickest_code()
+        self._stretch = next(self._stretches)
+
+    def _quickest_code(self) -> _Stretches[None]:
+        """Plain code, until the run proves long. Then lanes if they prove quicker, or else optimized code."""
+        worth = _WORTH_OPTIMIZING * len(self._assembly.text)
+        while (pace := (yield from _timed(self._plain))) * self._trials_left <= worth:
+            pass
+        best = None
+        if _has_wide_vectors() and is_worth_masking(self._program):
+            lanes = self._in_lanes()
+            best = lanes if (yield from _timed(lanes)) < pace * _OPTIMIZED_SHARE else None
+        best = best or _compiled(self._assembly.text, True)
+        while True:
+            yield best, sys.maxsize
+
+    def _in_lanes(self) -> _Code:
+        return _compiled(LaneAssembly(self._program, self._output_types, self._assembly.arrays).text, True)
 
     def play(self, job: Job, failures: Ints, replay: Callable[[int], None]) -> None:
         """Fill the job's outputs, and for each trial that is left to Python, its place in `reasons`."""
@@ -63,39 +106,57 @@ class Native:
             [as_int64(each.initial).reshape(len(job.cases), -1) for each in columns if each.initial is not None]
         )
         stop, keys = np.zeros(1, np.int64), np.zeros(max([1, *(len(each.keys) for each in assembly.tables)]), np.int64)
+        fixed: dict[str, Any] = {"stop": stop, "keys": keys, "which": job.which.astype(np.int64), "failures": failures}
+        fixed |= {
+            "beginnings": beginnings,
+            "ask": _ASK(lambda table: self._ask(table, keys)),
+            "singly": self._plain.play,
+        }
+        given = [*map(fixed.get, FIXED), *map(job.inputs.get, self._program.inputs)]
+        given += map(job.outputs.get, self._program.outputs)
 
-        def ask(number: int) -> bool:
-            table = assembly.tables[number]
-            answer = table.answer(tuple(keys[: len(table.keys)].tolist()))
-            keys[0] = answer or 0
-            return answer is not None
-
-        callback, which = _ASK(ask), job.which.astype(np.int64)
-        arrays = [stop, stop, keys, which, failures, beginnings, *(job.inputs[each] for each in self._program.inputs)]
-        arrays += [*(job.outputs[each] for each in self._program.outputs), *assembly.arrays]
-        assert all(each.flags.c_contiguous for each in arrays)
-        addresses = np.array([each.ctypes.data for each in arrays])
-        addresses[1] = ctypes.cast(callback, ctypes.c_void_p).value
+        def play_stretch(code: _Code, first: int, end: int) -> tuple[int, float]:
+            addresses = np.array([_address_of(each) for each in given + assembly.arrays])
+            self._seconds_asking, began = 0, thread_time()
+            reached = code.play(memory.ctypes.data, addresses.ctypes.data, job.trials, first, end)
+            return reached, (thread_time() - began - self._seconds_asking) / max(reached - first, 1)
 
         trial = 0
         while trial < job.trials:
-            is_long = self._seconds_played >= _WORTH_OPTIMIZING
-            play, _code = _compiled(assembly.text, is_long)
-            end = job.trials if is_long else min(trial + self._trials_until_long(), job.trials)
-            first, began = trial, perf_counter()
-            trial = _interruptibly(stop, play, memory.ctypes.data, addresses.ctypes.data, job.trials, first, end)
-            self._trials_played += trial - first
-            self._seconds_played += perf_counter() - began
-            if trial < end:
-                replay(trial)
-                trial += 1
+            code, trials = self._stretch
+            end = min(trial + trials, job.trials)
+            reached, pace = _interruptibly(stop, play_stretch, code, trial, end)
+            if reached < end:
+                replay(reached)
+                reached += 1
+            self._trials_left -= reached - trial
+            self._stretch, trial = self._stretches.send(pace), reached
 
-    def _trials_until_long(self) -> int:
-        share_done = self._seconds_played / _WORTH_OPTIMIZING
-        return _FIRST_TRIALS + (int(self._trials_played * (1 / share_done - 1)) if share_done else 0)
+    def _ask(self, number: int, keys: Ints) -> bool:
+        """For machine code: work out an entry that a table lacks, and leave it in place of its keys."""
+        table, began = self._assembly.tables[number], thread_time()
+        answer = table.answer(tuple(keys[: len(table.keys)].tolist()))
+        keys[0] = answer or 0
+        self._seconds_asking += thread_time() - began
+        return answer is not None
 
 
-def _interruptibly(stop: Ints, function: Callable[..., int], *arguments: int) -> int:
+def _timed(code: _Code) -> _Stretches[float]:
+    """Longer and longer stretches, until one shows the seconds that a trial takes."""
+    trials = 8 * LANES
+    while (pace := (yield code, trials)) * trials < _TELLING:
+        trials *= 4
+    return pace
+
+
+def _address_of(thing: Any) -> int | None:
+    if not isinstance(thing, np.ndarray):
+        return ctypes.cast(thing, ctypes.c_void_p).value
+    assert thing.flags.c_contiguous
+    return thing.ctypes.data
+
+
+def _interruptibly(stop: Ints, function: Callable[..., Answer], *arguments: Any) -> Answer:
     """Machine code cannot see Ctrl-C, so it runs in another thread, and is told by a flag."""
     with ThreadPoolExecutor(1) as thread:
         try:

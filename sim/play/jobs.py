@@ -67,7 +67,8 @@ def job_of(
     changing = dict.fromkeys(names, ()) | {
         name: [getattr(each.sheet, name) for each in specials if name in each.keys] for name in setup.special_keys
     }
-    return Job(function, cases, which, inputs, room_for(outputs, cases, len(which)), changing)
+    room = room_for(outputs, cases, len(which))
+    return Job(function, cases, which, inputs, room, changing, sum(cell.trials for cell in by_cell))
 
 
 def _keys(pieces: Sequence[Piece], trials: int) -> Keys:

@@ -61,13 +61,14 @@ def play(
         key = run, [each.serial for each in cells], with_fields
         if log or getattr(_last, "key", None) != key:
             _last.cases, _last.runner = _scouted_cases(cells, log), None
-            _last.key = None if log else key
+        _last.key = None  # until it is done, as a runner that was interrupted cannot go on
         job = job_of(_whole_trial, dict(zip(cells, _last.cases, strict=True)), pieces, outputs)
         job.is_watched = log is not None
         runner = _last.runner = _last.runner or JobRunner(job)
         plugins_code = [each.__code__ for each in own_functions(system)]
         generators = outside_dice(plugins_code)
         fallbacks = runner.play(job, "python" if log else engine, must_translate=bool(plugins_code))
+        _last.key = None if log else key
         if plugins_code and not log:
             by_python = np.arange(job.trials) if engine == "python" else fallbacks.failures.nonzero()[0]
             if generators != outside_dice(plugins_code) or not _is_repeatable(job, by_python[:_MOST_REPLAYED], system):

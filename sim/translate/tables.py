@@ -156,8 +156,11 @@ class EdgeLists:
 
 
 def _with(array: Array, start: int, more: Array) -> Array:
-    """The array with more entries from `start` on, or one twice as long if they do not fit."""
-    if start + len(more) > len(array):
+    """The array with more entries from `start` on, or one twice as long if they do not fit.
+
+    There is always one to spare, as vector code reads a guide's entries two at a time.
+    """
+    if start + len(more) >= len(array):
         array = np.resize(array, 2 * (start + len(more)))
     array[start : start + len(more)] = more
     return array

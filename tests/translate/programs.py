@@ -184,8 +184,11 @@ def _options(text):
 
 
 class _Writer:
-    def __init__(self, random, helper):
-        self.random, self.helper = random, helper
+    def __init__(self, random, helper, may_sort):
+        self.random, self.helper, self.may_sort = random, helper, may_sort
+
+    def one_of(self, text):
+        return self.random.choice([each for each in _options(text) if self.may_sort or "sort" not in each])
 
     def filled(self, template, depth):
         return re.sub(r"<([a-z]+)>", lambda hole: self.expression(hole[1], depth), template)
@@ -196,7 +199,7 @@ class _Writer:
         if kind == "figure" and depth <= 0:
             kind = "who"
         is_leaf = kind in LEAVES and (kind not in BRANCHES or depth <= 0 or self.random.random() < 0.3)
-        text = self.filled(self.random.choice(_options((LEAVES if is_leaf else BRANCHES)[kind])), depth - 1)
+        text = self.filled(self.one_of((LEAVES if is_leaf else BRANCHES)[kind]), depth - 1)
         if "super()" in text and re.search("for |lambda", text):  # where Python has no super()
             return self.expression(kind, depth)
         return f"({text})" if " " in text or text[0] in "-~" else text
@@ -206,7 +209,7 @@ class _Writer:
 
     def statement(self, depth, in_loop):
         if depth <= 0 or self.random.random() < 0.45:
-            return self.filled(self.random.choice(_options(SIMPLE)), 2)
+            return self.filled(self.one_of(SIMPLE), 2)
         lines = []
         for line in self.random.choice(COMPOUND).splitlines():
             if line in ("<block>", "<loop>"):
@@ -222,8 +225,8 @@ class _Writer:
         return indent(f"{VARIABLES}{self.block(depth, False, statements)}\nreturn {ending}", " " * 8)
 
 
-def program(seed):
+def program(seed, may_sort=True):
     random = Random(seed)
-    first = _Writer(random, helper="step(<int>)").body(depth=2, statements=2)
-    second = _Writer(random, helper="self.first(<who>, <who>, <int>)").body(depth=3, statements=4)
+    first = _Writer(random, "step(<int>)", may_sort).body(depth=2, statements=2)
+    second = _Writer(random, "self.first(<who>, <who>, <int>)", may_sort).body(depth=3, statements=4)
     return PROGRAM.replace("<first>", first).replace("<second>", second)

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import time
+from itertools import count
 from unittest.mock import Mock
 
 import numpy as np
@@ -146,12 +147,27 @@ def test_without_the_extra_everything_plays_and_a_long_run_mentions_it_once(monk
     assert (refused.code, "needs the extra fast" in refused.err) == (2, True)
 
 
-def test_a_run_that_turns_to_optimized_code_half_way_has_the_same_rows(monkeypatch):
-    monkeypatch.setattr(native, "_WORTH_OPTIMIZING", 1e-9)
+@pytest.mark.parametrize(
+    ("study", "share", "last"), [("rifts-party", 1e9, "singly"), ("duel", 1e9, "lanes"), ("duel", 0, "singly")]
+)
+def test_a_run_that_turns_to_quicker_code_half_way_has_the_same_rows(monkeypatch, study, share, last):
+    """A battle is never tried in lanes, and a duel stays in them only if they prove quick."""
+    for name, value in {"_WORTH_OPTIMIZING": 0, "_TELLING": 0, "_OPTIMIZED_SHARE": share}.items():
+        monkeypatch.setattr(native, name, value)
+    monkeypatch.setattr(native, "_has_wide_vectors", lambda: True)
+    monkeypatch.setattr(native, "thread_time", count().__next__)
     monkeypatch.setattr(native, "_compiled", compiled := Mock(wraps=native._compiled))
-    rows = [sim.run("rifts-party", trials=500, engine=each).text("csv") for each in ("native", "numpy")]
+    rows = [sim.run(study, trials=600, engine=each).text("csv") for each in ("native", "numpy")]
     assert rows[0] == rows[1]
-    assert {is_optimized for _, is_optimized in (call.args for call in compiled.call_args_list)} == {False, True}
+    (_, was_optimized), *_, (text, is_optimized) = (call.args for call in compiled.call_args_list)
+    assert (was_optimized, is_optimized, "lanes" if "<32 x" in text else "singly") == (False, True, last)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_rules_that_keep_large_numbers_leave_no_trial_to_python(engine):
+    rules = cell(source(["me.hp = 2**40 + n", "None"]), NAMES)["Rules"]
+    found = play(pieces_of(rules, 300, max_rounds=1), engine, with_fields=True)
+    assert found.outcome.of("figures", "hp").min() > 2**39 and not found.fallbacks.failures.any()
 
 
 def test_an_unknown_engine_is_refused():

@@ -35,7 +35,7 @@ def compared_at(seed):
 @pytest.mark.parametrize("first", range(0, int(os.environ.get("PROGRAMS", 40)), 20))
 def test_generated_programs_play_as_python_does_and_nearly_all_translate_whole(first, monkeypatch):
     if first % 40:  # half are compiled as they would be in a long run
-        monkeypatch.setattr(native, "_WORTH_OPTIMIZING", 0)
+        monkeypatch.setattr(native, "_compiled", lambda text, _, compiled=native._compiled: compiled(text, True))
     whole = telling = 0
     for seed in range(first, first + 20):
         found = compared_at(seed)
