@@ -16,7 +16,7 @@ from sim.render.escaping import printable
 
 from .options import Engines, Formats, Out, Plugins, Scheduler, Seed, Set, Trials, Workers, flags_of
 from .output import print_file
-from .startup import lasting_objects
+from .startup import lasting_objects, put_off_unused_numpy
 
 if TYPE_CHECKING:
     from .invocation import Invocation
@@ -32,6 +32,7 @@ def _invocation(context: Context) -> "Invocation":
 def _invocation_class() -> type["Invocation"]:
     """Imports the simulator."""
     with lasting_objects():
+        put_off_unused_numpy()
         from .invocation import Invocation
     return Invocation
 

@@ -25,7 +25,7 @@ def test_a_small_run_loads_no_library_that_it_does_not_use():
     loaded = loaded_by("run injury --trials 5")
     assert "numpy" in loaded
     assert not loaded & {"pandas", "matplotlib", "jinja2", "openpyxl", "loky", "scipy.optimize"}
-    assert not loaded & {"chardet", "tomlkit", "scipy.stats"}
+    assert not loaded & {"chardet", "tomlkit", "scipy.stats", "numpy.f2py.crackfortran"}
 
 
 def test_a_questions_function_is_all_that_its_command_needs(command, monkeypatch, folder):
