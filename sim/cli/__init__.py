@@ -21,6 +21,7 @@ def main() -> None:
     """Run a command. Python's own exit code for any mishap is 1, which here only ever means that a target fails."""
     sys.stdout, sys.stderr = _ready(sys.stdout), _ready(sys.stderr)
     quieten_libraries()
+    gc.disable()  # until the imports are done: see `lasting_objects`
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()

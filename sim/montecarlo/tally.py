@@ -28,9 +28,8 @@ def _runs(values: Floats, counts: Ints | None = None) -> Histogram:
     begins = np.ones(len(values), bool)
     begins[1:] = values[1:] != values[:-1]
     (starts,) = begins.nonzero()
-    return Histogram(
-        values[starts], np.add.reduceat(np.ones(len(values), np.int64) if counts is None else counts, starts)
-    )
+    totals = np.diff(starts, append=len(values)) if counts is None else np.add.reduceat(counts, starts)
+    return Histogram(values[starts], totals)
 
 
 class Tally(NamedTuple):
@@ -52,18 +51,20 @@ class Tally(NamedTuple):
     def of(cls, sample: Sample) -> "Tally":
         amount, weight, each = sample
         size = len(amount)
-        if amount.dtype == bool and isinstance(weight, int):
+        trials = size if isinstance(weight, int) else int(np.count_nonzero(weight))
+        counts_one = weight == 1 if isinstance(weight, int) else weight.dtype == bool
+        if amount.dtype == bool and counts_one and trials:
             count = int(np.count_nonzero(amount))
-            return cls(size, count, size, count, count, size, count == size, count > 0)
-        histogram, values = None, sample.by_trial() if each is None else each
-        least, greatest = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
+            return cls(trials, count, trials, count, count, trials, count == trials, count > 0)
+        histogram = None
         if each is not None:
             values = np.sort(each, axis=None)
             histogram = _runs(values[: values.searchsorted(np.nan)])
-        trials = size if isinstance(weight, int) else int(np.count_nonzero(weight))
-        pairs = (amount, 1), (weight, 1), (amount, amount), (amount, weight), (weight, weight)
-        a, w, aa, aw, ww = (_dot(left, right, size) for left, right in pairs)
-        return cls(trials, a, w, aa, aw, ww, least, greatest, histogram)
+        seen = np.append(histogram.values, np.nan) if histogram else sample.by_trial()
+        a, aa = _dot(amount, 1, size), _dot(amount, amount, size)
+        others = (weight, 1), (amount, weight), (weight, weight)
+        w, aw, ww = (trials, a, trials) if counts_one else (_dot(left, right, size) for left, right in others)
+        return cls(trials, a, w, aa, aw, ww, float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen)), histogram)
 
     def merged(self, other: "Tally") -> "Tally":
         histogram = self.histogram and other.histogram and self.histogram.merged(other.histogram)

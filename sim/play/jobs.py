@@ -25,6 +25,8 @@ from .trial import Place, Trial
 
 Outputs = Mapping[FieldName, Any]
 """The fields that are wanted at the end of each trial, each with the type of its array."""
+_KEYS_AT_ONCE = 2**14
+"""Few enough to stay in the processor's cache while they are mixed."""
 
 
 def cases_of(cells: Sequence[Cell], log: Log | None = None) -> dict[Cell, Case]:
@@ -82,9 +84,12 @@ def _keys(pieces: Sequence[Piece], trials: int) -> Keys:
         if dice in known:
             own[:] = known[dice]
             continue
-        own[0], known[dice] = trial_keys(cell.seed, start, stop), own
-        for row, identity in enumerate(cell.setup.identities, 1):
-            own[row] = own_keys(own[0], *identity)
+        known[dice] = own
+        for first in range(start, stop, _KEYS_AT_ONCE):
+            some = own[:, first - start : first - start + _KEYS_AT_ONCE]
+            some[0] = trial_keys(cell.seed, first, first + some.shape[1])
+            for row, identity in enumerate(cell.setup.identities, 1):
+                some[row] = own_keys(some[0], *identity)
     return keys
 
 

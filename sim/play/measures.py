@@ -17,7 +17,7 @@ class Sample(NamedTuple):
 
     amount: Array
     weight: Array | int = 1
-    """How many things each trial counts: 0 where the measure does not apply to it."""
+    """How many things each trial counts: 0 where the measure does not apply to it, and its amount is then 0."""
     each: Floats | None = None
     """For a distribution, a row for each figure: NaN where not counted, infinite where the horizon cut it short."""
 
@@ -44,8 +44,10 @@ def over_figures(amount: Array, counted: Bools | None = None) -> Sample:
 
 def distribution(values: Floats | Ints, counted: Bools, most: float) -> Sample:
     """A sample that keeps every value, for quantiles. Towards the mean, none counts for more than `most`."""
-    amount, weight, _ = over_figures(np.minimum(values, most), counted)
-    return Sample(amount, weight, np.where(counted, values, np.nan))
+    capped = np.minimum(values, most)
+    if counted.all():
+        return over_figures(capped)._replace(each=values.astype(float, copy=False))
+    return over_figures(capped, counted)._replace(each=np.where(counted, values, np.nan))
 
 
 def _added(rows: Array) -> Array:

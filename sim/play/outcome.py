@@ -113,8 +113,8 @@ def own_sample(metric: OwnMetric, table: str, at: int, slots: slice, outcome: Ou
     """One of the ruleset's own metrics, which is NaN for those whom it leaves out."""
     values = outcome.listed(table, "metrics")[at, slots]
     counted = values == values
-    amounts = values == 1 if metric.is_share else np.where(counted, values, 0)
-    return over_figures(amounts, None if counted.all() else counted)
+    amounts = values == 1 if metric.is_share else values
+    return over_figures(amounts) if counted.all() else over_figures(np.where(counted, amounts, False), counted)
 
 
 def own_measure(metric: OwnMetric, reader: Callable[[Outcome], Sample], who: Who = NOBODY) -> Measure:
