@@ -27,7 +27,7 @@ SOURCES = ("load", "rank")
 _REWRITTEN = ("check", "within", "div", "mod", "load", "store", "look_up", "ask", "rank")
 """The steps that could do harm in a lane that is masked out."""
 _MOST_ENTRIES, _MOST_PLACES, _MOST_STAIRS = 400, 8, 24
-_SHORT = 20
+_SHORT = 50
 """The most steps that cost less to play for no trial than to branch around."""
 
 

@@ -67,6 +67,10 @@ def _compiled(text: str, is_optimized: bool) -> _Code:
         )
         module = llvm.parse_assembly(text)
         module.verify()
+        if is_optimized:  # of LLVM's passes, only the one that moves columns into registers repays its time
+            passes = llvm.create_new_module_pass_manager()
+            passes.add_sroa_pass()
+            passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
         engine = llvm.create_mcjit_compiler(module, machine)
         engine.finalize_object()
         return _Code(_PLAY(engine.get_function_address("play")), engine)
