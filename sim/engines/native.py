@@ -27,8 +27,8 @@ _OPTIMIZED_SHARE = 2 / 3
 """Of the time that plain code takes to play. Optimized code takes six times as long to compile."""
 _WORTH_OPTIMIZING = 1e-6
 """Seconds of play still to come, for each character of the assembly."""
-_TELLING = 0.003
-"""Seconds of play that show the pace of some code."""
+_TELLING, _CHANCES = 0.003, 3
+"""Seconds of play that show the pace of some code, and how often lanes are timed, as a busy machine can slow them."""
 
 Answer = TypeVar("Answer")
 
@@ -94,7 +94,10 @@ class Native:
         best = None
         if _has_wide_vectors() and is_worth_masking(self._program):
             lanes = self._in_lanes()
-            best = lanes if (yield from _timed(lanes)) < pace * _OPTIMIZED_SHARE else None
+            for _ in range(_CHANCES):
+                if (yield from _timed(lanes)) < pace * _OPTIMIZED_SHARE:
+                    best = lanes
+                    break
         best = best or _compiled(self._assembly.text, True)
         while True:
             yield best, sys.maxsize
