@@ -1,7 +1,7 @@
 """What an engine is asked to play, and where it puts the results."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sim.arrays import Array, Ints
@@ -33,3 +33,10 @@ class Job:
     @property
     def trials(self) -> int:
         return len(self.which)
+
+    def without_trials(self) -> "Job":
+        """All that a translation needs, in little memory."""
+        inputs, outputs = (
+            {name: each[..., :0].copy() for name, each in arrays.items()} for arrays in (self.inputs, self.outputs)
+        )
+        return replace(self, which=self.which[:0].copy(), inputs=inputs, outputs=outputs)

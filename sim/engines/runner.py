@@ -44,7 +44,7 @@ class JobRunner:
     """Plays jobs that differ only in their trials, so that they are translated and compiled once."""
 
     def __init__(self, first: Job) -> None:
-        self._first, self._largest = first, MODEST
+        self._first, self._largest = first.without_trials(), MODEST
 
     @cached_property
     def program(self) -> Program:

@@ -10,6 +10,7 @@ import numpy as np
 from sim.dice import Log
 from sim.play import Cell, Piece, Sample, Setup, play
 from sim.play.outcome import Outcome
+from sim.play.playing import PlayedTrials
 
 from .tally import Pairing, Tally
 
@@ -22,6 +23,8 @@ _TALLIED_AT_ONCE = 2**17
 """The most trials in a part, which are few enough to stay in the processor's cache."""
 _MOST_PARTS, _MOST_FIGURES = 2000, 8000
 """A block may always have `_MOST_PARTS`, and more if that keeps within `_MOST_FIGURES`. Each takes memory."""
+_WORTH_A_TRANSLATION, _MOST_IN_COMPANY = 24e6, 64
+"""Microseconds of work that repay a translation of their own, and the most cells that each block can bring along."""
 
 # Freeing one big array teaches glibc to keep memory for the next, where it would map and clear it afresh each time.
 np.empty(32_000_000, np.uint8)
@@ -34,6 +37,12 @@ class CasePart(NamedTuple):
     case: PairedCells
     start: int
     stop: int
+
+
+class Block(NamedTuple):
+    parts: list[CasePart]
+    company: Sequence[PairedCells]
+    """The cases that are translated together for this block and its neighbours. With none, it is translated alone."""
 
 
 class Tallies(NamedTuple):
@@ -63,11 +72,14 @@ def _kind(cell: Cell) -> tuple[object, ...]:
     return cell.setup.program_kind, type(cell.harm)
 
 
-def _by_kind(cases: Sequence[PairedCells]) -> Iterable[list[int]]:
+def _companies(cases: Sequence[PairedCells]) -> Iterator[list[int]]:
+    """The numbers of cases that can share a translation. A long one has its own, which is then a little quicker."""
     alike: dict[Hashable, list[int]] = {}
     for number, case in enumerate(cases):
         alike.setdefault(tuple(map(_kind, case)), []).append(number)
-    return alike.values()
+    for numbers in alike.values():
+        spent = dict(zip(numbers, accumulate(effort_of([cases[number]]) for number in numbers), strict=True))
+        yield from (list(some) for _, some in groupby(numbers, key=lambda each: spent[each] // _WORTH_A_TRANSLATION))
 
 
 def effort_of(cases: Iterable[PairedCells]) -> float:
@@ -75,16 +87,17 @@ def effort_of(cases: Iterable[PairedCells]) -> float:
     return sum(cell.trials * cell.setup.scenario.effort(cell.setup) for case in cases for cell in case)
 
 
-def blocks_of(cases: Sequence[PairedCells], workers: int = 1) -> Iterator[list[CasePart]]:
+def blocks_of(cases: Sequence[PairedCells], workers: int = 1) -> Iterator[Block]:
     """A big cell is cut into parts, and parts of one kind share a block: as few blocks as keep the workers busy.
 
     Where a cell is cut depends on that cell alone, so its sums are the same to the last bit in any company.
     """
-    for numbers in _by_kind(cases):
+    for numbers in _companies(cases):
         own = [cases[number] for number in numbers]
         setups = {cell.setup for case in own for cell in case}
         most = min(setup.block_size for setup in setups)
-        if len(own) == 1 and len(own[0]) <= 2:  # its blocks share a translation, so they can be small enough to cache
+        company = own if sum(map(len, own)) <= _MOST_IN_COMPANY else []
+        if company:  # its blocks share a translation, so they can be small enough to cache
             most = min(most, 2 * _TALLIED_AT_ONCE)
         total, share = sum(case[0].trials for case in own), workers if effort_of(own) > WORTH_WORKERS else 1
         fair = total / (share * ceil(total / (share * most)))
@@ -94,11 +107,11 @@ def blocks_of(cases: Sequence[PairedCells], workers: int = 1) -> Iterator[list[C
         for part in (part for number in numbers for part in _parts(number, cases[number])):
             size = part.stop - part.start
             if block and (filled + size // 2 > fair or filled + size > most or len(block) == most_parts):
-                yield block
+                yield Block(block, company)
                 block, filled = [], 0
             block.append(part)
             filled += size
-        yield block
+        yield Block(block, company)
 
 
 def _parts(number: int, case: PairedCells) -> list[CasePart]:
@@ -118,36 +131,40 @@ def samples_from(setup: Setup, outcome: Outcome, measures: Collection[str] | Non
     return {each.name: each.read(outcome) for each in setup.measures if measures is None or each.name in measures}
 
 
-def play_block(
-    block: Sequence[CasePart], measures: Collection[str] | None, engine: str, run: object
-) -> list[list[Tallies]]:
+def play_block(block: Block, measures: Collection[str] | None, engine: str, run: object) -> list[list[Tallies]]:
     """For each part, the tallies of each of its cells. This is the whole of a worker's job."""
-    results: list[list[Tallies]] = [[] for _ in block]
-    bases: list[dict[str, Sample]] = [{} for _ in block]
-    pieces = (each for group in _played_together(block) for each in _samples_by_piece(group, measures, engine, run))
-    for at, (samples, slow) in zip(cycle(range(len(block))), pieces):
+    parts = block.parts
+    results: list[list[Tallies]] = [[] for _ in parts]
+    bases: list[dict[str, Sample]] = [{} for _ in parts]
+    pieces = (
+        each
+        for pieces, company in _played_together(block)
+        for each in _samples_by_piece(pieces, play(pieces, engine, run=run, company=company), measures)
+    )
+    for at, (samples, slow) in zip(cycle(range(len(parts))), pieces):
         paired = {name: Pairing.of(bases[at][name], samples[name]) for name in samples if name in bases[at]}
-        if not results[at] and len(block[at].case) > 1:
+        if not results[at] and len(parts[at].case) > 1:
             bases[at] = samples
         results[at].append(Tallies({name: Tally.of(each) for name, each in samples.items()}, paired, slow))
     return results
 
 
-def _played_together(block: Sequence[CasePart]) -> Iterator[list[Piece]]:
-    """Each part's first cell, then each one's second, and so on, with as many versions at a time as fit."""
-    trials = sum(part.stop - part.start for part in block)
-    for _, alike in groupby(range(len(block[0].case)), key=lambda version: _kind(block[0].case[version])):
+def _played_together(block: Block) -> Iterator[tuple[list[Piece], list[Cell]]]:
+    """Each part's first cell, then each one's second, and so on, as many at a time as fit. Each lot has its company."""
+    parts = block.parts
+    trials = sum(part.stop - part.start for part in parts)
+    for _, alike in groupby(range(len(parts[0].case)), key=lambda version: _kind(parts[0].case[version])):
         versions = list(alike)
-        most = max(1, min(part.case[each].setup.block_size for part in block for each in versions) // trials)
+        company = [case[version] for version in versions for case in block.company]
+        most = max(1, min(part.case[each].setup.block_size for part in parts for each in versions) // trials)
         for together in np.array_split(versions, ceil(len(versions) / most)):
-            yield [Piece(part.case[version], part.start, part.stop) for version in together for part in block]
+            yield [Piece(part.case[version], part.start, part.stop) for version in together for part in parts], company
 
 
 def _samples_by_piece(
-    pieces: Sequence[Piece], measures: Collection[str] | None, engine: str, run: object
+    pieces: Sequence[Piece], played: PlayedTrials, measures: Collection[str] | None
 ) -> Iterator[tuple[dict[str, Sample], dict[str, int]]]:
-    """Play some pieces, and give the samples and the slow lines of each. Small neighbours are measured in one go."""
-    played = play(pieces, engine, run=run)
+    """The samples and the slow lines of each piece. Small neighbours are measured in one go."""
     starts = [0, *accumulate(piece.stop - piece.start for piece in pieces)]
 
     def batch(at: int) -> tuple[Setup, int]:

@@ -44,7 +44,7 @@ class Simulator:
         with self._executor() as pool:
             blocks = blocks_of(cases, pool[1] if pool else 1)
             for block, results in in_order(*pool, play, blocks) if pool else ((each, play(each)) for each in blocks):
-                for part, new in zip(block, results, strict=True):
+                for part, new in zip(block.parts, results, strict=True):
                     old = merged[part.number]
                     merged[part.number] = [so_far.merged(more) for so_far, more in zip(old, new, strict=False)] or new
                     done += (part.stop - part.start) * len(part.case)

@@ -25,11 +25,11 @@ class Histogram(NamedTuple):
 
 
 def _runs(values: Floats, counts: Ints | None = None) -> Histogram:
-    begins = np.ones(len(values), bool)
-    begins[1:] = values[1:] != values[:-1]
-    (starts,) = begins.nonzero()
-    totals = np.diff(starts, append=len(values)) if counts is None else np.add.reduceat(counts, starts)
-    return Histogram(values[starts], totals)
+    is_edge = np.ones(len(values) + 1, bool)
+    is_edge[1:-1] = values[1:] != values[:-1]
+    (edges,) = is_edge.nonzero()
+    starts = edges[:-1]
+    return Histogram(values[starts], edges[1:] - starts if counts is None else np.add.reduceat(counts, starts))
 
 
 class Tally(NamedTuple):
@@ -60,7 +60,7 @@ class Tally(NamedTuple):
         if each is not None:
             values = np.sort(each, axis=None)
             histogram = _runs(values[: values.searchsorted(np.nan)])
-        seen = np.append(histogram.values, np.nan) if histogram else sample.by_trial()
+        seen = histogram.values if histogram and trials else sample.by_trial()
         a, aa = _dot(amount, 1, size), _dot(amount, amount, size)
         others = (weight, 1), (amount, weight), (weight, weight)
         w, aw, ww = (trials, a, trials) if counts_one else (_dot(left, right, size) for left, right in others)
@@ -100,10 +100,12 @@ class Pairing(NamedTuple):
 
     @classmethod
     def of(cls, base: Sample, changed: Sample) -> "Pairing":
-        differing = (base.weight != changed.weight) | (base.amount != changed.amount)
-        steps = np.subtract(changed.amount[differing], base.amount[differing], dtype=float)
+        steps = base.amount != changed.amount
+        differing = int(np.count_nonzero(steps | (base.weight != changed.weight)))
+        if not base.amount.dtype == changed.amount.dtype == bool:
+            steps = abs(np.subtract(changed.amount, base.amount, out=np.zeros(len(steps)), where=steps, dtype=float))
         products = (_dot(left, right, len(base.amount)) for left in base[:2] for right in changed[:2])
-        return cls._make([len(steps), *products, float(abs(steps).max(initial=0))])
+        return cls._make([differing, *products, float(steps.max(initial=0))])
 
     def merged(self, other: "Pairing") -> "Pairing":
         sums = (mine + theirs for mine, theirs in zip(self[:-1], other[:-1], strict=True))

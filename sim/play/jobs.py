@@ -57,11 +57,11 @@ def _alike_but_for_settings(setups: Iterable[Setup]) -> dict[Setup, Setup]:
 def job_of(
     function: Callable[[Any], None], by_cell: Mapping[Cell, Case], pieces: Sequence[Piece], outputs: Outputs
 ) -> Job:
-    """The trials of these pieces. `by_cell` has a case for each of their cells, and for no other."""
+    """The trials of these pieces. `by_cell` has a case for each of their cells, and for any that are to follow."""
     numbers = {cell: number for number, cell in enumerate(by_cell)}
     cases, sizes = list(by_cell.values()), [stop - start for _, start, stop in pieces]
     which = np.array([numbers[piece.cell] for piece in pieces], np.int32).repeat(sizes)
-    keys = _keys(pieces, len(which))
+    keys = _keys(pieces, max(len(cell.setup.identities) for cell in by_cell), len(which))
     inputs = {("trial", "key"): keys[:1], ("places", "key"): keys[1:]}
     setup = pieces[0].cell.setup
     names = *_likely_to_change(type(setup.rules)), *setup.rules.house.keys_changed
@@ -73,9 +73,9 @@ def job_of(
     return Job(function, cases, which, inputs, room, changing, sum(cell.trials for cell in by_cell))
 
 
-def _keys(pieces: Sequence[Piece], trials: int) -> Keys:
+def _keys(pieces: Sequence[Piece], figures: int, trials: int) -> Keys:
     """A row with each trial's key, and then a row for each figure. Most of a sweep's cells have the same ones."""
-    keys = np.zeros((1 + max(len(cell.setup.identities) for cell, _, _ in pieces), trials), np.uint64)
+    keys = np.zeros((1 + figures, trials), np.uint64)
     known: dict[Hashable, Keys] = {}
     done = 0
     for cell, start, stop in pieces:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -26,8 +26,16 @@ from .trial import Trial
 
 _MOST_REPLAYED = 24
 """Trials that are played twice more, to see that they come out the same."""
-_last = threading.local()
-"""The cells that this thread last played, with their cases and their runner, for the next block of the same cells."""
+
+
+class _Recent(threading.local):
+    """The cases and the runner of the last two lots of cells that this thread played, as a comparison has two."""
+
+    def __init__(self) -> None:
+        self.translations: dict[Hashable, tuple[list[Case], JobRunner]] = {}
+
+
+_recent = _Recent()
 
 
 class PlayedTrials(NamedTuple):
@@ -48,27 +56,33 @@ class PlayedTrials(NamedTuple):
 
 
 def play(
-    pieces: Sequence[Piece], engine: str = "auto", log: Log | None = None, with_fields: bool = False, run: object = None
+    pieces: Sequence[Piece],
+    engine: str = "auto",
+    log: Log | None = None,
+    with_fields: bool = False,
+    run: Hashable = None,
+    company: Sequence[Cell] = (),
 ) -> PlayedTrials:
     """Trials of one scenario under one class of rules. With a `log`, Python plays them.
 
-    `with_fields` asks for every field of every figure too, as the trials left them. The blocks of one `run` share a
-    translation. Another run reads the rules afresh, as they may have been edited.
+    `with_fields` asks for every field of every figure too, as the trials left them. In one `run`, the calls with the
+    same `company` of cells share a translation. Another run reads the rules afresh, as they may have been edited.
     """
-    cells, system = tuple(dict.fromkeys(piece.cell for piece in pieces)), type(pieces[0].cell.setup.rules)
+    cells = tuple(dict.fromkeys(company or (piece.cell for piece in pieces)))
+    system = type(cells[0].setup.rules)
     outputs = {**cells[0].setup.scenario.outputs, **(_every_field(system) if with_fields else {})}
+    key, translations = (run, with_fields, *(each.serial for each in cells)), _recent.translations
     with _blamed_on(system):
-        key = run, [each.serial for each in cells], with_fields
-        if log or getattr(_last, "key", None) != key:
-            _last.cases, _last.runner = _scouted_cases(cells, log), None
-        _last.key = None  # until it is done, as a runner that was interrupted cannot go on
-        job = job_of(_whole_trial, dict(zip(cells, _last.cases, strict=True)), pieces, outputs)
+        # It is put back only when it is done, as a runner that was interrupted cannot go on.
+        cases, runner = translations.pop(key) if key in translations and not log else (_scouted_cases(cells, log), None)
+        job = job_of(_whole_trial, dict(zip(cells, cases, strict=True)), pieces, outputs)
         job.is_watched = log is not None
-        runner = _last.runner = _last.runner or JobRunner(job)
+        runner = runner or JobRunner(job)
         plugins_code = [each.__code__ for each in own_functions(system)]
         generators = outside_dice(plugins_code)
         fallbacks = runner.play(job, "python" if log else engine, must_translate=bool(plugins_code))
-        _last.key = None if log else key
+        if not log:
+            _recent.translations = dict([*list(translations.items())[-1:], (key, (cases, runner))])
         if plugins_code and not log:
             by_python = np.arange(job.trials) if engine == "python" else fallbacks.failures.nonzero()[0]
             if generators != outside_dice(plugins_code) or not _is_repeatable(job, by_python[:_MOST_REPLAYED], system):

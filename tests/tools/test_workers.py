@@ -25,14 +25,31 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(Scenario, "block_size", lambda self, setup: 1000)
 
 
-def test_a_worker_translates_a_large_cell_once_however_many_blocks_it_has(monkeypatch):
+@pytest.mark.parametrize(
+    ("sweep", "is_paired", "translations"),
+    [
+        ({"a.weapon": ["2d6"]}, False, 1),
+        ({"a.weapon": ["2d6", "3d6", "4d6"]}, False, 1),
+        ({"a.weapon": ["2d6", "3d6", "4d6"]}, True, 1),
+        ({"ruleset": ["walker", "palladium"]}, True, 2),
+    ],
+)
+def test_a_worker_translates_each_ruleset_once_however_many_blocks_it_has(monkeypatch, sweep, is_paired, translations):
     translated, translate = [], runner.translate
     monkeypatch.setattr(runner, "translate", lambda *given: translated.append(given) or translate(*given))
     monkeypatch.setattr(Scenario, "block_size", lambda self, setup: 300)
-    blocks = list(blocks_of([cells_of({"scenario": "duel", "ruleset": "walker", "trials": 1000})]))
+    cells = cells_of({"scenario": "duel", "ruleset": "walker", "trials": 1000, "sweep": sweep})
+    blocks = list(blocks_of([cells] if is_paired else [[cell] for cell in cells]))
     for block in blocks:
         play_block(pickle.loads(pickle.dumps(block)), ["a.win"], "numpy", run=1)
-    assert len(translated) == 1 < len(blocks)
+    assert len(translated) == translations < len(blocks)
+
+
+def test_cells_of_other_sizes_come_out_the_same_when_each_block_has_only_one(small_blocks):
+    sides = {"a": {"us": {"count": 2}}, "b": {"them": {"count": 1}}, "both": {"weapon": "4d6"}}
+    study = {"scenario": "battle", "ruleset": "walker", "trials": 900, **sides}
+    alone = [row["value"] for count in (1, 5) for row in sim.run(study, set={"b.them.count": count}).rows]
+    assert [row["value"] for row in sim.run(study | {"sweep": {"b.them.count": [1, 5]}}).rows] == alone
 
 
 def test_rows_are_identical_on_any_workers(small_blocks):
