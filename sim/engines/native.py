@@ -54,7 +54,7 @@ def _has_wide_vectors() -> bool:
     return bool(llvm.get_host_cpu_features().get("avx512bw"))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _compiled(text: str, is_optimized: bool) -> _Code:
     import llvmlite.binding as llvm
 

@@ -10,7 +10,7 @@ import numpy as np
 from sim.dice import Log
 from sim.play import Cell, Piece, Sample, Setup, play
 from sim.play.outcome import Outcome
-from sim.play.playing import PlayedTrials
+from sim.play.playing import MOST_IN_COMPANY, PlayedTrials
 
 from .tally import Pairing, Tally
 
@@ -23,8 +23,8 @@ _TALLIED_AT_ONCE = 2**17
 """The most trials in a part, which are few enough to stay in the processor's cache."""
 _MOST_PARTS, _MOST_FIGURES = 2000, 8000
 """A block may always have `_MOST_PARTS`, and more if that keeps within `_MOST_FIGURES`. Each takes memory."""
-_WORTH_A_TRANSLATION, _MOST_IN_COMPANY = 24e6, 64
-"""Microseconds of work that repay a translation of their own, and the most cells that each block can bring along."""
+_WORTH_A_TRANSLATION = 24e6
+"""Microseconds of work that repay a translation of their own."""
 
 # Freeing one big array teaches glibc to keep memory for the next, where it would map and clear it afresh each time.
 np.empty(32_000_000, np.uint8)
@@ -96,7 +96,7 @@ def blocks_of(cases: Sequence[PairedCells], workers: int = 1) -> Iterator[Block]
         own = [cases[number] for number in numbers]
         setups = {cell.setup for case in own for cell in case}
         most = min(setup.block_size for setup in setups)
-        company = own if sum(map(len, own)) <= _MOST_IN_COMPANY else []
+        company = own if sum(map(len, own)) <= MOST_IN_COMPANY else []
         if company:  # its blocks share a translation, so they can be small enough to cache
             most = min(most, 2 * _TALLIED_AT_ONCE)
         total, share = sum(case[0].trials for case in own), workers if effort_of(own) > WORTH_WORKERS else 1

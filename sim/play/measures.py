@@ -51,7 +51,7 @@ def distribution(values: Floats | Ints, counted: Bools, most: float) -> Sample:
 
 
 def _added(rows: Array) -> Array:
-    return rows[0] if len(rows) == 1 else rows.sum(axis=0)
+    return rows[0] if len(rows) == 1 else rows.sum(axis=0, dtype=np.int16 if rows.dtype == bool else None)
 
 
 class Who(NamedTuple):

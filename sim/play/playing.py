@@ -24,6 +24,8 @@ from .outcome import Outcome
 from .scouting import ROUNDS_TO_HURT, hurting_nobody
 from .trial import Trial
 
+MOST_IN_COMPANY = 64
+"""The most cells whose translation is kept for another call."""
 _MOST_REPLAYED = 24
 """Trials that are played twice more, to see that they come out the same."""
 
@@ -81,7 +83,7 @@ def play(
         plugins_code = [each.__code__ for each in own_functions(system)]
         generators = outside_dice(plugins_code)
         fallbacks = runner.play(job, "python" if log else engine, must_translate=bool(plugins_code))
-        if not log:
+        if not log and len(cells) <= MOST_IN_COMPANY:
             _recent.translations = dict([*list(translations.items())[-1:], (key, (cases, runner))])
         if plugins_code and not log:
             by_python = np.arange(job.trials) if engine == "python" else fallbacks.failures.nonzero()[0]
