@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache
 from importlib.util import find_spec
+from math import inf
 from threading import Lock
 from time import thread_time
 from typing import Any, NamedTuple, TypeVar
@@ -24,11 +25,11 @@ _PLAY = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _ASK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _COMPILING = Lock()
 _OPTIMIZED_SHARE = 2 / 3
-"""Of the time that plain code takes to play. Optimized code takes six times as long to compile."""
+"""The least of plain code's time that optimized code takes to play. It takes six times as long to compile."""
 _WORTH_OPTIMIZING = 1e-6
 """Seconds of play still to come, for each character of the assembly."""
-_TELLING, _CHANCES = 0.003, 3
-"""Seconds of play that show the pace of some code, and how often lanes are timed, as a busy machine can slow them."""
+_TELLING = 0.003
+"""Seconds of play that show the pace of some code."""
 
 Answer = TypeVar("Answer")
 
@@ -87,18 +88,16 @@ class Native:
         self._stretch = next(self._stretches)
 
     def _quickest_code(self) -> _Stretches[None]:
-        """Plain code, until the run proves long. Then lanes if they prove quicker, or else optimized code."""
+        """Plain code, until the run proves long. Then lanes or optimized code, whichever is quicker."""
         worth = _WORTH_OPTIMIZING * len(self._assembly.text)
-        while (pace := (yield from _timed(self._plain))) * self._trials_left <= worth:
+        while (plain_pace := (yield from _timed(self._plain))) * self._trials_left <= worth:
             pass
-        best = None
+        best, best_pace = self._plain, inf
         if _has_wide_vectors() and is_worth_masking(self._program):
-            lanes = self._in_lanes()
-            for _ in range(_CHANCES):
-                if (yield from _timed(lanes)) < pace * _OPTIMIZED_SHARE:
-                    best = lanes
-                    break
-        best = best or _compiled(self._assembly.text, True)
+            best_pace = yield from _timed(best := self._in_lanes(), times=3)
+        if best_pace > plain_pace * _OPTIMIZED_SHARE:
+            optimized = _compiled(self._assembly.text, True)
+            best = optimized if (yield from _timed(optimized, times=3)) < best_pace else best
         while True:
             yield best, sys.maxsize
 
@@ -148,12 +147,15 @@ class Native:
         return answer is not None
 
 
-def _timed(code: _Code) -> _Stretches[float]:
-    """Longer and longer stretches, until one shows the seconds that a trial takes."""
-    trials = 8 * LANES
-    while (pace := (yield code, trials)) * trials < _TELLING:
-        trials *= 4
-    return pace
+def _timed(code: _Code, times: int = 1) -> _Stretches[float]:
+    """The seconds that a trial takes, from stretches that are long enough to show it. A busy machine slows some."""
+    trials, paces = 8 * LANES, list[float]()
+    while len(paces) < times:
+        if (pace := (yield code, trials)) * trials < _TELLING:
+            trials *= 4
+        else:
+            paces.append(pace)
+    return min(paces)
 
 
 def _address_of(thing: Any) -> int | None:

@@ -4,8 +4,6 @@ import json
 import signal
 import subprocess
 import time
-from itertools import count
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -148,19 +146,34 @@ def test_without_the_extra_everything_plays_and_a_long_run_mentions_it_once(monk
 
 
 @pytest.mark.parametrize(
-    ("study", "share", "last"), [("rifts-party", 1e9, "singly"), ("duel", 1e9, "lanes"), ("duel", 0, "singly")]
+    ("study", "lanes_pace", "tried", "kept"),
+    [
+        ("rifts-party", 0.1, ["plain", "optimized"], "optimized"),
+        ("duel", 0.1, ["plain", "lanes"], "lanes"),
+        ("duel", 0.7, ["plain", "lanes", "optimized"], "lanes"),
+        ("duel", 0.9, ["plain", "lanes", "optimized"], "optimized"),
+    ],
 )
-def test_a_run_that_turns_to_quicker_code_half_way_has_the_same_rows(monkeypatch, study, share, last):
-    """A battle is never tried in lanes, and a duel stays in them only if they prove quick."""
-    for name, value in {"_WORTH_OPTIMIZING": 0, "_TELLING": 0, "_OPTIMIZED_SHARE": share}.items():
-        monkeypatch.setattr(native, name, value)
+def test_a_long_run_turns_to_the_quickest_code_and_has_the_same_rows(monkeypatch, study, lanes_pace, tried, kept):
+    paces, played = {"plain": 1, "optimized": 0.8, "lanes": lanes_pace}, []
+
+    def named(text, is_optimized, compiled=native._compiled):
+        name = "lanes" if "<32 x" in text else "optimized" if is_optimized else "plain"
+        return compiled(text, is_optimized)._replace(keeper=name)
+
+    def timed(code, times=1):
+        yield code, 64
+        return paces[code.keeper]
+
+    def noted(stop, function, code, *trials, interruptibly=native._interruptibly):
+        played.append(code.keeper)
+        return interruptibly(stop, function, code, *trials)
+
+    for name, stand_in in {"_compiled": named, "_timed": timed, "_interruptibly": noted}.items():
+        monkeypatch.setattr(native, name, stand_in)
     monkeypatch.setattr(native, "_has_wide_vectors", lambda: True)
-    monkeypatch.setattr(native, "thread_time", count().__next__)
-    monkeypatch.setattr(native, "_compiled", compiled := Mock(wraps=native._compiled))
-    rows = [sim.run(study, trials=600, engine=each).text("csv") for each in ("native", "numpy")]
-    assert rows[0] == rows[1]
-    (_, was_optimized), *_, (text, is_optimized) = (call.args for call in compiled.call_args_list)
-    assert (was_optimized, is_optimized, "lanes" if "<32 x" in text else "singly") == (False, True, last)
+    rows = [sim.run(study, trials=300, engine=each).text("csv") for each in ("native", "numpy")]
+    assert rows[0] == rows[1] and played == [*tried, kept]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
