@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate, count
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -14,6 +14,7 @@ from sim.dice import Log
 from sim.metric_catalogue import FIRED, TOOK_EFFECT, Meaning
 from sim.systems import Care, Model, System
 from sim.systems.metrics import OwnMetric, counter_metric, own_metrics
+from sim.translate.source import is_ours
 
 from .measures import NOBODY, Measure, Metric, Who
 from .tactics import BattlePlan
@@ -126,6 +127,14 @@ class Scenario(Model):
         return 2 * setup.figures
 
 
+@lru_cache(maxsize=64)
+def _with_the_rules_of(system: type) -> type:
+    """A built-in ruleset that only changes its base's settings, as `mongoose` does, plays by the same program."""
+    own = {name for name in vars(system) if not name.startswith("__")} - {"model_config", "_abc_impl"}
+    is_only_settings = is_ours(system.__module__) and own <= {"defaults", "assumed", "balance_report"}
+    return _with_the_rules_of(system.__bases__[0]) if is_only_settings and len(system.__bases__) == 1 else system
+
+
 @dataclass(frozen=True, eq=False)
 class Setup:
     """All of a cell but its figures and its dice."""
@@ -165,7 +174,8 @@ class Setup:
     def program_kind(self) -> tuple[object, ...]:
         """Setups of one kind are played by one program, whatever their settings, figures and tactics."""
         counters = tuple(each.name for each in self.rules.house.counters)
-        return type(self.scenario), type(self.rules), counters, self.special_keys, self.rules.house.keys_changed
+        code = _with_the_rules_of(type(self.rules))
+        return type(self.scenario), code, counters, self.special_keys, self.rules.house.keys_changed
 
     @cached_property
     def own_metrics(self) -> list[OwnMetric]:

@@ -32,6 +32,7 @@ def small_blocks(monkeypatch):
         ({"a.weapon": ["2d6", "3d6", "4d6"]}, False, 1),
         ({"a.weapon": ["2d6", "3d6", "4d6"]}, True, 1),
         ({"ruleset": ["walker", "palladium"]}, True, 2),
+        ({"ruleset": ["sr2", "mongoose", "mongoose-daily"]}, True, 1),
     ],
 )
 def test_a_worker_translates_each_ruleset_once_however_many_blocks_it_has(monkeypatch, sweep, is_paired, translations):
