@@ -18,7 +18,7 @@ from sim.questions.command import Question
 from sim.reports import outline_of, page, played
 from sim.reports.findings import two_figures
 from sim.reports.rules_played import rules_played
-from sim.reports.summary import _changes_in
+from sim.reports.summary import _changes_in, _length_of_fights
 from sim.systems.house.recipes import recipes_for
 
 PARTY = """
@@ -440,6 +440,14 @@ def test_a_post_claims_no_change_that_the_comparisons_own_headline_leaves_to_luc
         pairs += zip(rows, _changes_in(result, [each.metric for each in rows]), strict=True)
     in_rows, in_posts = (sum(each.verdict in ("up", "down") for each in side) for side in zip(*pairs, strict=True))
     assert 3 * in_posts < in_rows
+
+
+def test_a_post_gives_no_reason_that_the_comparisons_own_headline_leaves_to_luck():
+    results = [sim.compare("duel", {"rules.margin_per_die": 4}, trials=40, seed=seed) for seed in range(8)]
+    changes = [each for result in results for each in result.every_change if each.metric.name == "rounds_mean"]
+    assert 2 * sum(len([*_length_of_fights(each)]) for each in results) < sum(
+        each.verdict == "down" for each in changes
+    )
 
 
 @pytest.mark.parametrize(("share", "told"), [(0.994, "99.4%"), (0.996, "99.6%"), (0.506, "51%"), (0.056, "5.6%")])

@@ -136,7 +136,7 @@ class Findings:
     def _if_marked(self, metrics: Sequence[Metric]) -> list[Metric]:
         """Each character's chance of one thing, if the change markedly moves anyone's."""
         own = {each.name: each for each in metrics if each not in self.whole}
-        changes = self.result.every_change if isinstance(self.result, CompareResult) else ()
+        changes = self.result.ranking.judged if isinstance(self.result, CompareResult) else ()
         return list(own.values()) if any(is_marked(each) for each in changes if each.metric.name in own) else []
 
     @property

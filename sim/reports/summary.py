@@ -124,7 +124,7 @@ def _hurt_and_ready(findings: Findings, result: CompareResult) -> tuple[list[Cha
         [each for each in _changes_in(result, metrics) if has_moved(each) and distance(each) > MOST_SLIGHT]
         for metrics in (findings.hurt, findings.ready)
     )
-    dying = (each for each in result.every_change if each.metric.meaning is DEAD)
+    dying = (each for each in result.ranking.judged if each.metric.meaning is DEAD)
     deaths = {(each.cell, each.metric.who.path): each.shift.value or 0 for each in dying}
 
     def is_explained(change: Change) -> bool:
@@ -144,7 +144,7 @@ def _makes_little_difference(findings: Findings, result: CompareResult) -> bool:
 def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterator[str]:
     """Why a rule that helps can kill: someone goes down less often, and dies more often."""
     dying = {each.metric.who: each.shift.value or 0 for each in deaths if each.verdict == RISES and has_moved(each)}
-    drops = [each for each in result.every_change if each.metric.meaning is DOWN and each.metric.who in dying]
+    drops = [each for each in result.ranking.judged if each.metric.meaning is DOWN and each.metric.who in dying]
     if fewer := [each for each in drops if each.verdict == FALLS and has_moved(each)]:
         change = max(fewer, key=lambda each: dying[each.metric.who])
         before, after = (roughly(change.metric, each) for each in (change.base, change.changed))
@@ -154,7 +154,7 @@ def _standing_longer(result: CompareResult, deaths: Sequence[Change]) -> Iterato
 
 def _length_of_fights(result: CompareResult) -> Iterator[str]:
     """Why a harsher rule can save lives: the enemy go down sooner too."""
-    for change in result.every_change:
+    for change in result.ranking.judged:
         is_average = change.metric.meaning is ROUNDS and change.metric.quantile is None
         if is_average and has_moved(change) and not is_slight(change):
             before, after = (roughly(change.metric, each) for each in (change.base, change.changed))
@@ -287,7 +287,7 @@ def _most_die_afterwards(findings: Findings) -> bool:
 
 def _survivors(findings: Findings, result: CompareResult) -> Iterator[str]:
     """A warning, if healing looks slower or quicker because other people are counted."""
-    dying = [each for each in result.every_change if each.metric.meaning is DEAD]
+    dying = [each for each in result.ranking.judged if each.metric.meaning is DEAD]
     hurt, _ = _hurt_and_ready(findings, result)
     days = filter(has_moved, _changes_in(result, findings.healing))
     healing = {(each.cell, each.metric.who.path): each.verdict for each in days}
