@@ -15,6 +15,7 @@ HERO, GOON = {"weapon": "2d6"}, {"hero": False, "weapon": "2d4"}
 INJURY = WALKER | {"scenario": "injury", "attack": {"damage": "4d6"}}
 RUNNER = {"attributes": 4, "armor": "5/3", "weapon": "9M"}
 HIT_POINTS = f"sim.load_plugin({str(ROOT / 'examples/hit_points.py')!r})"
+NO_LANES = "from sim.engines import native; native._has_wide_vectors = lambda: False"
 ENGINES = ("python", "numpy", "native")
 
 
@@ -37,12 +38,12 @@ def campaign(seats, games):
 
 
 JOBS = {  # the study, and how many trials to time
-    "walker duel": (lean.STUDY, 2_000_000),
-    "Shadowrun duel": ({"scenario": "duel", "ruleset": "mongoose", "both": RUNNER}, 1_000_000),
-    "walker injury": (INJURY, 5_000_000),
+    "walker duel": (lean.STUDY, 5_000_000),
+    "Shadowrun duel": ({"scenario": "duel", "ruleset": "mongoose", "both": RUNNER}, 5_000_000),
+    "walker injury": (INJURY, 20_000_000),
     "box healing": (
         {"scenario": "injury", "ruleset": "mongoose", "target": {"body": 6}, "wound": {"physical": 10}},
-        2_000_000,
+        10_000_000,
     ),
     "battle, 4 against 12": (battle(4, 12), 100_000),
     "campaign, 13 games": (WALKER | {"scenario": "campaign", "a": HERO, "b": GOON, "campaign": {"days": 91}}, 200_000),
@@ -79,10 +80,15 @@ def limit():
 
 
 def jobs():
-    print(f"{'trials a second':24}", *(f"{engine:>11}" for engine in ENGINES))
+    print(f"{'trials a second':24}", *(f"{engine:>11}" for engine in (*ENGINES, "no AVX-512")))
     for name, (study, trials) in JOBS.items():
-        sizes = {engine: trials // 200 if engine == "python" else trials for engine in ENGINES}
-        rates = (size / cost(run(study, size, engine=engine), repeats=2).seconds for engine, size in sizes.items())
+        ways = (
+            ("python", trials // 200, ""),
+            ("numpy", trials // 2, ""),
+            ("native", trials, ""),
+            ("native", trials, NO_LANES),
+        )
+        rates = (size / cost(run(study, size, engine=engine), setup, repeats=2).seconds for engine, size, setup in ways)
         print(f"{name:24}", *(f"{rate:11,.0f}" for rate in rates))
 
 
