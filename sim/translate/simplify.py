@@ -303,17 +303,16 @@ class _Rewriter:
 
     def _loop(self, node: Loop) -> None:
         node.count, node.enters = self._now(node.count), self._now(node.enters)
-        carried = [each._replace(first=self._now(each.first)) for each in node.carried]
+        carried = [
+            each._replace(first=self._fitted(self._now(each.first), node.enters is not False and each.inside))
+            for each in node.carried
+        ]
         for inside, first, next_, after in carried:
             if node.enters is False or (inside and next_ is inside):
                 self._aliases |= {each: _or_any(first, each) for each in (inside, after) if each}
         if node.enters is False:
             return
-        carried = [
-            each._replace(first=self._fitted(each.first, each.inside))
-            for each in carried
-            if each.next is not each.inside or not each.inside
-        ]
+        carried = [each for each in carried if each.next is not each.inside or not each.inside]
         for step in steps_in(node.body):
             if step.op in ("store", "sort"):
                 self._loads.pop(step.detail if step.op == "store" else step.detail[-1], None)
