@@ -120,9 +120,10 @@ class Pairing(NamedTuple):
 def _dot(left: Array | int, right: Array | int, size: int) -> float:
     """A sum of products, added in an order that depends only on the trials: BLAS would not promise that."""
     if isinstance(left, int):
-        return left * (right * size if isinstance(right, int) else _dot(right, 1, size))
+        return left * right * size if isinstance(right, int) else _dot(right, left, size)
     if isinstance(right, int):
-        return right * float(np.count_nonzero(left) if left.dtype == bool else left.sum())
-    if left.dtype == right.dtype == bool:
+        if right == 1 or left.dtype != float:  # otherwise a weight must round as an array of it would
+            return right * float(np.count_nonzero(left) if left.dtype == bool else left.sum())
+    elif left.dtype == right.dtype == bool:
         return float(np.count_nonzero(left & right))
     return float(np.multiply(left, right, dtype=float).sum())
