@@ -49,6 +49,8 @@ _LINES = {
 _FUNCTIONS = "array zeros minimum maximum fmod floor rint sqrt log where count_nonzero"
 _TYPES = "int8 int16 int32 int64 uint64 float64"
 _VIEWS = "{0}_all, {0}_flat, {0}_stride = {0}.ravel(), list({0}.reshape(len({0}), -1)), array({0}[0].size)"
+_DEEPEST = 90
+"""Python allows 100 levels of indentation. Trials that go further into a chart of `elif`s are left to Python."""
 _NAME = re.compile(r"\bv\d+")
 
 
@@ -118,6 +120,7 @@ class ArrayCode:
         self._cuts, self._loops = [_Cut("None", "size")], dict[int, _Loop]()
         self._homes: dict[Var, tuple[str, int]] = {}
         """Each number's name in the code, and the depth of the cut that it is for."""
+        self._too_deep = program.too_large._replace(words="a rule has too many branches within branches for numpy")
         self._block(program.body)
         views = ["stride = array(size)", *(_VIEWS.format(name) for name in self.columns.values())]
         head = f"def play(space, size, everyone, {', '.join(self.columns.values())}):"
@@ -359,6 +362,11 @@ class ArrayCode:
 
     def _if(self, node: If) -> None:
         """Each way plays on its own cut, and writes its values for the joins into arrays that were made before."""
+        if len(self._scopes) > _DEEPEST:
+            self._line(f"space.fail({self._trials()}, True, {self._reason(self._too_deep)})")
+            for each in node.joins:
+                self._define(each.result, self._as(None, each.result))
+            return
         test, ways = self._get(node.test), [(node.then, 1), (node.otherwise, 2)]  # each with its place in a `Join`
         if node.test not in self._varying:
             results = [self._define(each.result, "None") for each in node.joins]

@@ -170,7 +170,7 @@ class LaneAssembly(Assembly):
         return super()._look_up(step, index)
 
     def _ask(self, step: Step, *inputs: str) -> str:
-        keys, self._mask = inputs[: len(step.detail.keys)], "".join(inputs[len(step.detail.keys) :])
+        keys, self._mask = inputs[: len(step.detail.keys)], inputs[-1]  # one that is not played in lanes has no mask
         if not step.detail.has_array:
             self._require(self._get(False), "singly")
             return self._get(None, step.result)

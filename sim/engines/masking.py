@@ -89,7 +89,8 @@ class _Masker:
             by_case = np.array([column.low]) if column.initial is None else as_int64(column.initial)[:, item, slot]
             value = from_int64(int(by_case[0]), column.kind)
             if (by_case != by_case[0]).any():
-                value = self._add("look_up", _like(column), self._add("case", _new(int)), detail=by_case.copy())
+                case = self._add("case", _new(int, 0, len(by_case) - 1), detail=len(by_case))
+                value = self._add("look_up", _like(column), case, detail=by_case.copy())
             self._add("store", None, slot, item, value, detail=column)
 
     def block(self, block: Block, mask: Atom) -> Block:
@@ -99,14 +100,14 @@ class _Masker:
                 self._if(node, mask)
             elif isinstance(node, Loop):
                 self._loop(node, mask)
-            elif node.op in _REWRITTEN and self._is_masked(node):
+            elif node.op in _REWRITTEN and self._needs_the_mask(node):
                 getattr(self, f"_{node.op}")(node, mask)
             else:
                 self.steps.append(node)
         inner, self.steps = self.steps, outer
         return inner
 
-    def _is_masked(self, step: Step) -> bool:
+    def _needs_the_mask(self, step: Step) -> bool:
         return step.op == "store" or not self._varying.isdisjoint((step.result, *step.inputs))
 
     def _refuse(self, is_wrong: Atom, mask: Atom) -> None:
@@ -151,14 +152,16 @@ class _Masker:
             after = self._choose(_like(before), self._both(mask, self._is_at(step, place)), step.inputs[2], before)
             self._add("store", None, *place, after, detail=step.detail)
 
-    def _ask(self, step: Step, mask: Atom) -> None:
+    def _with_mask(self, step: Step, mask: Atom) -> None:
         self.steps.append(replace(step, inputs=(*step.inputs, mask)))
+
+    _ask = _with_mask
 
     def _look_up(self, step: Step, mask: Atom) -> None:
         assert step.result
         entries = as_int64(step.detail)
         if len(changes := (np.flatnonzero(entries[1:] != entries[:-1]) + 1).tolist()) > _MOST_STAIRS:
-            return self._ask(step, mask)
+            return self._with_mask(step, mask)
         values = [from_int64(int(entries[at]), step.result.kind) for at in (0, *changes)]
         return self._stairs(step.result, step.inputs[0], changes, values)
 
@@ -166,7 +169,7 @@ class _Masker:
         assert step.result
         which, bits = step.inputs
         if type(which) is Var or len(edges := step.detail[0].lists[which]) > _MOST_STAIRS:
-            return self._ask(step, mask)
+            return self._with_mask(step, mask)
         return self._stairs(step.result, self._add("top", _new(int, 0, 2**53), bits, 11), edges, range(len(edges) + 1))
 
     def _stairs(self, result: Var, number: Var, edges: Sequence[int], values: Sequence[Atom]) -> None:
@@ -189,21 +192,21 @@ class _Masker:
     def _way(self, block: Block, mask: Atom, results: list[Var], values: list[Atom]) -> list[Atom]:
         """Add one way of a branch. Gives what stands for its values afterwards."""
         steps = self.block(block, mask)
-        if len(list(steps_in(block))) <= _SHORT and self._needs_no_trial(block):
+        if len(list(steps_in(block))) <= _SHORT and self._suits_an_empty_mask(block):
             self.steps += steps
             return values
         joins = [Join(_like(result), value, None) for result, value in zip(results, values, strict=True)]
         self.steps.append(If(self._test("any", mask), steps, [], joins))
         return [each.result for each in joins]
 
-    def _needs_no_trial(self, block: Block) -> bool:
+    def _suits_an_empty_mask(self, block: Block) -> bool:
         """Whether it is quick and harmless when its mask is empty."""
         return all(
-            self._needs_no_trial(node.then + node.otherwise)
+            self._suits_an_empty_mask(node.then + node.otherwise)
             if isinstance(node, If)
             else isinstance(node, Step)
             and node.op not in ("ask", "rank", "log", "fmod")
-            and (self._is_masked(node) or node.op not in ("check", "within", "assume"))
+            and (self._needs_the_mask(node) or node.op not in ("check", "within", "assume"))
             for node in block
         )
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from sim.arrays import Ints
 from sim.translate.steps import Program
+from sim.translate.translator import room_to_recurse
 
 from .job import Job
 from .lanes import LANES, LaneAssembly
@@ -25,7 +26,7 @@ _PLAY = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _ASK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _COMPILING = Lock()
 _OPTIMIZED_SHARE = 2 / 3
-"""The least of plain code's time that optimized code takes to play. It takes six times as long to compile."""
+"""Optimized code takes at least this share of plain code's time, so lanes that beat that need no comparison."""
 _WORTH_OPTIMIZING = 1e-6
 """Seconds of play still to come, for each character of the assembly."""
 _TELLING = 0.003
@@ -80,7 +81,8 @@ def _compiled(text: str, is_optimized: bool) -> _Code:
 class Native:
     def __init__(self, program: Program, job: Job) -> None:
         self._program, self._output_types = program, [job.outputs[each].dtype for each in program.outputs]
-        self._assembly = Assembly(program, self._output_types, [])
+        with room_to_recurse():
+            self._assembly = Assembly(program, self._output_types, [])
         self._plain = _compiled(self._assembly.text, False)
         self.reasons = list(self._assembly.reasons)
         self._trials_left, self._seconds_asking = job.trials_in_all, 0.0
@@ -88,21 +90,28 @@ class Native:
         self._stretch = next(self._stretches)
 
     def _quickest_code(self) -> _Stretches[None]:
-        """Plain code, until the run proves long. Then lanes or optimized code, whichever is quicker."""
+        """Plain code, until the run proves long. Then lanes or optimized code, whichever is quicker.
+
+        Each `yield from _timed` plays some of the run's own trials, and gives the seconds that one took.
+        """
         worth = _WORTH_OPTIMIZING * len(self._assembly.text)
         while (plain_pace := (yield from _timed(self._plain))) * self._trials_left <= worth:
             pass
         best, best_pace = self._plain, inf
-        if _has_wide_vectors() and is_worth_masking(self._program):
-            best_pace = yield from _timed(best := self._in_lanes(), times=3)
+        with room_to_recurse():
+            suits_lanes = _has_wide_vectors() and is_worth_masking(self._program)
+        if suits_lanes:
+            best_pace = yield from _timed(best := self._lane_code(), times=3)
         if best_pace > plain_pace * _OPTIMIZED_SHARE:
             optimized = _compiled(self._assembly.text, True)
             best = optimized if (yield from _timed(optimized, times=3)) < best_pace else best
         while True:
             yield best, sys.maxsize
 
-    def _in_lanes(self) -> _Code:
-        return _compiled(LaneAssembly(self._program, self._output_types, self._assembly.arrays).text, True)
+    def _lane_code(self) -> _Code:
+        with room_to_recurse():
+            assembly = LaneAssembly(self._program, self._output_types, self._assembly.arrays)
+        return _compiled(assembly.text, True)
 
     def play(self, job: Job, failures: Ints, replay: Callable[[int], None]) -> None:
         """Fill the job's outputs, and for each trial that is left to Python, its place in `reasons`."""

@@ -11,6 +11,7 @@ import numpy as np
 from sim.arrays import Array, Bools, Ints
 from sim.translate.steps import DTYPES, MOST_TURNS, Column, Program
 from sim.translate.tables import GUIDE_BITS, UNFILLED, EdgeLists, LazyTable, from_int64, to_int64
+from sim.translate.translator import room_to_recurse
 
 from .array_code import ArrayCode, dtype_of
 from .job import Job
@@ -24,7 +25,8 @@ _LONG_LOOP, _LONG_WORK = 2**14, 2 * 10**7
 
 class Vectorized:
     def __init__(self, program: Program) -> None:
-        code = ArrayCode(program)
+        with room_to_recurse():
+            code = ArrayCode(program)
         self._program, self._columns, self.reasons = program, list(code.columns), list(code.reasons)
         names: dict[str, Any] = code.names | {"rank": rank, "sort": sort}
         exec(code.text, names)

@@ -72,7 +72,7 @@ def _kind(cell: Cell) -> tuple[object, ...]:
     return cell.setup.program_kind, type(cell.harm)
 
 
-def _companies(cases: Sequence[PairedCells]) -> Iterator[list[int]]:
+def _sharing_a_translation(cases: Sequence[PairedCells]) -> Iterator[list[int]]:
     """The numbers of cases that can share a translation. A long one has its own, which is then a little quicker."""
     alike: dict[Hashable, list[int]] = {}
     for number, case in enumerate(cases):
@@ -92,7 +92,7 @@ def blocks_of(cases: Sequence[PairedCells], workers: int = 1) -> Iterator[Block]
 
     Where a cell is cut depends on that cell alone, so its sums are the same to the last bit in any company.
     """
-    for numbers in _companies(cases):
+    for numbers in _sharing_a_translation(cases):
         own = [cases[number] for number in numbers]
         setups = {cell.setup for case in own for cell in case}
         most = min(setup.block_size for setup in setups)

@@ -154,7 +154,7 @@ class Program:
     """What the codes in a column of objects stand for."""
     untranslated: list[Reason]
     too_large: Reason
-    """For a number that grows past its limit at no line in particular."""
+    """For a number that grows past its limit at no line in particular. That is 2^30 in a first translation."""
 
     def columns(self) -> list[Column]:
         used = (step.detail for step in steps_in(self.body) if step.op in ("load", "store", "sort"))

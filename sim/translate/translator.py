@@ -22,7 +22,8 @@ _DEEPER = Lock()
 
 
 @contextmanager
-def _room_to_recurse() -> Iterator[None]:
+def room_to_recurse() -> Iterator[None]:
+    """For whatever walks a rule or its steps, as a long chart of `elif`s is a deep tree."""
     with _DEEPER, warnings.catch_warnings(action="ignore"):  # of Python that is tried on numbers which never come up
         limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
         gc.disable()  # it would go over every step many times, and find nothing
@@ -35,7 +36,7 @@ def _room_to_recurse() -> Iterator[None]:
                 gc.enable()
 
 
-@_room_to_recurse()
+@room_to_recurse()
 def translate(
     function: Callable[[Any], None],
     cases: Sequence[Case],

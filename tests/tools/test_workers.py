@@ -70,6 +70,25 @@ def test_adding_a_cell_changes_no_other():
     assert one == [row for row in many if (row["a.weapon"], row["rules.criticals"]) == ("4d6kh3", False)]
 
 
+def test_a_cell_in_which_everyone_is_counted_has_the_same_last_digits_beside_one_with_deaths():
+    class Bruising(sim.System):
+        figure, states = sim.Figure, ("well", "hurt", "dead")
+        deadly: bool = sim.setting(False, "A switch")
+
+        def act(self, me, foe):
+            me.state = "hurt"
+
+        def recover(self, me, care, horizon_days):
+            me.downtime, me.dead = me.d(100) / 7, self.deadly and me.d(4) == 1
+
+    sim.register("bruising", Bruising)
+    sides = {"a": {"us": {"count": 3}}, "b": {"them": {"count": 3}}}
+    for seed in range(6):
+        study = {"scenario": "battle", "ruleset": "bruising", "max_rounds": 1, "trials": 1000, "seed": seed, **sides}
+        alone, swept = (sim.run(study | more).rows for more in ({}, {"sweep": {"rules.deadly": [False, True]}}))
+        assert [row["low"] for row in alone] == [row["low"] for row in swept[: len(alone)]]
+
+
 def test_a_script_needs_no_main_guard(folder):
     (folder / "script.py").write_text("import sim\nprint(len(sim.run('duel', 'a.win', trials=9, workers=2).rows))\n")
     done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=100)

@@ -75,6 +75,7 @@ SIMPLE = """
     <who>.margin = <int> % 30 | <who>.down = <bool> and me.d(4) == 1 | <who>.state = STATES[me.d(30) // 15]
     tally[<str>] += <int> % 5 | row.sort(reverse=True) | found = found[:1] + [j]
     me.see(<int>) | me.see(<int>) | me.see(<bool>) | me.see(<helper>) | me.see(late(<int>))
+    <variable> = me.d(3) * 10**9
 """
 COMPOUND = [
     "if <bool>:\n<block>",

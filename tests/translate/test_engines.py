@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 from awkward import PRELUDE, source
-from every_way import ENGINES, cell, pieces_of
+from every_way import ENGINES, cell, compared, pieces_of
 from table import by_trial, cells_of, same_trials
 
 import sim
@@ -181,6 +181,31 @@ def test_rules_that_keep_large_numbers_leave_no_trial_to_python(engine):
     rules = cell(source(["me.hp = 2**40 + n", "None"]), NAMES)["Rules"]
     found = play(pieces_of(rules, 300, max_rounds=1), engine, with_fields=True)
     assert found.outcome.of("figures", "hp").min() > 2**39 and not found.fallbacks.failures.any()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["me.hp = 2**40", "n"],
+        [
+            "gold = me.d(6) * 10**9",
+            "for _ in range(me.d(2)):",
+            "    if self.edge > 9:",
+            "        gold //= 2",
+            "    me.boxes[min(gold // (2 * 10**9), 2)] += 1",
+            "n",
+        ],
+        ["a, b = me.d(5) * 10**15, 0", "for _ in range(me.d(2)):", "    a, b = a, b + (a > 3 * 10**15)", "b"],
+    ],
+)
+def test_a_large_number_is_exact_wherever_it_is_kept(lines):
+    assert compared(cell(source(lines), NAMES)["Rules"], 12, max_rounds=1).slow == []
+
+
+def test_a_long_chart_of_elifs_plays_on_every_engine():
+    chart = [line for face in range(1, 600) for line in (f"elif roll == {face}:", f"    me.hp = me.d({face})")]
+    found = compared(cell(source(["roll = me.d(600)", "if not roll:", "    pass", *chart, "n"]), NAMES)["Rules"], 12)
+    assert "hp" in found.varied and [line.endswith("for numpy") for line in found.slow] == [True]
 
 
 def test_an_unknown_engine_is_refused():

@@ -29,7 +29,7 @@ def played_singly(monkeypatch):
     left = []
 
     def only_lanes(self):
-        plain, lanes = self._plain, self._in_lanes()
+        plain, lanes = self._plain, self._lane_code()
 
         def singly(*arguments):
             left.extend(range(*arguments[3:]))
@@ -102,6 +102,12 @@ def duel_of(lines):
 )
 def test_a_trial_that_is_masked_out_can_hold_any_number(lines, played_singly):
     compare_twice(duel_of(lines))
+    assert not played_singly
+
+
+def test_a_long_chart_of_elifs_plays_in_lanes(played_singly):
+    chart = [line for face in range(1, 360) for line in (f"elif roll == {face}:", f"    me.hp = {face % 7}")]
+    compare_twice(duel_of(["roll = me.d(400)", "if not roll:", "    pass", *chart, "None"]))
     assert not played_singly
 
 
