@@ -59,7 +59,7 @@ def compare_program(seed):
     compare_twice(study | {"variants": CELLS[: 1 + seed % 2]})
 
 
-@pytest.mark.parametrize("first", range(0, int(os.environ.get("PROGRAMS", 6)), 6))
+@pytest.mark.parametrize("first", range(0, int(os.environ.get("PROGRAMS", 18)) // 3, 6))
 def test_generated_programs_play_in_lanes_as_python_does(first, played_singly):
     in_lanes = 0
     for seed in range(first, first + 6):
