@@ -111,11 +111,8 @@ class ArrayCode:
         """What the code refers to. It also calls `rank` and `sort`, and the methods of a `Workspace`."""
         self.reasons: dict[Reason | None, int] = {None: 0}
         self.columns = {column: f"c{number}" for number, column in enumerate(program.columns())}
-        self._varying, self._numbers, self._is_for_arrays = (
-            varying_in(program, ("load", "case", "rank")),
-            count(),
-            False,
-        )
+        self._varying = varying_in(program, ("load", "case", "rank"))
+        self._numbers, self._is_for_arrays = count(), False
         self._scopes, self._owners = [_Scope()], dict[str, _Scope]()
         self._cuts, self._loops = [_Cut("None", "size")], dict[int, _Loop]()
         self._homes: dict[Var, tuple[str, int]] = {}

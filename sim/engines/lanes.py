@@ -13,7 +13,6 @@ import numpy as np
 from sim.arrays import Array
 from sim.translate.ranges import range_of
 from sim.translate.steps import Atom, Column, Program, Reason, Step, Var, kind_of
-from sim.translate.tables import GUIDE_BITS
 
 from .llvm import TYPES, Assembly
 from .masking import SOURCES, masked
@@ -145,8 +144,8 @@ class LaneAssembly(Assembly):
             value = self._resized(self._as_int64(value, column.kind), self._bits, bits)
         self._lines.append(f"store {_vector(f'i{bits}')} {value}, ptr {entry}, align 1")
 
-    def _has_a_trial(self, mask: str) -> str:
-        return self._let(self._call("i1", f"llvm.vector.reduce.or.v{LANES}i1", (_vector("i1"), mask)))
+    def _has_a_trial(self, test: str) -> str:
+        return self._let(self._call("i1", f"llvm.vector.reduce.or.v{LANES}i1", (_vector("i1"), test)))
 
     def _any(self, step: Step, mask: str) -> str:
         return self._has_a_trial(mask) if self._bits else mask
@@ -185,26 +184,17 @@ class LaneAssembly(Assembly):
         return times if step.op == "div" else self._do("sub", one, self._do("mul", times, other))
 
     def _rank(self, step: Step, which: str, bits: str, mask: str = "") -> str:
-        """As for one trial. The least that a lane can read is two entries of a guide, so the second is dropped."""
-        header, (search, scan, done), self._mask = self._array(step.detail[0].header), self._labels(3), mask
-        place = self._do("add", self._do("shl", which, GUIDE_BITS), self._do("lshr", bits, 64 - GUIDE_BITS))
-        pair = self._fetch(self._read("ptr", header, 0), place, "i32", stride="i16")
-        guide = self._resized(self._resized(pair, 32, 16), 16, 64)
-        self._require(self._do("icmp sge", guide, 0), search)
-        settled = self._jump(done)
-        self._begin(search)
-        self._mask = self._do("icmp slt", guide, 0)
-        start, wanted = self._fetch(self._read("ptr", header, 1), which), self._do("lshr", bits, 11)
-        least = self._choose(self._mask, self._do("sub", -1, guide), guide)
-        self._jump(scan)
-        self._begin(scan)
-        rank = self._do("phi", f"[{least}, %{search}]", f"[%{scan}.next, %{scan}]")
-        edge = self._fetch(self._read("ptr", header, 2), self._do("add", start, rank))
-        is_past = self._do("and", self._mask, self._do("icmp sle", edge, wanted), kind=bool)
-        self._lines.append(f"%{scan}.next = add {self._type(int)} {rank}, {self._as_int64(is_past, bool)}")
-        self._lines.append(f"br i1 {self._has_a_trial(is_past)}, label %{scan}, label %{done}")
-        self._begin(done)
-        return self._do("phi", f"[{guide}, %{settled}]", f"[{rank}, %{scan}]")
+        self._mask = mask
+        return super()._rank(step, which, bits)
+
+    def _guide(self, guides: str, place: str) -> str:
+        """The least that a lane can read is two entries, so the second is dropped."""
+        pair = self._fetch(guides, place, "i32", stride="i16")
+        return self._resized(self._resized(pair, 32, 16), 16, 64)
+
+    def _only_where(self, test: str) -> str:
+        self._mask = test
+        return test
 
 
 def _bits_to_work_in(step: Step) -> int:

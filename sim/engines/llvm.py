@@ -324,24 +324,35 @@ class Assembly:
 
     def _rank(self, step: Step, which: str, bits: str) -> str:
         """The guide nearly always settles it. If not, go along the edges from the least rank that it allows."""
-        header, (search, scan, found, done) = self._array(step.detail[0].header), self._labels(4)
-        top = self._let(f"lshr i64 {bits}, {64 - GUIDE_BITS}")
-        place = self._let(f"add i64 {self._let(f'shl i64 {which}, {GUIDE_BITS}')}, {top}")
-        guide = self._let(f"sext i16 {self._read('i16', self._read('ptr', header, 0), place)} to i64")
-        self._require(self._let(f"icmp sge i64 {guide}, 0"), search)
+        header, (search, scan, done) = self._array(step.detail[0].header), self._labels(3)
+        place = self._do("add", self._do("shl", which, GUIDE_BITS), self._do("lshr", bits, 64 - GUIDE_BITS))
+        guide = self._guide(self._read("ptr", header, 0), place)
+        self._require(self._do("icmp sge", guide, 0), search)
         settled = self._jump(done)
         self._begin(search)
-        edges = self._entry("i64", self._read("ptr", header, 2), self._read("i64", self._read("ptr", header, 1), which))
-        least, wanted = self._let(f"sub i64 -1, {guide}"), self._let(f"lshr i64 {bits}, 11")
+        is_unsettled = self._only_where(self._do("icmp slt", guide, 0))
+        start, wanted = self._fetch(self._read("ptr", header, 1), which), self._do("lshr", bits, 11)
+        least = self._choose(is_unsettled, self._do("sub", -1, guide), guide)
         self._jump(scan)
         self._begin(scan)
-        rank = self._let(f"phi i64 [{least}, %{search}], [%{scan}.next, %{scan}]")
-        is_past = self._let(f"icmp sle i64 {self._read('i64', edges, rank)}, {wanted}")
-        self._lines += [f"%{scan}.next = add i64 {rank}, 1", f"br i1 {is_past}, label %{scan}, label %{found}"]
-        self._begin(found)
-        self._jump(done)
+        rank = self._do("phi", f"[{least}, %{search}]", f"[%{scan}.next, %{scan}]")
+        edge = self._fetch(self._read("ptr", header, 2), self._do("add", start, rank))
+        is_past = self._do("and", is_unsettled, self._do("icmp sle", edge, wanted), kind=bool)
+        self._lines.append(f"%{scan}.next = add {self._type(int)} {rank}, {self._as_int64(is_past, bool)}")
+        self._lines.append(f"br i1 {self._has_a_trial(is_past)}, label %{scan}, label %{done}")
         self._begin(done)
-        return self._let(f"phi i64 [{guide}, %{settled}], [{rank}, %{found}]")
+        return self._do("phi", f"[{guide}, %{settled}]", f"[{rank}, %{scan}]")
+
+    def _guide(self, guides: str, place: str) -> str:
+        return self._let(f"sext i16 {self._read('i16', guides, place)} to i64")
+
+    def _only_where(self, test: str) -> str:
+        """The rest of this step is for the trials that pass a test. A lone trial that has come here does."""
+        return test
+
+    def _has_a_trial(self, test: str) -> str:
+        """Whether any trial in hand passes a test."""
+        return test
 
     def _sort(self, step: Step, length: str) -> None:
         """Each item's place is the number that go before it. That is more work than a sort, but has no branches."""

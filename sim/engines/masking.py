@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from sim.translate.ranges import range_of
-from sim.translate.steps import Atom, Block, Carried, Column, If, Join, Loop, Program, Step, Var, steps_in
+from sim.translate.steps import Atom, Block, Carried, Column, If, Join, Loop, Program, Step, Var, steps_in, zero
 from sim.translate.tables import from_int64
 
 from .llvm import as_int64
@@ -55,14 +55,8 @@ def _places(step: Step, varying: set[Var]) -> list[tuple[Atom, ...]]:
     return list(product(*options))
 
 
-def _new(kind: type, low: int = 0, high: int = 1) -> Var:
-    var = Var(kind)
-    var.low, var.high = low, high
-    return var
-
-
 def _like(holder: Var | Column) -> Var:
-    return _new(holder.kind, holder.low, holder.high)
+    return Var(holder.kind, holder.low, holder.high)
 
 
 class _Masker:
@@ -75,13 +69,13 @@ class _Masker:
         return result
 
     def _test(self, op: str, *inputs: Atom) -> Atom:
-        return self._add(op, _new(bool), *inputs)
+        return self._add(op, Var(bool, 0, 1), *inputs)
 
     def _both(self, one: Atom, other: Atom) -> Atom:
         return other if one is True else one if other is True else self._test("and", one, other)
 
     def _choose(self, result: Var, test: Atom, if_so: Atom, if_not: Atom = None) -> Atom:
-        given = [each for each in (if_so, if_not) if each is not None] or [result.kind(0)]
+        given = [each for each in (if_so, if_not) if each is not None] or [zero(result.kind)]
         return self._add("select", result, test, given[0], given[-1])
 
     def fill(self, column: Column) -> None:
@@ -89,7 +83,7 @@ class _Masker:
             by_case = np.array([column.low]) if column.initial is None else as_int64(column.initial)[:, item, slot]
             value = from_int64(int(by_case[0]), column.kind)
             if (by_case != by_case[0]).any():
-                case = self._add("case", _new(int, 0, len(by_case) - 1), detail=len(by_case))
+                case = self._add("case", Var(int, 0, len(by_case) - 1), detail=len(by_case))
                 value = self._add("look_up", _like(column), case, detail=by_case.copy())
             self._add("store", None, slot, item, value, detail=column)
 
@@ -128,7 +122,7 @@ class _Masker:
         """No lane may divide by 0, and so those that are masked out divide by 1."""
         number, divisor = step.inputs
         if type(divisor) is Var:
-            divisor = self._choose(_new(int, min(divisor.low, 1), max(divisor.high, 1)), mask, divisor, 1)
+            divisor = self._choose(Var(int, min(divisor.low, 1), max(divisor.high, 1)), mask, divisor, 1)
         self._add(step.op, step.result, number, divisor)
 
     _mod = _div
@@ -170,11 +164,11 @@ class _Masker:
         which, bits = step.inputs
         if type(which) is Var or len(edges := step.detail[0].lists[which]) > _MOST_STAIRS:
             return self._with_mask(step, mask)
-        return self._stairs(step.result, self._add("top", _new(int, 0, 2**53), bits, 11), edges, range(len(edges) + 1))
+        return self._stairs(step.result, self._add("top", Var(int, 0, 2**53), bits, 11), edges, range(len(edges) + 1))
 
     def _stairs(self, result: Var, number: Var, edges: Sequence[int], values: Sequence[Atom]) -> None:
         """The value after the last edge that a number reaches. A few comparisons cost less than a read in each lane."""
-        found, like = values[0], _new(int, min(values), max(values)) if result.kind is int else result
+        found, like = values[0], Var(int, min(values), max(values)) if result.kind is int else result
         for edge, value in zip(edges, values[1:], strict=True):
             found = self._choose(_like(like), self._test("le", int(edge), number), value, found)
         self._choose(result, True, found)
@@ -214,7 +208,7 @@ class _Masker:
         if self._varying.isdisjoint((node.enters, node.goes_on)):
             self.steps.append(replace(node, body=self.block(node.body, mask)))
             return
-        entering, playing = self._both(mask, node.enters), _new(bool)
+        entering, playing = self._both(mask, node.enters), Var(bool, 0, 1)
         enters, outer = self._test("any", entering), self.steps
         self.steps = self.block(node.body, playing)
         going = self._both(playing, node.goes_on)

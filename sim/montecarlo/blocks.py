@@ -136,12 +136,12 @@ def play_block(block: Block, measures: Collection[str] | None, engine: str, run:
     parts = block.parts
     results: list[list[Tallies]] = [[] for _ in parts]
     bases: list[dict[str, Sample]] = [{} for _ in parts]
-    pieces = (
+    measured = (
         each
         for pieces, company in _played_together(block)
         for each in _samples_by_piece(pieces, play(pieces, engine, run=run, company=company), measures)
     )
-    for at, (samples, slow) in zip(cycle(range(len(parts))), pieces):
+    for at, (samples, slow) in zip(cycle(range(len(parts))), measured):
         paired = {name: Pairing.of(bases[at][name], samples[name]) for name in samples if name in bases[at]}
         if not results[at] and len(parts[at].case) > 1:
             bases[at] = samples

@@ -93,8 +93,7 @@ def _hoisted(branch: Block, test: Var, is_otherwise: bool, before: Block) -> Blo
     for step in steps:
         if step.reason:  # the trials that would not have come to it are given something that passes
             given, passing = step.inputs[0], True if step.op == "check" else step.result.low  # type: ignore[union-attr]
-            stand_in = Var(kind_of(given))
-            stand_in.low, stand_in.high = min(range_of(given)[0], passing), max(range_of(given)[1], passing)
+            stand_in = Var(kind_of(given), min(range_of(given)[0], passing), max(range_of(given)[1], passing))
             before.append(Step("select", stand_in, (test, *((passing, given) if is_otherwise else (given, passing)))))
             step.inputs = stand_in, *step.inputs[1:]
         before.append(step)

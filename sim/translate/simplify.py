@@ -111,11 +111,10 @@ class _Rewriter:
         elif op == "sort":
             step.inputs = (self._clamped(inputs[0], detail[0].slots + 1),)
         elif result and result.kind is int and op != "int" and max(map(abs, true_range(step))) > WIDEST:
-            reason, exact = detail or self._program.too_large, Var(int)
+            reason, exact = detail or self._program.too_large, Var(int, -(2**63), 2**63 - 1)
             if op == "mul":
                 size = self._add("abs", float, self._add("mul", float, *(self._add("float", float, e) for e in inputs)))
                 self._add("check", None, self._add("lt", bool, size, float(WIDEST)), reason=reason)
-            exact.low, exact.high = -(2**63), 2**63 - 1
             return Step("within", result, (self._step(Step(op, exact, inputs)), -WIDEST, WIDEST), None, reason)
         return step
 

@@ -55,9 +55,9 @@ class Var:
 
     __slots__ = ("high", "kind", "low", "number")
 
-    def __init__(self, kind: type) -> None:
+    def __init__(self, kind: type, low: int = 1, high: int = 0) -> None:
         self.kind, self.number = kind, next(_numbers)
-        self.low, self.high = 1, 0
+        self.low, self.high = low, high
 
 
 Atom = Any
