@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from sim.study.paths import Table
+from sim.translate.source import is_ours
 
 NUMBER = r"-?[0-9.]+|\w+|roll\('[^']*'\)"
 
@@ -38,7 +39,7 @@ class Clause(NamedTuple):
 def wording(system: type, part: str) -> Table:
     """One part of `phrases.toml` for a ruleset, with its own entries first."""
     book = tomllib.loads((files(__package__) / "phrases.toml").read_text("utf-8"))
-    families = [each.__name__.lower() for each in system.__mro__ if each.__module__.startswith("sim.")]
+    families = [each.__name__.lower() for each in system.__mro__ if is_ours(each.__module__)]
     found: Table = {}
     for name, entry in (each for family in families for each in book.get(family, {}).get(part, {}).items()):
         found[name] = found.get(name, {}) | entry if isinstance(entry, dict) else entry

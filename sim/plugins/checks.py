@@ -12,6 +12,7 @@ from sim.systems.contract import LATER_VERBS, System
 from sim.systems.fields import BadDeclaration
 from sim.systems.figure import Figure
 from sim.systems.metrics import metrics_of
+from sim.translate.source import is_ours
 
 from .errors import BadResult, own_classes, own_functions
 
@@ -151,7 +152,7 @@ def later_verb(system: type[System], name: str) -> FunctionType:
 
 def _overridden(system: type, name: str) -> Any:
     """What a ruleset's built-in ancestors have under this name, unless a plugin is free to reuse the name."""
-    built_in = (each for each in system.__mro__ if each.__module__.startswith("sim.") and name not in LATER_VERBS)
+    built_in = (each for each in system.__mro__ if is_ours(each.__module__) and name not in LATER_VERBS)
     return next((vars(each)[name] for each in built_in if name in vars(each)), None)
 
 

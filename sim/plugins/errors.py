@@ -15,6 +15,7 @@ import numpy as np
 from sim.errors import InputError, did_you_mean
 from sim.systems.contract import System
 from sim.systems.figure import Figure
+from sim.translate.source import is_ours
 from sim.translate.steps import Reason
 
 _OUR_FOLDER = Path(__file__).parent.parent
@@ -46,7 +47,7 @@ class BadLength(Exception):
 def own_classes(cls: type) -> list[type]:
     """The classes that a user wrote among this one and its ancestors, mixins included."""
     ancestors = [each for each in cls.__mro__ if each not in (*System.__mro__, Generic)]
-    return [each for each in ancestors if not each.__module__.startswith("sim.")]
+    return [each for each in ancestors if not is_ours(each.__module__)]
 
 
 def own_functions(system: type) -> Iterator[FunctionType]:
@@ -94,8 +95,8 @@ def in_a_sentence(error: BaseException) -> str:
             return f"{getattr(owner, '__name__', type(owner).__name__)} has no {name!r}; {hint}"
     text = str(error).strip().partition("\n")[0][:300]
     frames = traceback.extract_tb(error.__traceback__)
-    is_ours = not frames or _OUR_FOLDER in Path(frames[-1].filename).parents
-    if is_ours and isinstance(error, ValueError | TypeError | AttributeError | OverflowError | RuntimeError):
+    arose_in_our_code = not frames or _OUR_FOLDER in Path(frames[-1].filename).parents
+    if arose_in_our_code and isinstance(error, ValueError | TypeError | AttributeError | OverflowError | RuntimeError):
         return text
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 

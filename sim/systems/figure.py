@@ -15,6 +15,7 @@ from sim.dice import Expression, Log, Luck
 from sim.dice.luck import MOST_SIDES, as_dice, checked_sides, first_success
 from sim.errors import did_you_mean, quoted, suggestion
 from sim.translate import Record, left_out
+from sim.translate.source import is_ours
 
 from .fields import BadDeclaration, Declaration, FigureField, declared
 from .model import Entry
@@ -78,7 +79,7 @@ class Figure(Record):
             if not is_a_constant and not hasattr(value, "__get__"):
                 _declare_field(cls, name, annotation, value)
         cls._plugins_names = frozenset(
-            name for each in cls.__mro__ if not each.__module__.startswith("sim.") for name in vars(each)
+            name for each in cls.__mro__ if not is_ours(each.__module__) for name in vars(each)
         )
         fields = fields_of(cls).values()
         cls._lists = tuple(each.name for each in fields if each.length)

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import numpy as np
 
 from sim.translate import left_out
+from sim.translate.source import is_ours
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -136,7 +137,7 @@ def _marked(method: Method, **facts: Any) -> Method:
     kinds = set(inspect.formatannotation(returns).strip("'").split(" | "))
     facts["choices"] = _words_declared(method)
     is_share = False if kinds & {"int", "float"} else True if "bool" in kinds or facts["choices"] else None
-    facts["is_users"] = not method.__module__.startswith("sim.")
+    facts["is_users"] = not is_ours(method.__module__)
     facts["is_annotated"] = is_share is not None
     method.metric = OwnMetric(method.__name__, words, is_share=is_share, **facts)  # type: ignore[attr-defined]
     return method

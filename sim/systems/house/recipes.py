@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sim.errors import quoted, suggestion
 from sim.systems.faults import Fault
+from sim.translate.source import is_ours
 
 Table = dict[str, Any]
 
@@ -54,7 +55,7 @@ class Recipe(NamedTuple):
 @lru_cache(maxsize=256)
 def recipes_for(system: type) -> dict[str, Recipe]:
     """Those that suit a ruleset, by the built-in one that it is or extends."""
-    families = {each.__name__.lower() for each in system.__mro__ if each.__module__.startswith("sim.")}
+    families = {each.__name__.lower() for each in system.__mro__ if is_ours(each.__module__)}
     book = tomllib.loads((files(__package__) / "recipes.toml").read_text("utf-8"))
     return {name: _recipe(name, table, own) for name, table in book.items() for own in families & set(table["for"])}
 
