@@ -2,7 +2,7 @@
 
 A key stands for a seed, a trial and a figure. A salt stands for when the roll is made and what it is for.
 Nothing about the cell, the block or the worker enters either, so two variants of a study share their luck
-and any trial can be replayed alone.
+and any trial can be replayed alone. A saved result finds its trials again by these same sums, so they must not change.
 """
 
 from functools import lru_cache

@@ -32,7 +32,7 @@ class Sample(NamedTuple):
         """Each trial's own value, or NaN where it has none."""
         if isinstance(self.weight, int) and self.weight == 1:
             return self.amount
-        return np.divide(self.amount, self.weight, out=np.full(len(self.amount), np.nan), where=self.weight > 0)
+        return self.amount / _nan_for_zero(self.weight)
 
 
 def over_figures(amount: Array, counted: Bools | None = None) -> Sample:
@@ -47,7 +47,13 @@ def distribution(values: Floats | Ints, counted: Bools, most: float) -> Sample:
     capped = np.minimum(values, most)
     if counted.all():
         return over_figures(capped)._replace(each=values.astype(float, copy=False))
-    return over_figures(capped, counted)._replace(each=np.where(counted, values, np.nan))
+    return over_figures(capped, counted)._replace(each=values * _nan_for_zero(counted))
+
+
+@np.errstate(invalid="ignore")
+def _nan_for_zero(counts: Array | int) -> Floats:
+    """0 / 0 is NaN, and several times quicker than `np.where`."""
+    return counts + np.divide(0, counts)
 
 
 def _added(rows: Array) -> Array:

@@ -183,7 +183,7 @@ class Trial(Record):
         luck = self.luck
         luck.key, luck.moment = draw(place.key, moment), moment
         answer = hook(place.figure, *arguments) if arguments else hook(place.figure)  # a plain call is far quicker
-        if luck.rolls:
+        if luck.rolls and self.phase.is_fight:
             self.could_differ = True
         luck.end()
         return answer

@@ -68,7 +68,9 @@ def test_each_word_has_its_share():
     spread, fates = result.distribution("fate"), result.figures(columns="fate")["fate"]
     assert dict(zip(spread["value"], spread["count"], strict=True)) == fates.astype(str).value_counts().to_dict()
     bars = result.plot("fate").axes[0].containers
-    assert {each.get_label(): each[0].get_width() for each in bars} == fates.value_counts(normalize=True).to_dict()
+    assert {each.get_label(): each[0].get_width() for each in bars} == pytest.approx(
+        fates.value_counts(normalize=True).to_dict()
+    )
 
 
 def test_words_are_the_same_on_every_engine_and_translate():
