@@ -34,5 +34,5 @@ def lasting_objects() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
-        gc.set_threshold(100_000)
+        gc.set_threshold(100_000, 0, 0)  # but then all, or a big sweep would keep the figures of every cell
         gc.enable()

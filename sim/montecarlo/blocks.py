@@ -168,7 +168,8 @@ def _samples_by_piece(
     starts = [0, *accumulate(piece.stop - piece.start for piece in pieces)]
 
     def batch(at: int) -> tuple[Setup, int]:
-        return pieces[at].cell.setup.first_of_shape, starts[at] // _TALLIED_AT_ONCE
+        setup = pieces[at].cell.setup.first_of_shape
+        return setup, starts[at] * setup.figures // _TALLIED_AT_ONCE
 
     for (setup, _), run in groupby(range(len(pieces)), key=batch):
         spans = [(starts[at], starts[at + 1]) for at in run]

@@ -1,5 +1,6 @@
 """Summaries that merge, so that memory does not grow with the trials."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class Tally(NamedTuple):
         counts_one = weight == 1 if isinstance(weight, int) else weight.dtype == bool
         if amount.dtype == bool and counts_one and trials:
             count = int(np.count_nonzero(amount))
-            return cls(trials, count, trials, count, count, trials, count == trials, count > 0)
+            return _shared(trials, count, trials, count, count, trials, count == trials, count > 0)
         histogram = None
         if each is not None:
             values = np.sort(each, axis=None)
@@ -64,7 +65,8 @@ class Tally(NamedTuple):
         a, aa = _dot(amount, 1, size), _dot(amount, amount, size)
         others = (weight, 1), (amount, weight), (weight, weight)
         w, aw, ww = (trials, a, trials) if counts_one else (_dot(left, right, size) for left, right in others)
-        return cls(trials, a, w, aa, aw, ww, float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen)), histogram)
+        numbers = trials, a, w, aa, aw, ww, float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
+        return cls(*numbers, histogram) if histogram else _shared(*numbers)
 
     def merged(self, other: "Tally") -> "Tally":
         histogram = self.histogram and other.histogram and self.histogram.merged(other.histogram)
@@ -85,6 +87,10 @@ class Tally(NamedTuple):
         """The sum of each trial's squared distance from what `value` predicts for it."""
         scatter = self.amount_squared - 2 * self.value * self.amount_by_weight + self.value**2 * self.weight_squared
         return scatter if scatter > 1e-12 * self.amount_squared else 0
+
+
+_shared = lru_cache(maxsize=4096, typed=True)(Tally)
+"""Most of a big sweep's tallies are alike, such as those of what never happens, and so can be kept once."""
 
 
 class Pairing(NamedTuple):

@@ -12,7 +12,7 @@ from sim.errors import InputError
 from sim.metric_catalogue import DOWNTIME, GOES_WRONG, HURT, STATE
 from sim.montecarlo import Estimate, Simulator, Tallies, level_of
 from sim.montecarlo.intervals import clopper_pearson
-from sim.play import Cell, Measure, Metric, Who
+from sim.play import Cell, Measure, Metric, Setup, Who
 from sim.play.outcome import whole_days
 from sim.render.answer import Answer, Grid
 from sim.render.chart import Chart, Wishes
@@ -46,17 +46,33 @@ class RunPlan(Plan):
         return RunResult(self, notes, estimates_of(self.cells, tallies), tallies, self.picked)
 
 
-def estimates_of(cells: Sequence[Cell], tallies: Sequence[Tallies]) -> list[dict[str, Estimate]]:
-    """Every metric of each cell."""
-    return [
-        {name: level_of(metric, cell.setup, each) for name, metric in cell.setup.metrics.items()}
-        for cell, each in zip(cells, tallies, strict=True)
-    ]
+@dataclass(frozen=True, eq=False)
+class Levels(Mapping[str, Estimate]):
+    """Every metric of one cell. Each is worked out when it is read, as a big sweep has far more than it shows."""
+
+    setup: Setup
+    tallies: Tallies
+
+    def __getitem__(self, name: str) -> Estimate:
+        return level_of(self.setup.metrics[name], self.setup, self.tallies)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.setup.metrics
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.setup.metrics)
+
+    def __len__(self) -> int:
+        return len(self.setup.metrics)
+
+
+def estimates_of(cells: Sequence[Cell], tallies: Sequence[Tallies]) -> list[Levels]:
+    return [Levels(cell.setup, each) for cell, each in zip(cells, tallies, strict=True)]
 
 
 @dataclass(repr=False, eq=False)
 class RunResult(Replayable):
-    estimates: Sequence[dict[str, Estimate]]
+    estimates: Sequence[Mapping[str, Estimate]]
     """Every metric of each cell, chosen or not."""
     tallies: Sequence[Tallies]
     picked: Sequence[str]
