@@ -19,6 +19,7 @@ from .desk import Desk
 from .form import Form
 from .house import RuleForm, bring_rules
 from .opening import desk_of, study_in, tidy_name
+from .phrases import wording
 
 _RANGE = re.compile(r"(?P<from>\S+) to (?P<to>\S+)(?: (?:by|step|in steps of) (?P<step>\S+))?")
 
@@ -51,7 +52,11 @@ class StudyEdit:
         """Set a value, in place of any that are swept. One that is as the book has it is no change to the rules."""
         value, (table, *keys) = value_of(typed), self.path
         is_the_books = table == "rules" and value == default_values(self.desk.system).get(".".join(keys))
+        fitted = self._fittings() if isinstance(value, str) else {}
         self.desk.write(self.path, None if is_the_books else value)
+        for path, now in self._fittings().items():
+            if fitted.get(path, now) != now:
+                self.desk.write(path, fitted[path])
         self.desk.study.get("sweep", {}).pop(folded(".".join(self.path)), None)
 
     def write(self, text: str) -> None:
@@ -141,6 +146,14 @@ class StudyEdit:
             raise InputError(f"{name} is over the limit of 1 MB")
         else:
             self.desk = desk_of(study_in(decoded(data, name).text))
+
+    def _fittings(self) -> dict[Path, Any]:
+        """The keys of the gear at the path that are not its own, such as a smartlink or an attacker's successes."""
+        system, gear = self.desk.system, self.path[-1]
+        keys = [*getattr(system.harms.get(gear), "keeps", ()), *wording(system, "fittings").get(gear, ())]
+        paths = [(*self.path, key) for key in keys]
+        controls = Form(self.desk).variables.values() if paths else ()
+        return {each.path: each.value for each in controls if each.path in paths}
 
     def _add(self, wanted: str, value: Any) -> str:
         """Add to the table at the path, under a name that it does not have yet. Only a group's keeps its spelling."""

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from sim.study.paths import Table
-from sim.translate.source import is_ours
+from sim.systems.house.recipes import families_of
 
 NUMBER = r"-?[0-9.]+|\w+|roll\('[^']*'\)"
 
@@ -39,9 +39,8 @@ class Clause(NamedTuple):
 def wording(system: type, part: str) -> Table:
     """One part of `phrases.toml` for a ruleset, with its own entries first."""
     book = tomllib.loads((files(__package__) / "phrases.toml").read_text("utf-8"))
-    families = [each.__name__.lower() for each in system.__mro__ if is_ours(each.__module__)]
     found: Table = {}
-    for name, entry in (each for family in families for each in book.get(family, {}).get(part, {}).items()):
+    for name, entry in (each for family in families_of(system) for each in book.get(family, {}).get(part, {}).items()):
         found[name] = found.get(name, {}) | entry if isinstance(entry, dict) else entry
     return found
 

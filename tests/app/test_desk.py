@@ -133,6 +133,23 @@ def test_a_workbook_offers_its_sheets_and_needs_no_column_called_name():
     assert study["b"] == {"Spikes": {"count": 5}} and not reply["fault"]
 
 
+@pytest.mark.parametrize(
+    "samurai",
+    [{"preset": "street samurai"}, {"weapon": {"damage": "7M", "mode": "BF", "tn_modifier": -2, "recoil_comp": 3}}],
+)
+def test_a_figure_keeps_his_smartlink_with_another_gun(samurai):
+    study = {"scenario": "battle", "ruleset": "sr2", "a": {"Sam": samurai}, "b": {"Foe": {}}}
+    rearmed, _ = after(study, ("set", "a/Sam/weapon", "katana"), ("set", "a/Sam/weapon", "shotgun"))
+    expected = {"a.Sam.weapon": {"preset": "shotgun", "tn_modifier": -2, "recoil_comp": 3}}
+    assert cells_of(rearmed)[0].sheets[0].weapon == cells_of(study | {"set": expected})[0].sheets[0].weapon
+
+
+def test_a_hit_keeps_its_successes_with_another_gun():
+    study = {"scenario": "injury", "ruleset": "sr2", "attack": {"preset": "heavy pistol", "successes": 4}}
+    harm = cells_of(after(study, ("set", "attack", "shotgun"))[0])[0].harm
+    assert (str(harm.damage), harm.successes) == ("10S", 4)
+
+
 def test_a_visit_to_another_game_loses_nothing():
     home, _ = after("rifts-evening", ("recipe", "rules/recipes/luck", True))
     there = [("recipe", "rules/recipes/luck", True), ("ruleset", "ruleset", "sr2")]

@@ -52,10 +52,15 @@ class Recipe(NamedTuple):
         return {"counters": counters, "house": house}
 
 
+def families_of(system: type) -> list[str]:
+    """The built-in classes that a ruleset is or extends, nearest first, as a data file names them."""
+    return [each.__name__.lower() for each in system.__mro__ if is_ours(each.__module__)]
+
+
 @lru_cache(maxsize=256)
 def recipes_for(system: type) -> dict[str, Recipe]:
     """Those that suit a ruleset, by the built-in one that it is or extends."""
-    families = {each.__name__.lower() for each in system.__mro__ if is_ours(each.__module__)}
+    families = set(families_of(system))
     book = tomllib.loads((files(__package__) / "recipes.toml").read_text("utf-8"))
     return {name: _recipe(name, table, own) for name, table in book.items() for own in families & set(table["for"])}
 

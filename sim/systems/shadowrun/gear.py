@@ -54,7 +54,7 @@ class ShadowrunWeapon(Entry):
         return self.used_as in ("SA", "BF")
 
     def in_words(self) -> str:
-        extras = {"reach": "Reach {:+}", "tn_modifier": "TN {:+}", "recoil_comp": "RC {}"}
+        extras = {"reach": "Reach {:+}"} if self.melee else {"tn_modifier": "TN {:+}", "recoil_comp": "RC {}"}
         told = [words.format(getattr(self, name)) for name, words in extras.items() if getattr(self, name)]
         return ", ".join([str(self.damage), self.used_as, *told])
 
