@@ -5,7 +5,7 @@ import platform
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 from importlib.metadata import version
 from itertools import islice
 from numbers import Integral
@@ -43,10 +43,6 @@ class Result(Output):
     _replays: dict[tuple[int, ...], Any] = field(default_factory=dict, init=False)
     rows_tell_all: ClassVar[bool] = False
     """Whether its answer can be made again from its rows. If not, its JSON holds that too."""
-
-    @abstractmethod
-    def tidied(self) -> Iterable[Row]:
-        """The results as one tidy table."""
 
     @abstractmethod
     def own_answer(self) -> Answer:
@@ -91,10 +87,6 @@ class Result(Output):
     @property
     def labels(self) -> Labels:
         return self.plan.labels
-
-    @cached_property
-    def rows(self) -> list[Row]:
-        return list(self.tidied())
 
     @property
     def notes(self) -> list[str]:

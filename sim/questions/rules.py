@@ -27,8 +27,7 @@ class RulesResult(Output):
     def __init__(self, name: str, ruleset: Ruleset | None) -> None:
         self._name, self._ruleset = name, ruleset
 
-    @property
-    def rows(self) -> list[Row]:
+    def tidied(self) -> list[Row]:
         if self._ruleset:
             return setting_rows(as_listed(self._ruleset))
         by_name = {name: setting_rows(at_defaults(each)) for name, each in RULESETS.items()}

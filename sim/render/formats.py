@@ -5,7 +5,7 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any
@@ -41,7 +41,7 @@ def as_json(document: Mapping[str, Any]) -> str:
     return "{\n" + ",\n".join(f" {json.dumps(name)}: {written(value)}" for name, value in document.items()) + "\n}\n"
 
 
-def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+def as_csv(rows: Iterable[Mapping[str, Any]]) -> str:
     def cell(value: Any) -> str:
         if value is None:
             return ""
@@ -49,7 +49,10 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
 
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerows(map(cell, row) for row in [*rows[:1], *(row.values() for row in rows)])
+    for row in rows:
+        if not file.tell():
+            writer.writerow(map(cell, row))
+        writer.writerow(map(cell, row.values()))
     return file.getvalue()
 
 

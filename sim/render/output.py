@@ -3,7 +3,7 @@
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,10 +22,9 @@ Row = dict[str, Any]
 
 
 class Output(ABC):
-    @property
     @abstractmethod
-    def rows(self) -> list[Row]:
-        """The table as plain dicts."""
+    def tidied(self) -> Iterable[Row]:
+        """The results as one tidy table."""
 
     @abstractmethod
     def answer(self) -> Answer:
@@ -36,6 +35,11 @@ class Output(ABC):
         """What JSON holds."""
 
     @cached_property
+    def rows(self) -> list[Row]:
+        """The table as plain dicts."""
+        return list(self.tidied())
+
+    @cached_property
     def table(self) -> "pd.DataFrame":
         """One tidy table."""
         return frame_of(self.rows)
@@ -44,7 +48,7 @@ class Output(ABC):
         """As `table`, `csv`, `json` or `markdown`."""
         writers = {
             "table": lambda: formats.as_text(self.answer()),
-            "csv": lambda: formats.as_csv(self.rows),
+            "csv": lambda: formats.as_csv(self.tidied()),
             "json": lambda: formats.as_json(self.document()),
             "markdown": lambda: formats.as_markdown(self.answer()),
         }
