@@ -2,7 +2,7 @@
 
 import math
 import operator
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
@@ -37,7 +37,7 @@ Outcomes = tuple[Ints, Floats]
 """The totals that can come up, and the chance of each."""
 
 
-class Expression(ABC):
+class Expression:
     """Dice and arithmetic. `str` gives it back in plain notation."""
 
     @property

@@ -26,7 +26,7 @@ class Turn(NamedTuple):
     end: int
 
 
-_IN_ORDER = attrgetter("rank", "tie_break")
+_IN_ORDER, _FIRST_PASS, _END_PASS = attrgetter("rank", "tie_break"), attrgetter("first"), attrgetter("end")
 
 
 def fight(trial: Trial, moment: int, name: str = "") -> None:
@@ -117,7 +117,7 @@ def take_turns(trial: Trial, turns: list[Turn], moment: int) -> None:
     for side in trial.sides if trial.log and trial.phase.round == 1 else ():
         if side.enemy.is_surprised:
             trial.tell_of(side, "has surprise, and alone acts in this round")
-    for this_pass in range(min(turn.first for turn in turns), max(turn.end for turn in turns)):
+    for this_pass in range(min(map(_FIRST_PASS, turns)), max(map(_END_PASS, turns))):
         for _, _, place, first, end in turns:
             is_surprised = place.side.is_surprised and trial.phase.round == 1
             if first <= this_pass < end - place.actions_lost and not is_surprised:
