@@ -6,6 +6,7 @@ left to the code that plays singly: if one trial fails a check, or wants an entr
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -120,6 +121,8 @@ class LaneAssembly(Assembly):
         else:
             result = step.result
             with self._in_lanes(_bits_to_work_in(step)):
+                if step.op in ("look_up", "ask", "rank"):
+                    self._mask, step = self._get(step.inputs[-1]), replace(step, inputs=step.inputs[:-1])
                 super()._step(step)
                 if result and result.kind is int:
                     self._names[result] = self._resized(self._names[result], self._bits, self._bits_of(result))
@@ -164,12 +167,7 @@ class LaneAssembly(Assembly):
         arguments = entries, ("i32", 1), (_vector("i1"), self._mask), (_vector(type_), "zeroinitializer")
         return self._let(self._call(_vector(type_), f"llvm.masked.gather.v{LANES}{type_}.v{LANES}p0", *arguments))
 
-    def _look_up(self, step: Step, index: str, mask: str = "") -> str:
-        self._mask = mask
-        return super()._look_up(step, index)
-
-    def _ask(self, step: Step, *inputs: str) -> str:
-        keys, self._mask = inputs[: len(step.detail.keys)], inputs[-1]  # one that is not played in lanes has no mask
+    def _ask(self, step: Step, *keys: str) -> str:
         if not step.detail.has_array:
             self._require(self._get(False), "singly")
             return self._get(None, step.result)
@@ -182,10 +180,6 @@ class LaneAssembly(Assembly):
         ratio = self._do("fdiv", self._float(step, one), self._float(step, other), kind=float)
         times = self._do("freeze", self._convert("fptosi", self._function("floor", ratio, kind=float), float, int))
         return times if step.op == "div" else self._do("sub", one, self._do("mul", times, other))
-
-    def _rank(self, step: Step, which: str, bits: str, mask: str = "") -> str:
-        self._mask = mask
-        return super()._rank(step, which, bits)
 
     def _guide(self, guides: str, place: str) -> str:
         """The least that a lane can read is two entries, so the second is dropped."""
