@@ -117,7 +117,6 @@ class ArrayCode:
         self._cuts, self._loops = [_Cut("None", "size")], dict[int, _Loop]()
         self._homes: dict[Var, tuple[str, int]] = {}
         """Each number's name in the code, and the depth of the cut that it is for."""
-        self._too_deep = program.too_large._replace(words="a rule has too many branches within branches for numpy")
         self._block(program.body)
         views = ["stride = array(size)", *(_VIEWS.format(name) for name in self.columns.values())]
         head = f"def play(space, size, everyone, {', '.join(self.columns.values())}):"
@@ -359,8 +358,11 @@ class ArrayCode:
 
     def _if(self, node: If) -> None:
         """Each way plays on its own cut, and writes its values for the joins into arrays that were made before."""
-        if len(self._scopes) > _DEEPEST:
-            self._line(f"space.fail({self._trials()}, True, {self._reason(self._too_deep)})")
+        if len(self._scopes) > _DEEPEST and node.where:
+            too_deep = node.where._replace(
+                words="there are too many branches within branches for numpy", is_error=False
+            )
+            self._line(f"space.fail({self._trials()}, True, {self._reason(too_deep)})")
             for each in node.joins:
                 self._define(each.result, self._as(None, each.result))
             return

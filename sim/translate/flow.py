@@ -59,7 +59,7 @@ class Flow(Tabulating):
         """An `if` on a bool. If one way stops, the test becomes a check, and the other way goes on in place."""
         if is_constant(test):
             return if_so() if test else if_not()
-        atom = self.concrete(test)
+        atom, where = self.concrete(test), self.reason("")
         first_inside = Var(int).number
         one, other = self._way(atom, True, if_so), self._way(atom, False, if_not)
         if one.stop and other.stop:
@@ -68,7 +68,7 @@ class Flow(Tabulating):
             self.emit("check", None, self.op("not", atom) if one.stop else atom, reason=one.stop or other.stop)
             return self.take(other if one.stop else one)
 
-        node = If(atom, one.block, other.block, [])
+        node = If(atom, one.block, other.block, [], where)
         self.block.append(node)
         join = partial(self._join, test, node, first_inside)
         for local in one.changes | other.changes:

@@ -115,6 +115,8 @@ class If:
     then: "Block"
     otherwise: "Block"
     joins: list[Join]
+    where: Reason | None = None
+    """Its line, with no words yet, for an engine that cannot play it."""
 
 
 class Carried(NamedTuple):

@@ -1,6 +1,8 @@
 """What every engine promises: the same rows, Python's own errors, an end to endless loops, and Ctrl-C."""
 
 import json
+import linecache
+import re
 import signal
 import subprocess
 import time
@@ -205,7 +207,9 @@ def test_a_large_number_is_exact_wherever_it_is_kept(lines):
 def test_a_long_chart_of_elifs_plays_on_every_engine():
     chart = [line for face in range(1, 600) for line in (f"elif roll == {face}:", f"    me.hp = me.d({face})")]
     found = compared(cell(source(["roll = me.d(600)", "if not roll:", "    pass", *chart, "n"]), NAMES)["Rules"], 12)
-    assert "hp" in found.varied and [line.endswith("for numpy") for line in found.slow] == [True]
+    (note,) = found.slow
+    file, line = re.fullmatch(r"(.+), line (\d+): .+ for numpy", note).groups()
+    assert "hp" in found.varied and re.match(r" *elif roll == [78]\d:", linecache.getline(file, int(line)))
 
 
 def test_an_unknown_engine_is_refused():
