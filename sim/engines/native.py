@@ -50,7 +50,7 @@ def is_installed() -> bool:
 
 
 def _has_wide_vectors() -> bool:
-    """Lanes need AVX-512's registers for masks. With AVX2 they were slower than one trial after another."""
+    """Lanes need AVX-512's registers for masks. With AVX2, duels are slower in lanes than one after another."""
     import llvmlite.binding as llvm
 
     return bool(llvm.get_host_cpu_features().get("avx512bw"))
