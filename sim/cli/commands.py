@@ -163,7 +163,7 @@ def new(
     elif extends:
         raise InputError("--extends starts a plugin; name its file, as in --plugin mine.py")
     elif out is None:
-        print_file(sim.example(example or "duel"))
+        print_file([sim.example(example or "duel")])
     else:
         _write_new(out, sim.example(example or "duel"), {})
         print(printable(f"Wrote {out}. Next: sim run {out}"))
@@ -190,4 +190,4 @@ def _write_new(study: Path, text: str, others: dict[Path, str]) -> None:
     for path in files:
         refuse_unless_new(path)
     for path, each in files.items():
-        write_whole(path, each.encode())
+        write_whole(path, [each.encode()])

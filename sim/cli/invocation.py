@@ -85,7 +85,7 @@ class Invocation:
         elif format == "table":
             print(result, end="", flush=True)
         else:
-            print_file(result.text(format))
+            print_file(result.pieces(format))
         if isinstance(result, Result) and format in ("csv", "png", "svg"):
             for note in result.particular_notes:
                 print(printable(note), file=sys.stderr)

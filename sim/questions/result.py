@@ -118,7 +118,7 @@ class Result(Output):
 
     def document(self) -> Row:
         told = {} if self.rows_tell_all else {"answer": self.own_answer().as_table()}
-        return {"meta": self.meta, **self.conclusions(), **told, "rows": self.rows}
+        return {"meta": self.meta, **self.conclusions(), **told, "rows": iter(self.tidied())}
 
     def answer(self) -> Answer:
         """The question's own answer, then how any roster was read, then the notes."""
@@ -174,13 +174,13 @@ class Result(Output):
             self._replays[days] = self.replayed([f"ready_by.{day}" for day in days])
         return self._replays[days]
 
-    def _contents(self, format: str) -> bytes:
+    def _contents(self, format: str) -> Iterable[bytes]:
         if format not in ("png", "svg"):
             return super()._contents(format)
         file = io.BytesIO()
         with apart_from_pyplot():
             self.plot().savefig(file, format=format)
-        return file.getvalue()
+        return [file.getvalue()]
 
     def shown_metrics(self, picked: Sequence[str] = ()) -> list[Metric]:
         """The metrics picked, or else the few that matter, each with any that it would mislead without."""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import inf, isfinite
@@ -253,9 +253,9 @@ class ReopenedResult(_AsSaved):
     def own_answer(self) -> Answer:
         return self.told
 
-    def _contents(self, format: str) -> bytes:
+    def _contents(self, format: str) -> Iterable[bytes]:
         if format == "toml" and "best" in self.stored:
-            return tuned_ruleset(self.plan, self.stored["best"]).toml().encode()
+            return [tuned_ruleset(self.plan, self.stored["best"]).toml().encode()]
         return super()._contents(format)
 
     def chart(self, wishes: Wishes) -> Chart:

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any
@@ -30,15 +30,19 @@ def encoded(text: str, format: str) -> bytes:
     return text.encode("utf-8-sig" if format == "csv" and not text.isascii() else "utf-8", "backslashreplace")
 
 
-def as_json(document: Mapping[str, Any]) -> str:
-    """A row to a line, so that it can be read and diffed."""
-
-    def written(value: Any) -> str:
-        if isinstance(value, list) and value:
-            return "[\n  " + ",\n  ".join(json.dumps(each, allow_nan=False) for each in value) + "\n ]"
-        return json.dumps(value, allow_nan=False)
-
-    return "{\n" + ",\n".join(f" {json.dumps(name)}: {written(value)}" for name, value in document.items()) + "\n}\n"
+def as_json(document: Mapping[str, Any]) -> Iterator[str]:
+    """A row to a line, so that it can be read and diffed. It comes in pieces, as a big sweep's is too much to hold."""
+    dumps = json.JSONEncoder(allow_nan=False).encode
+    for place, (name, value) in enumerate(document.items()):
+        yield f"{',' if place else '{'}\n {dumps(name)}: "
+        if isinstance(value, list | Iterator):
+            count = 0
+            for count, row in enumerate(value, 1):
+                yield f"{'[' if count == 1 else ','}\n  {dumps(row)}"
+            yield "\n ]" if count else "[]"
+        else:
+            yield dumps(value)
+    yield "\n}\n"
 
 
 def as_csv(rows: Iterable[Mapping[str, Any]]) -> str:

@@ -3,7 +3,7 @@
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,7 +32,7 @@ class Output(ABC):
 
     @abstractmethod
     def document(self) -> Row:
-        """What JSON holds."""
+        """What JSON holds. Its rows may be an iterator."""
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -46,11 +46,15 @@ class Output(ABC):
 
     def text(self, format: str = "table") -> str:
         """As `table`, `csv`, `json` or `markdown`."""
-        writers = {
-            "table": lambda: formats.as_text(self.answer()),
-            "csv": lambda: formats.as_csv(self.tidied()),
+        return "".join(self.pieces(format))
+
+    def pieces(self, format: str) -> Iterable[str]:
+        """Its text, to be written as it comes."""
+        writers: dict[str, Callable[[], Iterable[str]]] = {
+            "table": lambda: [formats.as_text(self.answer())],
+            "csv": lambda: [formats.as_csv(self.tidied())],
             "json": lambda: formats.as_json(self.document()),
-            "markdown": lambda: formats.as_markdown(self.answer()),
+            "markdown": lambda: [formats.as_markdown(self.answer())],
         }
         if format not in writers:
             raise InputError(f"this cannot be written as {format}; {suggestion(format, writers)}")
@@ -60,8 +64,8 @@ class Output(ABC):
         """Write a file, in the format that its name asks for: .csv, .json, .md, or a plot as .png or .svg."""
         write_whole(Path(path), self._contents(format or format_of(Path(path))))
 
-    def _contents(self, format: str) -> bytes:
-        return formats.encoded(self.text(format), format)
+    def _contents(self, format: str) -> Iterable[bytes]:
+        return (formats.encoded(piece, format) for piece in self.pieces(format))
 
     def __repr__(self) -> str:
         return formats.as_text(self.answer(), getattr(sys.stdout, "encoding", None) or "utf-8")

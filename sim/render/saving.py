@@ -3,7 +3,7 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -82,22 +82,27 @@ def refuse_unwritable(path: Path) -> None:
             draft.unlink()
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
     """Write beside the file, then swap, so that a failure leaves what was there."""
     refuse_unwritable(path)
     with writing(path):
         if _is_stream(path):
-            path.write_bytes(data)
+            _write(path, pieces)
             return
         real = path.resolve()
         draft = draft_in(real.parent)
         try:
-            draft.write_bytes(data)
+            _write(draft, pieces)
             if real.exists():
                 draft.chmod(real.stat().st_mode)
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _write(path: Path, pieces: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(pieces)
 
 
 def _is_stream(path: Path) -> bool:

@@ -76,7 +76,7 @@ class PlayedExhibit:
         if "days out" in names and isinstance(found, RunResult):
             files[names["days out"]] = encoded(as_csv(found.distribution_rows("downtime")), "csv")
         if "study" in names:
-            files[names["study"]] = encoded(as_json({"meta": found.meta}), "json")
+            files[names["study"]] = encoded("".join(as_json({"meta": found.meta})), "json")
         return files
 
     def command(self, folder: Path, flags: Sequence[str]) -> str:

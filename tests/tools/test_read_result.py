@@ -71,7 +71,7 @@ def test_a_comparison_or_a_tuning_reads_and_plots_as_it_did(ask, folder, no_play
 
 def test_what_a_file_does_not_hold_is_played_again_if_it_would_be_the_same():
     run = sim.run(DUEL)
-    saved = sim.read_result(run.document())
+    saved = sim.read_result(json.loads(run.text("json")))
     assert saved.distribution("rounds").equals(run.distribution("rounds"))
     assert saved.figures(2).equals(run.figures(2))
     assert saved.plot("a.downtime").alt == run.plot("a.downtime").alt

@@ -1,5 +1,6 @@
 """Where a result may be written, and what the exit code says when things go wrong."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 import sim
 from sim.montecarlo import Simulator
+from sim.render.formats import as_json
 from sim.render.saving import write_whole
 
 
@@ -26,16 +28,26 @@ def test_inputs_are_never_overwritten(command, folder):
     assert {path: path.read_text() for path in folder.iterdir()} == before
 
 
-def test_a_failed_write_leaves_the_old_file(folder, monkeypatch):
-    def disk_full(path, data):
-        path.touch()
+def test_a_failed_write_leaves_the_old_file(folder):
+    def until_the_disk_is_full():
+        yield b"new"
         raise OSError(28, "No space left on device")
 
     (folder / "old.csv").write_text("kept")
-    monkeypatch.setattr(type(folder), "write_bytes", disk_full)
     with pytest.raises(sim.RunError, match="No space left"):
-        write_whole(folder / "old.csv", b"new")
+        write_whole(folder / "old.csv", until_the_disk_is_full())
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"old.csv": "kept"}
+
+
+def test_json_is_written_a_row_at_a_time():
+    rows = iter([{"n": 1}, {"n": 2}])
+    pieces = as_json({"notes": [], "rows": rows})
+    start = ""
+    while '"n"' not in start:
+        start += next(pieces)
+    assert start == '{\n "notes": [],\n "rows": [\n  {"n": 1}'
+    assert next(rows) == {"n": 2}
+    assert json.loads(start + "".join(pieces)) == {"notes": [], "rows": [{"n": 1}]}
 
 
 def test_a_read_only_file_is_kept(command, folder, no_run):

@@ -1,6 +1,6 @@
 """What a tuning found: the best values, how near they come, and what else they move."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,8 +100,8 @@ class TuneResult(Result):
         """The study's rules with the best settings, to keep as a file."""
         return tuned_ruleset(self.plan, self.best)
 
-    def _contents(self, format: str) -> bytes:
-        return self.ruleset().toml().encode() if format == "toml" else super()._contents(format)
+    def _contents(self, format: str) -> Iterable[bytes]:
+        return [self.ruleset().toml().encode()] if format == "toml" else super()._contents(format)
 
     def opening(self) -> str:
         """Whether the goal was reached, and at what cost in lives."""
