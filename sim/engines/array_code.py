@@ -15,7 +15,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.translate.ranges import range_of
-from sim.translate.steps import DTYPES, Atom, Block, Carried, Column, If, Loop, Program, Reason, Step, Var, kind_of
+from sim.translate.steps import (
+    DTYPES,
+    Atom,
+    Carried,
+    Column,
+    If,
+    Loop,
+    Program,
+    Reason,
+    Step,
+    Var,
+    Visitor,
+    kind_of,
+)
 
 from .varying import varying_in
 
@@ -37,9 +50,6 @@ _LINES = {
     "le": "{} <= {}",
     "eq": "{} == {}",
     "ne": "{} != {}",
-    "assume": "{}",
-    "int": "{}",
-    "float": "{}",
     "min": "minimum({}, {})",
     "max": "maximum({}, {})",
     "fmod": "fmod({}, {})",
@@ -102,7 +112,7 @@ class _Loop(NamedTuple):
     """The arrays that are narrowed with it, and the places in cuts further out."""
 
 
-class ArrayCode:
+class ArrayCode(Visitor):
     """`text` defines `play(space, size, everyone, *columns)`, which plays one run of trials."""
 
     def __init__(self, program: Program) -> None:
@@ -117,7 +127,7 @@ class ArrayCode:
         self._cuts, self._loops = [_Cut("None", "size")], dict[int, _Loop]()
         self._homes: dict[Var, tuple[str, int]] = {}
         """Each number's name in the code, and the depth of the cut that it is for."""
-        self._block(program.body)
+        self.visit(program.body)
         views = ["stride = array(size)", *(_VIEWS.format(name) for name in self.columns.values())]
         head = f"def play(space, size, everyone, {', '.join(self.columns.values())}):"
         self.text = "\n ".join([head, *views, *self._scopes[0].lines(), "pass"])
@@ -230,17 +240,11 @@ class ArrayCode:
         self._homes[var] = self._let(text, var in self._varying), len(self._cuts) - 1
         return self._homes[var][0]
 
-    def _block(self, block: Block) -> None:
-        for node in block:
-            if isinstance(node, If):
-                self._if(node)
-            elif isinstance(node, Loop):
-                self._loop(node)
-            else:
-                self._is_for_arrays = node.result in self._varying
-                if (text := getattr(self, f"_{node.op}", self._arithmetic)(node)) and node.result:
-                    self._define(node.result, text)
-                self._is_for_arrays = False
+    def _step(self, step: Step) -> None:
+        self._is_for_arrays = step.result in self._varying
+        if (text := getattr(self, f"_{step.op}", self._arithmetic)(step)) and step.result:
+            self._define(step.result, text)
+        self._is_for_arrays = False
 
     def _arithmetic(self, step: Step) -> str:
         op, inputs, result = step.op, step.inputs, step.result
@@ -371,7 +375,7 @@ class ArrayCode:
             results = [self._define(each.result, "None") for each in node.joins]
             for block, way in ways:
                 with self._indented(f"if {'' if way == 1 else 'not '}{test}:"):
-                    self._block(block)
+                    self.visit(block)
                     for name, join in zip(results, node.joins, strict=True):
                         self._line(f"{name} = {self._as(join[way], join.result)}")
             return
@@ -388,7 +392,7 @@ class ArrayCode:
                 self._owners[cut.places] = self._scopes[-1]
                 taking = test if way == 1 else f"(~{test})"
                 self._line(f"{cut.places} = None if {count} == {size} else {taking}.nonzero()[0]")
-                self._block(block)
+                self.visit(block)
                 for name, join in zip(results, node.joins, strict=True):
                     if join[way] is not None:
                         self._line(f"{name}[{_all_or(cut.places)}] = {self._get(join[way], dtype_of(join.result))}")
@@ -417,7 +421,7 @@ class ArrayCode:
             if narrows:
                 self._places_in(0)  # nearly every branch inside will want these, and can then gather them in one step
             self._define(node.turn, f"{dtype_of(node.turn).__name__}({turns})")
-            self._block(node.body)
+            self.visit(node.body)
             self._line(f"{turns} += 1")
             goes_on = self._let(self._get(node.goes_on))
             if node.reason:

@@ -42,9 +42,7 @@ class LaneAssembly(Assembly):
         super().__init__(program, output_types, arrays)
 
     def _room_for_columns(self) -> dict[Column, Any]:
-        return {
-            each: self._let(f"alloca {self._type_of(each)}, i64 {each.items * each.slots}") for each in self.columns
-        }
+        return {each: self._let(f"alloca {self._type_of(each)}, i64 {each.size}") for each in self.columns}
 
     def _begin_trial(self) -> None:
         """There must be enough trials left to fill the lanes, and all of one case."""

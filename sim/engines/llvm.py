@@ -9,13 +9,11 @@ from collections.abc import Sequence
 from itertools import accumulate, count
 from typing import Any, cast
 
-import numpy as np
-
 from sim.arrays import Array
 from sim.translate import Bits
 from sim.translate.ranges import range_of
-from sim.translate.steps import MOST_TURNS, Atom, Block, Column, If, Loop, Program, Reason, Step, Var, kind_of
-from sim.translate.tables import GUIDE_BITS, UNFILLED, to_int64
+from sim.translate.steps import MOST_TURNS, Atom, Block, Column, If, Loop, Program, Reason, Step, Var, Visitor, kind_of
+from sim.translate.tables import GUIDE_BITS, UNFILLED, as_int64, to_int64
 
 FIXED = ("stop", "ask", "keys", "singly", "which", "failures", "beginnings")
 """The first addresses: a stop flag, Python's function for a missing entry, room for its keys, the machine code that
@@ -38,7 +36,7 @@ Operand = str | int
 """The text for a value, or a whole number."""
 
 
-class Assembly:
+class Assembly(Visitor):
     """`text` defines `play(memory, addresses, trials, first, end)`. That gives the trial that it stopped before."""
 
     def __init__(self, program: Program, output_types: Sequence[Any], arrays: list[Array]) -> None:
@@ -67,7 +65,7 @@ class Assembly:
         self._lines.append("%t = phi i64 [%first, %entry], [%later, %next]")
         self._lines.append(f"%case = load i64, ptr {self._entry('i64', self._fixed('which'), '%t')}")
         self._begin_trial()
-        self._block(program.body)
+        self.visit(program.body)
         for at, (column, dtype) in enumerate(zip(program.outputs.values(), output_types, strict=True)):
             self._copy_out(column, self._address(len(FIXED) + len(self._inputs) + at), 8 * dtype.itemsize)
         self._jump("next")
@@ -78,11 +76,11 @@ class Assembly:
 
     def _room_for_columns(self) -> dict[Column, Any]:
         """Where each begins in the block of memory."""
-        return dict(zip(self.columns, accumulate(map(_size, self.columns), initial=0), strict=False))
+        return dict(zip(self.columns, accumulate((each.size for each in self.columns), initial=0), strict=False))
 
     def _begin_trial(self) -> None:
         """Fill the columns, and say which trial comes `%later`."""
-        size = sum(_size(each) for each in self.columns if each.initial is not None)
+        size = sum(each.size for each in self.columns if each.initial is not None)
         beginning = self._entry("i64", self._fixed("beginnings"), self._do("mul", "%case", size))
         copied = ("ptr", "%memory"), ("ptr", beginning), ("i64", 8 * size), ("i1", "false")
         self._lines += [self._call("void", "llvm.memcpy.p0.p0.i64", *copied), "%later = add i64 %t, 1"]
@@ -200,15 +198,6 @@ class Assembly:
         if kind is bool:
             return self._do("icmp ne", text, 0)
         return self._convert("bitcast", text, int, float) if kind is float else text
-
-    def _block(self, block: Block) -> None:
-        for node in block:
-            if isinstance(node, If):
-                self._if(node)
-            elif isinstance(node, Loop):
-                self._loop(node)
-            else:
-                self._step(node)
 
     def _step(self, step: Step) -> None:
         name = getattr(self, f"_{step.op}", self._arithmetic)(step, *map(self._get, step.inputs))
@@ -393,10 +382,10 @@ class Assembly:
             entry = self._entry(f"i{bits}", array, self._do("add", self._do("mul", place, "%trials"), "%t"))
             self._copy_one(column, place, bits, entry)
 
-        if _size(column) > 2:
-            self._repeat(_size(column), copy)
+        if column.size > 2:
+            self._repeat(column.size, copy)
         else:
-            for place in range(_size(column)):
+            for place in range(column.size):
                 copy(str(place))
 
     def _copy_one(self, column: Column, place: str, bits: int, entry: str) -> None:
@@ -412,7 +401,7 @@ class Assembly:
         values, ends = [], []
         for way, label, block in zip((1, 2), (then, otherwise), ways, strict=True):  # each with its place in a `Join`
             self._begin(label)
-            self._block(block)
+            self.visit(block)
             values.append([self._as(join[way], join.result) for join in node.joins])
             ends.append(self._jump(done))
         self._begin(done)
@@ -427,7 +416,7 @@ class Assembly:
             passes, way = self._let(f"and i1 {passes}, {test}"), node.then or node.otherwise
             if not _leads_to_a_roll(node):
                 return passes, (way, [])
-            self._block(way[:-1])
+            self.visit(way[:-1])
             node = cast(If, way[-1])
 
     def _phi(self, result: Var, values: Sequence[str], labels: Sequence[str]) -> str:
@@ -444,7 +433,7 @@ class Assembly:
         self._begin(body)
         at, counted = len(self._lines), [node.turn, *(each for each, _, _ in insides)]
         self._names |= {each: f"%{body}.{number}" for number, each in enumerate(counted)}
-        self._block(node.body)
+        self.visit(node.body)
         nexts = {var: self._as(next_, var) for var, _, next_ in insides + afters}
         firsts[node.turn], nexts[node.turn] = "0", self._do("add", self._names[node.turn], 1)
         if node.reason:
@@ -470,11 +459,3 @@ def _leads_to_a_roll(node: If) -> bool:
         return False
     ops = [each.op for each in way[:-1] if isinstance(each, Step) and each.result and not each.reason]
     return len(ops) == len(way) - 1 and "mix" in ops
-
-
-def _size(column: Column) -> int:
-    return column.items * column.slots
-
-
-def as_int64(array: Array) -> Array:
-    return array.view(np.int64) if array.itemsize == 8 else array.astype(np.int64)

@@ -17,9 +17,8 @@ import numpy as np
 
 from sim.translate.ranges import range_of
 from sim.translate.steps import Atom, Block, Carried, Column, If, Join, Loop, Program, Step, Var, steps_in, zero
-from sim.translate.tables import from_int64
+from sim.translate.tables import as_int64, from_int64
 
-from .llvm import as_int64
 from .varying import varying_in
 
 SOURCES = ("load", "rank")
@@ -34,7 +33,7 @@ _SHORT = 50
 def is_worth_masking(program: Program) -> bool:
     """Whether its trials keep little, never sort, and pick among few places. That leaves out battles."""
     varying = varying_in(program, SOURCES)
-    return sum(each.items * each.slots for each in program.columns()) <= _MOST_ENTRIES and not any(
+    return sum(each.size for each in program.columns()) <= _MOST_ENTRIES and not any(
         step.op == "sort" or (step.op in ("load", "store") and len(_places(step, varying)) > _MOST_PLACES)
         for step in steps_in(program.body)
     )

@@ -15,11 +15,12 @@ import numpy as np
 
 from sim.arrays import Ints
 from sim.translate.steps import Program
+from sim.translate.tables import as_int64
 from sim.translate.translator import room_to_recurse
 
 from .job import Job
 from .lanes import LANES, LaneAssembly
-from .llvm import FIXED, Assembly, as_int64
+from .llvm import FIXED, Assembly
 from .masking import is_worth_masking
 
 _PLAY = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
@@ -116,7 +117,7 @@ class Native:
     def play(self, job: Job, failures: Ints, replay: Callable[[int], None]) -> None:
         """Fill the job's outputs, and for each trial that is left to Python, its place in `reasons`."""
         assembly, columns = self._assembly, self._assembly.columns
-        memory = np.concatenate([np.full(each.items * each.slots, each.low) for each in columns])
+        memory = np.concatenate([np.full(each.size, each.low) for each in columns])
         beginnings = np.hstack(
             [as_int64(each.initial).reshape(len(job.cases), -1) for each in columns if each.initial is not None]
         )

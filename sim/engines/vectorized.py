@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.arrays import Array, Bools, Ints
 from sim.translate.steps import DTYPES, MOST_TURNS, Column, Program
-from sim.translate.tables import GUIDE_BITS, UNFILLED, EdgeLists, LazyTable, from_int64, to_int64
+from sim.translate.tables import GUIDE_BITS, UNFILLED, EdgeLists, LazyTable, as_int64, from_int64, to_int64
 from sim.translate.translator import room_to_recurse
 
 from .array_code import ArrayCode, dtype_of
@@ -137,7 +137,7 @@ def _laid_out(table: LazyTable, keys: Sequence[Any], size: int) -> Array:
 def _answers(table: LazyTable, keys: Sequence[Any], places: Ints) -> tuple[Ints, Bools]:
     """Python's result for the keys at these places, and whether it raised. Each distinct key is asked for once."""
     own = [each[places] if each.ndim else each.repeat(len(places)) for each in keys]
-    columns = np.stack([each.view(np.int64) if each.itemsize == 8 else each.astype(np.int64) for each in own])
+    columns = np.stack([as_int64(each) for each in own])
     order = np.lexsort(columns)
     is_new, which = np.ones(len(order), bool), np.empty(len(order), np.intp)
     is_new[1:] = (columns[:, order[1:]] != columns[:, order[:-1]]).any(axis=0)

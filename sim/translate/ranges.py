@@ -9,7 +9,7 @@ from typing import Any
 
 from sim.arrays import LARGEST
 
-from .steps import MOST_TURNS, WIDEST, Atom, Block, Column, If, Loop, Program, Step, Var, kind_of
+from .steps import MOST_TURNS, WIDEST, Atom, Column, If, Loop, Program, Step, Var, Visitor, kind_of
 
 Range = tuple[int, int]
 EMPTY = 1, 0
@@ -118,7 +118,7 @@ def true_range(step: Step) -> Range:
     return (0, 1) if result.kind is bool else (-LARGEST, LARGEST) if op == "ask" else (-(2**63), 2**63 - 1)
 
 
-class _RangeFinder:
+class _RangeFinder(Visitor):
     """Goes over the steps again and again, as what is stored or carried late bears on what is read early."""
 
     def __init__(self, largest: int) -> None:
@@ -128,15 +128,6 @@ class _RangeFinder:
         self.counters: set[Var] = set()
         self._made_by: dict[Var, Any] = {}
         self._last_given: dict[Step, list[Range]] = {}
-
-    def block(self, block: Block) -> None:
-        for node in block:
-            if isinstance(node, Step):
-                self._step(node)
-            elif isinstance(node, If):
-                self._if(node)
-            else:
-                self._loop(node)
 
     def _step(self, step: Step) -> None:
         if result := step.result:
@@ -160,9 +151,9 @@ class _RangeFinder:
     def _if(self, node: If) -> None:
         always, sometimes = range_of(node.test)
         if sometimes:
-            self.block(node.then)
+            self.visit(node.then)
         if not always:
-            self.block(node.otherwise)
+            self.visit(node.otherwise)
         for result, if_so, if_not in node.joins:
             if result.kind in (int, bool):
                 self._made_by[result] = "select", node.test, if_so, if_not
@@ -176,7 +167,7 @@ class _RangeFinder:
             node.turn.low, node.turn.high = 0, MOST_TURNS if node.count is None else max(range_of(node.count)[1] - 1, 0)
             for each in whole:
                 self._grow(each.inside, range_of(each.first))
-            self.block(node.body)
+            self.visit(node.body)
             for each in whole if range_of(node.goes_on)[1] else ():
                 self._carry(each.inside, range_of(each.first), each.next, node.turn.high)
         for each in whole:
@@ -228,7 +219,7 @@ def find_ranges(program: Program, largest: int) -> set[Var]:
             column.low, column.high = int(column.initial.min()), int(column.initial.max())
     finder = _RangeFinder(largest)
     while True:
-        finder.block(program.body)
+        finder.visit(program.body)
         if not finder.grown:
             return finder.counters
         finder.times_grown.update(finder.grown)

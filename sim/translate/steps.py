@@ -27,6 +27,7 @@ once. Whatever outlives a branch or a turn of a loop is named in its `joins` or 
 Every step is harmless whatever its inputs, so a trial that has failed a check may play on, or stop at once.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -91,6 +92,11 @@ class Column:
         self.initial = initial
         """By case, item and slot. Without it, the column is an input, or is written before it is read."""
         self.low, self.high = 1, 0
+
+    @property
+    def size(self) -> int:
+        """The numbers that it holds for one trial."""
+        return self.items * self.slots
 
 
 @dataclass(slots=True, eq=False)
@@ -162,6 +168,28 @@ class Program:
         used = (step.detail for step in steps_in(self.body) if step.op in ("load", "store", "sort"))
         found = [column for each in used for column in (each if isinstance(each, tuple) else [each])]
         return list(dict.fromkeys([*self.inputs.values(), *self.outputs.values(), *found]))
+
+
+class Visitor(ABC):
+    """Goes through a block in order. Its `_if` and `_loop` say whether, and when, to visit the blocks inside."""
+
+    def visit(self, block: Block) -> None:
+        for node in block:
+            if isinstance(node, Step):
+                self._step(node)
+            elif isinstance(node, If):
+                self._if(node)
+            else:
+                self._loop(node)
+
+    @abstractmethod
+    def _step(self, step: Step) -> None: ...
+
+    @abstractmethod
+    def _if(self, node: If) -> None: ...
+
+    @abstractmethod
+    def _loop(self, node: Loop) -> None: ...
 
 
 def steps_in(block: Block) -> Iterator[Step]:

@@ -113,6 +113,11 @@ def to_int64(number: Any) -> int:
     return int(np.float64(number).view(np.int64)) if type(number) is float else (number + 2**63) % 2**64 - 2**63
 
 
+def as_int64(array: Array) -> Array:
+    """`to_int64`, for a whole array."""
+    return array.view(np.int64) if array.itemsize == 8 else array.astype(np.int64)
+
+
 def from_int64(number: int, kind: type) -> Any:
     if kind is float:
         return np.int64(number).view(np.float64).item()
