@@ -12,7 +12,7 @@ from sim.systems.contract import LATER_VERBS, System
 from sim.systems.fields import BadDeclaration
 from sim.systems.figure import Figure
 from sim.systems.metrics import metrics_of
-from sim.translate.source import is_ours
+from sim.translate.source import codes_inside, is_ours
 
 from .errors import BadResult, own_classes, own_functions
 
@@ -167,8 +167,8 @@ def _names_used(system: type[System]) -> set[str]:
 
 
 def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
-    return {*code.co_names, *(each for each in code.co_consts if isinstance(each, str))}.union(*inner)
+    mentioned = (name for each in (code, *codes_inside(code)) for name in each.co_names + each.co_consts)
+    return {name for name in mentioned if isinstance(name, str)}
 
 
 def _takes(method: FunctionType, arguments: Sequence[str]) -> bool:

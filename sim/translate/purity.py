@@ -8,10 +8,10 @@ from enum import Enum
 from functools import partial
 from opcode import opmap
 from operator import attrgetter, itemgetter
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
-from .source import is_ours
+from .source import codes_inside, is_ours
 
 _PURE_MODULES = """
     builtins math cmath operator bisect statistics fractions decimal itertools functools collections string re enum
@@ -90,10 +90,8 @@ class _PurityCheck:
         return True
 
     def _allows_code(self, function: FunctionType) -> bool:
-        pending, names = [function.__code__], set[str]()
-        while pending:
-            code = pending.pop()
-            pending += [each for each in code.co_consts if isinstance(each, CodeType)]
+        names = set[str]()
+        for code in function.__code__, *codes_inside(function.__code__):
             names.update(code.co_names)
             if (opcodes := set(code.co_code[::2])) & _ESCAPES or names & _IMPURE - {"next", "iter"}:
                 return False

@@ -1,15 +1,18 @@
 """The objects that hold a trial's state. Python plays on them as they are, and the steps on columns made from them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from numbers import Real
 from opcode import opmap
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from sim.arrays import LARGEST
 from sim.errors import quoted
+
+from .source import codes_inside
 
 _STORE_ATTR = opmap["STORE_ATTR"]
 
@@ -59,10 +62,8 @@ class Case(NamedTuple):
 
 def attributes_set_by(functions: Iterable[FunctionType]) -> set[str]:
     """A guess at which fields change. The translator would find them itself, at the cost of reading the code again."""
-    names, pending = set(), [each.__code__ for each in functions if each.__name__ != "__init__"]
-    while pending:
-        code = pending.pop()
-        pending += [each for each in code.co_consts if isinstance(each, CodeType)]
+    names, outer = set(), [each.__code__ for each in functions if each.__name__ != "__init__"]
+    for code in chain(outer, *map(codes_inside, outer)):
         steps = zip(code.co_code[::2], code.co_code[1::2], strict=True)
         names |= {code.co_names[at] for op, at in steps if op == _STORE_ATTR}
     return names

@@ -58,7 +58,7 @@ class FunctionSource:
         by_name = ast.Dict([ast.Constant(name) for name in names], [ast.Name(name, ast.Load()) for name in names])
         bare = ast.arguments(**{**vars(given), "defaults": [], "kw_defaults": [None] * len(given.kwonlyargs)})
         tree = ast.fix_missing_locations(ast.Expression(ast.Lambda(bare, by_name)))
-        return next(_codes(compile(tree, "<binding>", "eval")))
+        return next(codes_inside(compile(tree, "<binding>", "eval")))
 
     def bind(self, defaults: Any, named_defaults: Any, arguments: Any, named: Any) -> dict[str, Any]:
         """Each parameter's value in a call, as Python itself matches them."""
@@ -166,11 +166,14 @@ class _Module:
         return self._compiled(self._statements)
 
     def _compiled(self, statements: list[ast.stmt]) -> set[CodeType]:
-        return set(_codes(compile(ast.Module(statements, []), "<source>", "exec", self._flags, dont_inherit=True)))
+        return set(
+            codes_inside(compile(ast.Module(statements, []), "<source>", "exec", self._flags, dont_inherit=True))
+        )
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
+def codes_inside(code: CodeType) -> Iterator[CodeType]:
+    """The functions, classes and comprehensions that it defines, at any depth."""
     for each in code.co_consts:
         if isinstance(each, CodeType):
             yield each
-            yield from _codes(each)
+            yield from codes_inside(each)
