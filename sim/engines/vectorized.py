@@ -100,6 +100,8 @@ class Workspace:
         return DTYPES[kind](from_int64(answer or 0, kind))
 
     def ask(self, table: LazyTable, kind: type, keys: Sequence[Any], trials: Ints, reason: int) -> Array:
+        if len(trials) > _FEW and not self.has_failures and all(map(_is_one_number, keys)):
+            return self.ask_once(table, kind, [each.flat[0] for each in keys], trials, reason).repeat(len(trials))
         found = _laid_out(table, keys, len(trials))
         if len(missing := (found == _UNFILLED).nonzero()[0]) > _FEW and table.has_array:
             sample = missing[:: len(missing) // _FEW + 1]  # it has the keys that most of them want
@@ -113,6 +115,11 @@ class Workspace:
             if has_failed.any():
                 self.fail(trials[missing], has_failed, reason)
         return found.astype(bool) if kind is bool else found.view(DTYPES[kind])
+
+
+def _is_one_number(key: Any) -> bool:
+    """Whether all the trials happen to agree, as they do on a count of rolls while they keep in step."""
+    return not key.ndim or (key.dtype != float and key[0] == key[-1] and key.min() == key.max())
 
 
 def _laid_out(table: LazyTable, keys: Sequence[Any], size: int) -> Array:

@@ -204,6 +204,20 @@ def test_a_large_number_is_exact_wherever_it_is_kept(lines):
     assert compared(cell(source(lines), NAMES)["Rules"], 12, max_rounds=1).slow == []
 
 
+@pytest.mark.parametrize(
+    "case",
+    [
+        "math.gcd(int(me.blood) + 12, 8)",
+        "math.gcd(int(me.blood) + 12 + (n == m == 6), 8)",
+        "math.atan2(0.0 * (n - 2), -1.0)",
+    ],
+    ids=["all alike", "nearly all alike", "zeros of either sign"],
+)
+def test_numpy_asks_once_only_when_all_trials_ask_the_same(monkeypatch, case):
+    monkeypatch.setattr(vectorized, "_FEW", 2)
+    assert compared(cell(source(["foe.blood += 1", case]), NAMES)["Rules"], 100, max_rounds=1).slow == []
+
+
 def test_a_long_chart_of_elifs_plays_on_every_engine():
     chart = [line for face in range(1, 600) for line in (f"elif roll == {face}:", f"    me.hp = me.d({face})")]
     found = compared(cell(source(["roll = me.d(600)", "if not roll:", "    pass", *chart, "n"]), NAMES)["Rules"], 12)
