@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from sim.errors import InputError
 from sim.montecarlo import Simulator
 from sim.questions import CheckResult, CompareResult, Result, RunPlan, RunResult, TraceResult, TuneResult
-from sim.questions.command import Question
 from sim.questions.metric_selection import chosen, days_asked
 from sim.render.answer import Answer, Grid
 from sim.render.chart import Chart, Wishes
@@ -127,6 +127,10 @@ def _played_alone(exhibit: Exhibit, simulator: Simulator) -> dict[str, RunResult
     study = exhibit.question.study
     changes = changes_by_name(exhibit.question) if exhibit.change_is and not study.varied else {}
     studies = {name: study.pinned(change) for name, change in changes.items()}
-    if not (1 < len(studies) <= _MOST_ALONE and all(Question(each).is_valid for each in studies.values())):
+    if not 1 < len(studies) <= _MOST_ALONE:
         return {}
-    return {name: RunPlan(each).play(simulator) for name, each in studies.items()}
+    try:
+        plans = {name: RunPlan(each) for name, each in studies.items()}
+    except InputError:  # a change may make no sense without the others
+        return {}
+    return {name: plan.play(simulator) for name, plan in plans.items()}
