@@ -14,7 +14,7 @@ from sim.study.paths import tidied
 from sim.systems import Model
 from sim.systems.faults import checked
 from sim.systems.house.recipes import recipes_for
-from sim.systems.settings import settings_of
+from sim.systems.settings import settings_of, unread_care
 
 from .controls import Control, controls_of
 from .desk import Desk
@@ -93,7 +93,7 @@ class Form:
             for side, words in zip(SIDES, ("How the party fights", "How their foes fight"), strict=True):
                 played = getattr(plan, side, None)
                 tables[words] = controls_of(desk, SideTactics, ("battle", side), SIDE_NAMES[side], played)
-        unread = [path.removeprefix("care.") for path in self.system.ignores if path.startswith("care.")]
+        unread = unread_care(self.system)
         return tables | {"Care afterwards": controls_of(desk, self.system.care, ("care",), "Care", skipped=unread)}
 
     def _settings(self) -> dict[str, list[Control]]:

@@ -16,8 +16,8 @@ from sim.systems import Entry, Model, System
 from sim.systems.house import fields_in_play, moments_of
 from sim.systems.house.recipes import recipes_for
 from sim.systems.metrics import metrics_of
-from sim.systems.model import table_of
-from sim.systems.settings import settings_of
+from sim.systems.model import gear_of
+from sim.systems.settings import settings_of, unread_care
 
 NEEDED = "needed"
 """Stands in for the default of a setting that has none."""
@@ -145,7 +145,7 @@ def recipe_grids(system: type[System]) -> list[Grid]:
 
 def keys_grid(model: type[Model], caption: str, ignored: Collection[str] = ()) -> Grid:
     def default(field: Any) -> str:
-        return "needed" if field.is_required() else "" if field.default is None else label(plain(field.default))
+        return NEEDED if field.is_required() else "" if field.default is None else label(plain(field.default))
 
     fields = {name: field for name, field in model.model_fields.items() if name not in ignored}
     rows = [[name, default(field), field.description or ""] for name, field in fields.items()]
@@ -154,8 +154,7 @@ def keys_grid(model: type[Model], caption: str, ignored: Collection[str] = ()) -
 
 def tables_of(system: type[System]) -> dict[str, type[Model]]:
     """The tables that a study writes under these rules, by what they describe."""
-    gear = {name: table for name, field in system.sheet.model_fields.items() if (table := table_of(field.annotation))}
-    return {"figure": system.sheet, **gear, **system.harms, "care": system.care}
+    return {"figure": system.sheet, **gear_of(system.sheet), **system.harms, "care": system.care}
 
 
 def catalogue(system: type[System], whole: bool = False) -> dict[str, dict[str, str]]:
@@ -206,9 +205,8 @@ def rule_grids(system: type[System]) -> Iterator[Grid]:
 
 def _rules_answer(name: str, ruleset: Ruleset) -> Answer:
     system = ruleset.system
-    ignored = [path.removeprefix("care.") for path in system.ignores if path.startswith("care.")]
     keys = [
-        keys_grid(model, f"Keys: {kind}", {"care": ignored, "figure": system.ignores}.get(kind, ()))
+        keys_grid(model, f"Keys: {kind}", {"care": unread_care(system), "figure": system.ignores}.get(kind, ()))
         for kind, model in tables_of(system).items()
     ]
     lists = [

@@ -22,7 +22,8 @@ from sim.render.colours import GREY
 from sim.render.output import Row
 from sim.render.wording import brief, capital, sentence
 from sim.study import Study, load
-from sim.study.files import MEGABYTE, read_text
+from sim.study.files import read_text
+from sim.study.loading import LARGEST_RESULT, NOT_A_RESULT
 
 from .changes import signed
 from .charting import (
@@ -39,11 +40,9 @@ from .metric_selection import chosen, family_of
 from .plan import Plan
 from .result import Result
 from .run import RunPlan, RunResult
+from .sensitivity import MOST_READINGS_DRAWN
 from .trace import TraceResult
 from .tune.result import tuned_ruleset
-
-_NOT_A_RESULT = "this is not a result saved with --format json"
-_MOST_READINGS = 15
 
 
 class _StoredRow(BaseModel, strict=True):
@@ -89,14 +88,14 @@ def read_result(source: str | os.PathLike[str] | Mapping[str, Any]) -> Any:
         if not os.path.exists(name):
             raise InputError(f"{name}: no such file")
         try:
-            document = json.loads(read_text(Path(name), 1000 * MEGABYTE)[0])
+            document = json.loads(read_text(Path(name), LARGEST_RESULT)[0])
         except (json.JSONDecodeError, RecursionError):
             document = None
     match document:
         case {"meta": {"format": _, "study": _, "notes": [*notes]}} if all(isinstance(each, str) for each in notes):
             study = replace(load(document["meta"]), name=name)
         case _:
-            raise InputError(f"{name}: {_NOT_A_RESULT}")
+            raise InputError(f"{name}: {NOT_A_RESULT}")
     try:
         return _opened(study, dict(document))
     except (ValueError, LookupError, TypeError):
@@ -288,7 +287,7 @@ class ReopenedResult(_AsSaved):
 
     def _readings(self, chart: Chart, wishes: Wishes) -> Chart:
         wishes.refuse_but("a sensitivity", "bars")
-        shown = chart.first(len(self.entries), _MOST_READINGS, "readings")
+        shown = chart.first(len(self.entries), MOST_READINGS_DRAWN, "readings")
         rows, metric = [self.entries[at][2] for at in shown], self.entries[0][1]
         names = [
             self.labels.valued(row.setting, row.reading) + self.where(self.cells[cell])

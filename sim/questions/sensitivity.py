@@ -28,7 +28,7 @@ from .result import Result
 from .result_notes import cautions
 from .rules import default_values
 
-_MOST_BARS = 15
+MOST_READINGS_DRAWN = 15
 
 
 class Reading(NamedTuple):
@@ -137,7 +137,7 @@ class SensitivityResult(Result):
                 side for each in unsettled for side in (each.base, each.changed) if side.below or side.above
             )
             yield f"Readings that are undecided: {len(unsettled)} of {len(changes)}. To settle them, {why}."
-        elif not any(each.verdict in MOVED for each in changes):
+        elif not clear:
             yield "No other reading of a ruling moves it by more than luck could."
 
     def chart(self, wishes: Wishes) -> Chart:
@@ -148,10 +148,10 @@ class SensitivityResult(Result):
         moved = [(reading, change) for reading, change in self.shifts if change.verdict != SAME] or self.shifts
         if idle := len(self.shifts) - len(moved):
             chart.notes.append(f"Left out, for changing nothing: {idle} of {len(self.shifts)} readings.")
-        moved = moved[: len(chart.first(len(moved), _MOST_BARS, "readings"))]
+        moved = moved[: len(chart.first(len(moved), MOST_READINGS_DRAWN, "readings"))]
         names = [
-            f"{self.labels.path('rules.' + setting.path)}: {brief(value)}"
-            f"{'' if setting.basis == 'assumed' else ' †'}{self.where(change.cell)}"
+            self.labels.valued(f"rules.{setting.path}", value)
+            + f"{'' if setting.basis == 'assumed' else ' †'}{self.where(change.cell)}"
             for (setting, value, _), change in moved
         ]
         if any(reading.setting.basis != "assumed" for reading, _ in moved):

@@ -26,6 +26,7 @@ from sim.play.campaign import Campaign
 from sim.questions import CompareResult, RunResult
 from sim.questions.changes import MOVED, Change, is_marked
 from sim.questions.charting import cell_at, dimensions_of, quantity_of
+from sim.questions.party import is_ours
 from sim.render.answer import Grid
 from sim.render.chart import ONE, Chart, Dimension, Point, Quantity, Wishes, shape_of
 from sim.render.colours import BLUE, GREY
@@ -102,7 +103,7 @@ class Findings:
     def _metrics(self) -> list[Metric]:
         """Those of the reader's own side; or in a duel, where neither is his, of both."""
         is_duel = isinstance(self.result.cells[0].setup.scenario, Duel)
-        metrics = (each for each in self.result.plan.metrics.values() if is_duel or each.who.side != "b")
+        metrics = (each for each in self.result.plan.metrics.values() if is_duel or is_ours(each))
         return [each for each in metrics if not (each.who.pooled or each.who.fight or each.quantile)]
 
     @cached_property
@@ -112,7 +113,7 @@ class Findings:
         meanings: Sequence[Meaning] = _OF_THE_WHOLE if setups[0].scenario.fights else _OF_AN_INJURY
         if all(setup.size_of("a") == 1 for setup in setups):  # his own line tells it
             meanings = [each for each in meanings if each is not ANY_DEAD]
-        ours = [each for each in self._metrics if each.who.side != "b"]
+        ours = [each for each in self._metrics if is_ours(each)]
         return [each for meaning in meanings for each in ours if each.meaning is meaning]
 
     @property

@@ -22,6 +22,8 @@ from .rulesets import Ruleset
 from .study import FORMAT, Study, as_toml_values
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Study
+LARGEST_RESULT = 1000 * MEGABYTE
+NOT_A_RESULT = "this is not a result saved with --format json"
 
 
 def load(source: Source) -> Study:
@@ -38,7 +40,7 @@ def load(source: Source) -> Study:
     if name.casefold() in example_names() and not os.path.isfile(path):
         text, notes = Text(example_text(name), [])
     elif os.path.exists(path):
-        text, notes = read_text(path, 1000 * MEGABYTE if is_result else MEGABYTE)
+        text, notes = read_text(path, LARGEST_RESULT if is_result else MEGABYTE)
     elif path.suffix:
         raise InputError(f"{name}: no such file")
     else:
@@ -89,7 +91,7 @@ def _reopened(name: str, folder: pathlib.Path, meta: Any) -> Study:
             if version > FORMAT:
                 raise InputError(f"this result is in format {version}, from a newer Woundlab; upgrade to open it")
         case _:
-            raise InputError("this is not a result saved with --format json")
+            raise InputError(NOT_A_RESULT)
     if version < FORMAT:
         meta = migrated(meta, _study(name, folder, meta["study"]))
     return replace(_study(name, folder, meta["study"]), saved=meta)

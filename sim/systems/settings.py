@@ -61,6 +61,11 @@ def unread_keys(system: System | type[System], fights: bool) -> list[str]:
     return [*system.ignores, *(() if fights else system.fight_keys)]
 
 
+def unread_care(system: type[System]) -> list[str]:
+    """The keys of `[care]` that these rules never read."""
+    return [path.removeprefix("care.") for path in system.ignores if path.startswith("care.")]
+
+
 def settings_of(rules: Model, prefix: str = "") -> Iterator[Setting]:
     """Every setting, in the order declared. A table whose keys have their own basis counts key by key."""
     values = rules.model_dump(mode="json")
