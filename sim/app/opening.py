@@ -11,7 +11,7 @@ from sim.study import Cells, Study, load
 from sim.study.axes import changes_of
 from sim.study.examples import example_text
 from sim.study.files import parse_toml
-from sim.study.paths import Labelled, Patch, Table, folded, names_a_roster, opened, overlay, split, tidied
+from sim.study.paths import Labelled, Patch, Table, folded, names_a_roster, opened, overlay, split, tidied, without_dots
 from sim.study.rosters import ParsedRoster, RosterFile, parse_roster
 from sim.study.schema import Schema
 
@@ -81,8 +81,8 @@ def groups_of(parsed: ParsedRoster) -> Table:
 
 
 def tidy_name(text: str) -> str:
-    """A name that can be a step of a path."""
-    if not (name := " ".join(text.replace(".", " ").split())):
+    """A typed name without its dots, which must leave something."""
+    if not (name := without_dots(text)):
         raise InputError("this needs a name")
     return name
 
@@ -103,8 +103,7 @@ def figure_table(written: Any) -> Table:
 
 
 def _side_from_roster(study: Study, side: str, written: Table, schema: Schema) -> Table:
-    line = {name: value for name, value in written.items() if name in RosterFile.model_fields}
-    others = {name: value for name, value in written.items() if name not in line}
+    line, others = RosterFile.apart(written)
     parsed = parse_roster(study.side_roster(side, RosterFile.model_validate(line)), schema.figures_of(side))
     groups = {folded(name): table for name, table in groups_of(parsed).items()}
     if not schema.is_grouped(side):

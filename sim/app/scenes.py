@@ -8,7 +8,7 @@ from sim.plugins.registry import system_named
 from sim.study.examples import example_text
 from sim.study.paths import Table, folded, texts_in
 from sim.systems.house.recipes import recipes_for
-from sim.systems.model import gear_of
+from sim.systems.model import keys_that_carry
 
 from .desk import Desk
 from .opening import EXAMPLES, desk_of, study_in
@@ -104,6 +104,6 @@ def _begin_afresh(desk: Desk) -> None:
         study.pop(key, None)
     if harms and not desk.layout.scenario.fights and not study.keys() & harms.keys():
         name, harm = next(iter(harms.items()))
-        carried = [key for key, gear in gear_of(desk.system.sheet).items() if issubclass(harm, gear)]
+        carried = keys_that_carry(desk.system.sheet, harm)
         foes = [figure[key] for figure in study["b"].values() for key in carried if key in figure]
         study[name] = next(iter([*foes, *getattr(harm, "catalogue", ())]), {})

@@ -82,7 +82,7 @@ def range_text(found: Estimate, shown: Callable[[float | None, int], str]) -> st
 def caveat(estimates: Sequence[Estimate], are_marked: bool = True) -> str:
     """What a sentence that quotes these should end with. Unless each is marked `at least`, it names the horizon too."""
     shares = {each.cut_off for each in estimates if each.in_doubt or (each.at_least and not each.horizon)}
-    told = f" ({'up to ' if len(shares) > 1 else ''}{percent(max(shares))} of fights were cut off)" if shares else ""
+    told = f" ({_up_to(shares)} of fights were cut off)" if shares else ""
     if not are_marked and any(each.horizon and each.at_least for each in estimates):
         told += " (some were still not well when the count of days stopped)"
     return told
@@ -121,14 +121,17 @@ def limit_notes(estimates: Iterable[Estimate]) -> list[str]:
     """A plot's footnote on the limits of what is drawn."""
     estimates, notes = list(estimates), []
     if shares := {each.cut_off for each in estimates if each.cut_off}:
-        amount = f"{'up to ' if len(shares) > 1 else ''}{percent(max(shares))}"
         doubt = "; ? marks a result that they could change" if any(each.in_doubt for each in estimates) else ""
-        notes.append(f"The limit on rounds cut off {amount} of the fights{doubt}.")
+        notes.append(f"The limit on rounds cut off {_up_to(shares)} of the fights{doubt}.")
     if any(each.horizon and each.at_least for each in estimates):
         notes.append("Some were still not well at the horizon, where the count of days stops.")
     if any(each.at_least for each in estimates):
         notes.append("A result that was cut short (≥, or a hollow mark) is really higher.")
     if dead := {each.dead for each in estimates if each.dead}:
-        share = f"{'up to ' if len(dead) > 1 else ''}{percent(max(dead))}"
-        notes.append(f"What is measured on survivors leaves out those who died ({share}).")
+        notes.append(f"What is measured on survivors leaves out those who died ({_up_to(dead)}).")
     return notes
+
+
+def _up_to(shares: set[float]) -> str:
+    """The one share, or the largest of several."""
+    return f"{'up to ' if len(shares) > 1 else ''}{percent(max(shares))}"

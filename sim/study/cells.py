@@ -14,7 +14,7 @@ from .axes import Axis, Change, SourcedChange, changes_of
 from .cell_maker import CellMaker
 from .input_notes import InputNotes, RowInPlay
 from .options import MOST_TRIALS, SIZES, CellOptions
-from .paths import Patch, Table, folded, names_a_roster, opened, overlay, put, tidied
+from .paths import Patch, Table, folded, names_a_roster, opened, overlay, put, tidied, without_dots
 from .rosters import Line, ParsedRoster, Roster, RosterFile, RowType, parse_roster, with_option
 from .schema import Schema, hint_in
 from .study import Study
@@ -149,8 +149,7 @@ class Cells:
 
     def _side_from_roster(self, side: str, written: Table, schema: Schema) -> tuple[Table, list[RowInPlay]]:
         """A group for each row of a file, or a lone figure from its one row. The side's other keys go on top."""
-        line = {name: value for name, value in written.items() if name in RosterFile.model_fields}
-        others = {name: value for name, value in written.items() if name not in line}
+        line, others = RosterFile.apart(written)
         roster = self.study.side_roster(side, self._maker.check(RosterFile, line, (side,)))
         parsed = self._parse(roster, schema.figures_of(side), () if roster.source.unreadable == "skip" else roster.rows)
         played = [row for row in roster.rows if row.number in parsed.tables]
@@ -163,7 +162,7 @@ class Cells:
 
         groups: dict[str, RowInPlay] = {}
         for row in played:
-            name = " ".join(roster.name_of(row).replace(".", " ").split())  # a dot would be a step of its paths
+            name = without_dots(roster.name_of(row))
             if folded(name) in groups or not name:
                 raise parsed.error(row, [roster.name_column], "without its dots, this name does not tell it apart")
             self._maker.group_names[folded(name)] = name

@@ -18,7 +18,7 @@ from sim.systems.model import gear_of
 from sim.systems.spelling import letters
 
 from .axes import by_path
-from .paths import Path, Table, find, folded, names_a_roster, opened, split, texts_in, tidied
+from .paths import Path, Table, find, folded, names_a_roster, opened, split, texts_in, tidied, without_dots
 from .rosters import Line, ParsedRoster, Roster, RosterFile, read_roster, reader_of
 from .rosters.columns import vocabulary
 from .rosters.weapons import WeaponReader
@@ -114,7 +114,7 @@ def _keep_added_groups(meta: Table, run: SavedRun, schema: Schema) -> None:
 
     def known(side: str) -> list[str]:
         written = next((each for name, each in study.items() if folded(name) == side), None)
-        return [folded(name.replace(".", " ")) for name in (*opened(written), *run.rosters.get(side, ()))]
+        return [folded(without_dots(name)) for name in (*opened(written), *run.rosters.get(side, ()))]
 
     for path in added(dict(by_path(study.get("sweep", {})))):
         _write(study, path, {})

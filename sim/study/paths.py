@@ -33,6 +33,11 @@ def folded(key: object) -> str:
     return "_".join(str(key).casefold().split())
 
 
+def without_dots(name: str) -> str:
+    """A name that can be one step of a path."""
+    return " ".join(name.replace(".", " ").split())
+
+
 def split(path: str) -> Path:
     steps = tuple(folded(step) for step in path.split("."))
     if not all(steps) or len(steps) > MOST_DEPTH:

@@ -11,7 +11,7 @@ from sim.play.tactics import SIDES, BattlePlan
 from sim.plugins.registry import RULESETS
 from sim.systems import Entry, Model, System
 from sim.systems.faults import Fault
-from sim.systems.model import gear_of, paths_of
+from sim.systems.model import gear_of, keys_that_carry, paths_of
 from sim.systems.spelling import letters
 
 from .axes import Change
@@ -103,7 +103,7 @@ class Schema:
         """What may stand for `preset` in a table. In a harm, so may the key under which a figure carries one."""
         if (harm := self.system.harms.get(table)) is None:
             return ["preset"]
-        carried = [name for name, gear in gear_of(self.system.sheet).items() if issubclass(harm, gear)]
+        carried = keys_that_carry(self.system.sheet, harm)
         return ["preset", *(name for name in carried if name not in harm.model_fields)]
 
     def changed(self, tables: Table, change: Change) -> Table:

@@ -175,6 +175,11 @@ def gear_of(model: type[Model]) -> dict[str, type[Model]]:
     return {key: table for key, field in model.model_fields.items() if (table := table_of(field.annotation))}
 
 
+def keys_that_carry(sheet: type[Model], harm: type[Model]) -> list[str]:
+    """The keys of a figure's gear that can stand for a harm, as his weapon can for an attack."""
+    return [key for key, gear in gear_of(sheet).items() if issubclass(harm, gear)]
+
+
 @cache
 def paths_of(model: type[Model]) -> tuple[str, ...]:
     """Every dotted path into a table."""

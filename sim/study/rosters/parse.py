@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sim.dice.notation import DASHES
 from sim.errors import InputError, quoted
 from sim.study.checking import blamed, checked_sheet
-from sim.study.paths import Labelled, Patch, Table, folded
+from sim.study.paths import Labelled, Patch, Table, folded, without_dots
 from sim.systems import Model
 from sim.systems.faults import NEEDED, Fault, checked
 from sim.systems.model import gear_of
@@ -270,7 +270,7 @@ def _specials(model: type[Model], cells: Row, notes: list[str]) -> Table:
     for heading in dict.fromkeys(name.partition(".")[0] for name in cells):
         own = cells.within(heading)
         own.notes = notes
-        name = folded(own.take("name").replace(".", " ")) or heading
+        name = folded(without_dots(own.take("name"))) or heading
         try:
             specials |= {name: _table(model, own)} if own else {}
         except BadCells as error:

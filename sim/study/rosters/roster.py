@@ -41,6 +41,12 @@ class RosterFile(Model):
         table = super().expand(written)
         return table | table["file"] if isinstance(table.get("file"), dict) else table
 
+    @classmethod
+    def apart(cls, side: Table) -> tuple[Table, Table]:
+        """Of a side that names a roster: the roster's own line, and the side's other keys."""
+        line = {name: value for name, value in side.items() if name in cls.model_fields}
+        return line, {name: value for name, value in side.items() if name not in line}
+
     def line_with(self, path: str, columns: Mapping[str, str] = {}, **more: str) -> str:
         """The study's line for this roster, with more of `columns` or other keys, ready to paste."""
         toml = partial(json.dumps, ensure_ascii=False, separators=(", ", " = "))
