@@ -6,6 +6,8 @@ import pytest
 from table import read_as_roster
 
 import sim
+from sim.dice import parse
+from sim.study.rosters.palladium import average_score
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -172,6 +174,14 @@ def test_bonuses_with_no_attributes_beside_them_are_totals_only_if_the_roster_sa
     assert "ps 18, pp 11" in row and "parry 8, melee_damage_bonus 6" in row and "played as totals" in notes
     row, _ = played(*sheet)
     assert "ps 3d6+2d6, pe" in row and "melee_damage_bonus 9" in row
+
+
+@pytest.mark.parametrize(
+    ("dice", "score"),
+    [("12", 12), ("2d6", 7), ("3d6", 11), ("3d6+1", 12), ("3d6+2d6", 18), ("7d6", 25), ("4d6kh3", 12)],
+)
+def test_an_average_score_rounds_a_half_up(dice, score):
+    assert average_score(parse(dice)) == score
 
 
 def test_a_sheets_damage_bonus_may_hold_that_of_strength():

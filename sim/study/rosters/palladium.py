@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from sim.dice import Expression
 from sim.errors import quoted
 from sim.study.paths import Table
 from sim.systems import System
@@ -117,10 +118,17 @@ class PalladiumFigureReader(RowReader):
         for attribute, keys in _BONUSES.items():
             modifier = {"spd": rules.speed_modifier, "ps": rules.strength_modifier}.get(attribute, rules.modifier)
             dice = getattr(sheet, attribute)
-            score = dice.bounds[1] if dice.chances is None else round(dice.chances @ range(len(dice.chances)))
+            score = average_score(dice)
             if any(modifier(max(end, 1)) for end in dice.bounds):
                 found += [(key, attribute, score, modifier(score)) for key in keys.split() if key not in idle]
         return found
+
+
+def average_score(dice: Expression) -> int:
+    """A half rounds up. The mean's last digits differ between processors, so they are dropped first."""
+    if dice.chances is None:
+        return dice.bounds[1]
+    return int(round(float(dice.chances @ range(len(dice.chances))), 6) + 0.5)
 
 
 def weapons_without_scale(figure: Table) -> Iterator[Table]:
